@@ -1,0 +1,29 @@
+#include "formats/decode/common.h"
+#include "formats/decode/kinds.h"
+
+namespace stowage {
+
+Object DecodeNodeMetrics(Field object, Meta meta) {
+  return NodeMetrics{std::move(meta), DecodeQuantities(object["usage"])};
+}
+
+Object DecodePodMetrics(Field object, Meta meta) {
+  PodMetrics metrics{.meta = std::move(meta)};
+  for (const Field container : object["containers"].Items()) metrics.usage.Add(DecodeQuantities(container["usage"]));
+  return metrics;
+}
+
+Object DecodeKoordNodeMetric(Field object, Meta meta) {
+  const Field status = object["status"];
+  const auto decode_pod = [](Field pod) {
+    return KoordNodeMetric::PodUsage{ObjectKey(pod["namespace"].Text("default"), pod["name"].Text()),
+                                     DecodeQuantities(pod["podUsage"]["resources"])};
+  };
+  return KoordNodeMetric{.meta = std::move(meta),
+                         .updated = status["updateTime"].AsTime(),
+                         .node_usage = DecodeQuantities(status["nodeMetric"]["nodeUsage"]["resources"]),
+                         .system_usage = DecodeQuantities(status["nodeMetric"]["systemUsage"]["resources"]),
+                         .pods = DecodeEach(status["podsMetric"], decode_pod)};
+}
+
+}  // namespace stowage

@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/decode/common.h"
+#include "formats/decode/kinds.h"
+
+namespace stowage {
+namespace {
+
+int32_t DecodeJobParallelism(Field spec) {
+  const int32_t parallelism = spec["parallelism"].Int32(0).value_or(1);
+  return spec["suspend"].Bool() ? 0 : std::min(parallelism, spec["completions"].Int32(0).value_or(parallelism));
+}
+
+Selector DecodeWorkloadSelector(Field selector, const Workload& workload) {
+  if (!selector) return Selector::Of(workload.pod_template.meta.labels);
+  return workload.kind == "ReplicationController" ? Selector::Of(DecodeLabels(selector)) : DecodeSelector(selector);
+}
+
+std::optional<CountOrPercent> DecodeCountOrPercent(Field field) {
+  const std::string_view text = field.Text();
+  if (text.empty()) return std::nullopt;
+  if (!text.ends_with('%')) return CountOrPercent{.value = field.Int32(0).value_or(0)};
+  const int64_t percent = ParseInteger(text.substr(0, text.size() - 1)).value_or(-1);
+  if (percent < 0 || percent > 100) field.Reject("\"{}\" is not a whole percentage from 0% to 100%", text);
+  return CountOrPercent{.value = static_cast<int32_t>(percent), .percent = true};
+}
+
+}  // namespace
+
+Object DecodeWorkload(Field object, Meta meta, std::string_view kind) {
+  const Field spec = object["spec"];
+  const Field pod = spec["template"];
+  Workload workload{.meta = std::move(meta), .kind = std::string(kind)};
+  Pod& pod_template = workload.pod_template;
+  pod_template.meta = {.ns = workload.meta.ns,
+                       .labels = DecodeLabels(pod["metadata"]["labels"]),
+                       .annotations = DecodeAnnotations(pod["metadata"]["annotations"])};
+  if (pod["spec"] || workload.meta.IsManifest()) {
+    PodSpec pod_spec = DecodePodSpec(pod["spec"], workload.meta.ns);
+    pod_spec.pinned_node = pod["spec"]["nodeName"].String();
+    pod_template.spec = std::move(pod_spec);
+  }
+  if (kind == "Job" && !spec["selector"]) {
+    const std::string& name = workload.meta.name;
+    pod_template.meta.labels =
+        pod_template.meta.labels.With("job-name", name).With("batch.kubernetes.io/job-name", name);
+  }
+  workload.selector = DecodeWorkloadSelector(spec["selector"], workload);
+  if (workload.meta.IsManifest() && !workload.selector.Matches(pod_template.meta.labels)) {
+    spec["selector"].Reject(
+        "does not match spec.template.metadata.labels; give the template the labels that it selects");
+  }
+  workload.replicas = kind == "Job" ? DecodeJobParallelism(spec) : spec["replicas"].Int32(0).value_or(1);
+  if (kind == "StatefulSet") {
+    workload.first_ordinal = spec["ordinals"]["start"].Int32(0).value_or(0);
+    workload.claim_templates = DecodeEach(spec["volumeClaimTemplates"], [](Field claim) {
+      return ClaimTemplate{claim["metadata"]["name"].Required().String(), DecodeClaimSpec(claim)};
+    });
+  }
+  return workload;
+}
+
+Object DecodeNamespace(Field /*object*/, Meta meta) { return Namespace{std::move(meta)}; }
+
+Object DecodeService(Field object, Meta meta) {
+  return Service{std::move(meta), DecodeLabels(object["spec"]["selector"])};
+}
+
+Object DecodeDisruptionBudget(Field object, Meta meta) {
+  const Field spec = object["spec"];
+  DisruptionBudget budget{.meta = std::move(meta),
+                          .selector = DecodeSelector(spec["selector"]),
+                          .min_available = DecodeCountOrPercent(spec["minAvailable"]),
+                          .max_unavailable = DecodeCountOrPercent(spec["maxUnavailable"]),
+                          .disruptions_allowed = object["status"]["disruptionsAllowed"].Int32()};
+  for (const Field pod : object["status"]["disruptedPods"].Members()) budget.disrupted_pods.emplace_back(pod.key());
+  return budget;
+}
+
+Object DecodePriorityClass(Field object, Meta meta) {
+  return PriorityClass{.meta = std::move(meta),
+                       .value = object["value"].Int32().value_or(0),
+                       .global_default = object["globalDefault"].Bool(),
+                       .never_preempts = object["preemptionPolicy"].OneOf({"PreemptLowerPriority", "Never"}) == 1U};
+}
+
+Object DecodeRuntimeClass(Field object, Meta meta) {
+  return RuntimeClass{.meta = std::move(meta),
+                      .overhead = DecodeResources(object["overhead"]["podFixed"]),
+                      .node_selector = DecodeLabels(object["scheduling"]["nodeSelector"]),
+                      .tolerations = DecodeTolerations(object["scheduling"]["tolerations"])};
+}
+
+Object DecodeLimitRange(Field object, Meta meta) {
+  LimitRange range{.meta = std::move(meta)};
+  for (const Field limit : object["spec"]["limits"].Items()) {
+    if (limit["type"].Text() != "Container") continue;
+    range.default_limits = DecodeResources(limit["default"]);
+    range.default_limits.FillFrom(DecodeResources(limit["max"]));
+    range.default_requests = DecodeResources(limit["defaultRequest"]);
+    range.default_requests.FillFrom(range.default_limits);
+    range.default_requests.FillFrom(DecodeResources(limit["min"]));
+  }
+  return range;
+}
+
+}  // namespace stowage

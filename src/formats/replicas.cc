@@ -1,0 +1,212 @@
+#include <algorithm>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "formats/controllers.h"
+#include "formats/limits.h"
+
+namespace stowage {
+namespace {
+
+constexpr std::string_view kTemplateHashLabel = "pod-template-hash";
+
+void AddClaimIfMissing(std::string_view ns, std::string name, const ClaimSpec& spec, const Admission& admission,
+                       Catalog& catalog) {
+  if (catalog.Find<Claim>(ObjectKey(ns, name))) return;
+  Claim claim{.meta = {.ns = std::string(ns), .name = std::move(name)}, .spec = spec};
+  admission.Admit(claim);
+  catalog.Set(std::move(claim));
+}
+
+// A daemon runs on nodes in trouble too.
+void AddDaemonTolerations(Pod& pod) {
+  PodSpec spec = *pod.spec;
+  Tolerations tolerations = *spec.tolerations;
+  for (const char* trouble : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"}) {
+    tolerations.push_back(
+        {.key = fmt::format("node.kubernetes.io/{}", trouble), .any_value = true, .effect = TaintEffect::kNoSchedule});
+  }
+  spec.tolerations = std::move(tolerations);
+  pod.spec = std::move(spec);
+}
+
+bool WantsDaemon(const Node& node, const PodSpec& spec) {
+  const auto bars = [&](const Taint& taint) { return taint.BarsScheduling() && !Tolerates(*spec.tolerations, taint); };
+  return spec.node_rules->Allows(node.meta) && std::ranges::none_of(node.taints, bars) &&
+         (spec.pinned_node.empty() || spec.pinned_node == node.meta.name);
+}
+
+class ReplicaMaker {
+ public:
+  ReplicaMaker(const Admission& admission, Snapshot& snapshot) : admission_(admission), snapshot_(snapshot) {
+    for (const Pod& pod : snapshot.pods) {
+      taken_.insert(pod.meta.Key());
+      if (pod.IsFinished() || pod.meta.terminating) continue;
+      by_namespace_[pod.meta.ns].push_back(&pod);
+      for (const Label& label : pod.meta.labels)
+        by_label_[LabelKey(pod.meta.ns, label.key, label.value)].push_back(&pod);
+    }
+  }
+
+  Result<> AddReplicasOf(const Workload& workload) {
+    const std::vector<const Pod*> existing = ExistingReplicas(workload);
+    Pod replica = workload.pod_template;
+    SetOwner(workload, existing, replica);
+    STOWAGE_TRY(admission_.Admit(replica));
+    if (workload.kind == "DaemonSet") return AddDaemons(workload, existing, replica);
+    if (workload.kind == "StatefulSet") return AddOrdinals(workload, replica);
+
+    const size_t missing = workload.replicas - std::min<size_t>(workload.replicas, existing.size());
+    STOWAGE_TRY(Spend(missing));
+    for (size_t number = 1, added = 0; added < missing; ++number) {
+      added += AddIfNameIsFree(replica, fmt::format("{}-{}", workload.meta.name, number)) ? 1 : 0;
+    }
+    return {};
+  }
+
+ private:
+  static uint64_t LabelKey(std::string_view ns, std::string_view key, std::string_view value) {
+    return MixHash(MixHash(HashText(ns), HashText(key)), HashText(value));
+  }
+
+  std::vector<const Pod*> ExistingReplicas(const Workload& workload) {
+    const std::vector<const Pod*>* candidates = &by_namespace_[workload.meta.ns];
+    for (const Requirement& each : workload.selector.requirements) {
+      if (each.op != Requirement::Operator::kIn || each.values.size() != 1) continue;
+      const auto* labelled = FindOrNull(by_label_, LabelKey(workload.meta.ns, each.key, each.values[0]));
+      if (!labelled) return {};
+      if (labelled->size() < candidates->size()) candidates = labelled;
+    }
+    std::vector<const Pod*> replicas;
+    std::ranges::copy_if(*candidates, std::back_inserter(replicas), [&](const Pod* pod) {
+      return pod->meta.ns == workload.meta.ns && workload.selector.Matches(pod->meta.labels) && MayOwn(workload, *pod);
+    });
+    return replicas;
+  }
+
+  // Selectors overlap, as a canary's does with its main Deployment's, so a pod's own controller decides.
+  bool MayOwn(const Workload& workload, const Pod& pod) const {
+    const Owner* owner = pod.meta.Controller();
+    if (!owner) return true;
+    if (workload.kind != "Deployment") return owner->kind == workload.kind && owner->name == workload.meta.name;
+    if (owner->kind != "ReplicaSet") return false;
+    const Workload* replica_set = snapshot_.catalog.FindWorkload(owner->kind, pod.meta.ns, owner->name);
+    if (const Owner* above = replica_set ? replica_set->meta.Controller() : nullptr)
+      return above->name == workload.meta.name;
+    return owner->name == workload.meta.name || owner->name.substr(0, owner->name.rfind('-')) == workload.meta.name;
+  }
+
+  // A Deployment's new pods join the ReplicaSet of its newest pod, or one that is made for them.
+  void SetOwner(const Workload& workload, const std::vector<const Pod*>& existing, Pod& replica) {
+    replica.meta.owners = {{.kind = workload.kind, .name = workload.meta.name, .controller = true}};
+    if (workload.kind != "Deployment") return;
+    const auto newest = std::ranges::max_element(existing, {}, [](const Pod* pod) { return pod->meta.created; });
+    const Meta* model = newest == existing.end() ? nullptr : &(*newest)->meta;
+    const std::string* known_hash = model ? model->labels.Find(kTemplateHashLabel) : nullptr;
+    const std::string hash = known_hash ? *known_hash : fmt::format("{:08x}", HashText(workload.meta.Key()) >> 32U);
+    replica.meta.labels = replica.meta.labels.With(kTemplateHashLabel, hash);
+    replica.meta.owners = {{.kind = "ReplicaSet", .name = workload.meta.name + "-" + hash, .controller = true}};
+    if (known_hash && model->Controller()) replica.meta.owners = {*model->Controller()};
+
+    const std::string& name = replica.meta.owners[0].name;
+    if (snapshot_.catalog.FindWorkload("ReplicaSet", workload.meta.ns, name)) return;
+    Workload replica_set = workload;
+    replica_set.kind = "ReplicaSet";
+    replica_set.meta.name = name;
+    replica_set.meta.owners = {{.kind = workload.kind, .name = workload.meta.name, .controller = true}};
+    replica_set.pod_template.meta.labels = replica.meta.labels;
+    replica_set.selector.Require({.key = std::string(kTemplateHashLabel), .values = {hash}});
+    snapshot_.catalog.Set(std::move(replica_set));
+  }
+
+  Result<> AddOrdinals(const Workload& workload, const Pod& replica) {
+    STOWAGE_TRY(Spend(workload.replicas));
+    for (int64_t ordinal = workload.first_ordinal; ordinal - workload.first_ordinal < workload.replicas; ++ordinal) {
+      const std::string name = fmt::format("{}-{}", workload.meta.name, ordinal);
+      Pod* pod = AddIfNameIsFree(replica, name);
+      if (!pod) continue;
+      pod->meta.labels = pod->meta.labels.With("statefulset.kubernetes.io/pod-name", name)
+                             .With("apps.kubernetes.io/pod-index", std::to_string(ordinal));
+      if (workload.claim_templates.empty()) continue;
+      PodSpec spec = *pod->spec;
+      for (const ClaimTemplate& claim : workload.claim_templates) {
+        spec.claims.push_back(claim.name + "-" + name);
+        AddClaimIfMissing(workload.meta.ns, spec.claims.back(), claim.spec, admission_, snapshot_.catalog);
+      }
+      pod->spec = std::move(spec);
+    }
+    return {};
+  }
+
+  Result<> AddDaemons(const Workload& workload, const std::vector<const Pod*>& existing, Pod replica) {
+    AddDaemonTolerations(replica);
+    FlatSet<std::string_view> served;
+    for (const Pod* pod : existing) served.insert(pod->node_name.empty() ? DaemonTarget(*pod->spec) : pod->node_name);
+    for (const Node& node : snapshot_.nodes) {
+      if (served.contains(node.meta.name) || !WantsDaemon(node, *replica.spec)) continue;
+      STOWAGE_TRY(Spend(1));
+      Pod* pod = AddIfNameIsFree(replica, workload.meta.name + "-" + node.meta.name);
+      if (!pod) continue;
+      PodSpec spec = *pod->spec;
+      NodeRules rules = *spec.node_rules;
+      rules.required = {{.names = {{.key = "metadata.name", .values = {node.meta.name}}}}};
+      spec.node_rules = std::move(rules);
+      pod->spec = std::move(spec);
+    }
+    return {};
+  }
+
+  static const std::string& DaemonTarget(const PodSpec& spec) {
+    const std::optional<NodeTerms>& terms = spec.node_rules->required;
+    const bool targeted = terms && !terms->empty() && !terms->front().names.empty();
+    return targeted ? terms->front().names[0].values.at(0) : spec.pinned_node;
+  }
+
+  Pod* AddIfNameIsFree(const Pod& replica, const std::string& name) {
+    if (!taken_.insert(ObjectKey(replica.meta.ns, name)).second) return nullptr;
+    Pod& pod = snapshot_.pods.emplace_back(replica);
+    pod.meta.name = name;
+    if (!pod.spec->ephemeral_volumes.empty()) {
+      PodSpec spec = *pod.spec;
+      spec.ClaimEphemeralVolumes(name);
+      pod.spec = std::move(spec);
+      AddEphemeralClaims(pod, admission_, snapshot_.catalog);
+    }
+    return &pod;
+  }
+
+  Result<> Spend(size_t replicas) {
+    spent_ += replicas;
+    if (spent_ <= limits::kReplicas) return {};
+    return Fail("spec.replicas: the manifests ask for over {} pods, which is the limit", limits::kReplicas);
+  }
+
+  const Admission& admission_;
+  Snapshot& snapshot_;
+  FlatSet<std::string> taken_;
+  FlatMap<std::string, std::vector<const Pod*>> by_namespace_;
+  FlatMap<uint64_t, std::vector<const Pod*>> by_label_;
+  size_t spent_ = 0;
+};
+
+}  // namespace
+
+void AddEphemeralClaims(const Pod& pod, const Admission& admission, Catalog& catalog) {
+  for (const ClaimTemplate& volume : pod.spec->ephemeral_volumes) {
+    AddClaimIfMissing(pod.meta.ns, volume.ClaimNameFor(pod.meta.name), volume.spec, admission, catalog);
+  }
+}
+
+Result<> AddMissingReplicas(const std::vector<const Workload*>& manifests, const Admission& admission,
+                            Snapshot& snapshot) {
+  if (manifests.empty()) return {};
+  ReplicaMaker maker(admission, snapshot);
+  for (const Workload* workload : manifests) {
+    if (const Result<> added = maker.AddReplicasOf(*workload); !added) {
+      return Fail("{} {}: {}", workload->kind, workload->meta.Key(), added.error().message);
+    }
+  }
+  return {};
+}
+
+}  // namespace stowage

@@ -1,0 +1,156 @@
+#include "formats/snapshot_builder.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/text.h"
+#include "formats/controllers.h"
+#include "formats/gaps.h"
+
+namespace stowage {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool HoldsObjects(fs::path file) {
+  constexpr std::string_view kExtensions[] = {".json", ".jsonl", ".ndjson", ".yaml", ".yml"};
+  constexpr std::string_view kToolFiles[] = {"kustomization", "Chart", "values"};
+  if (file.extension() == ".gz") file = file.stem();
+  return Contains(kExtensions, file.extension().string()) && !Contains(kToolFiles, file.stem().string());
+}
+
+template <class Sequence, class T>
+void AppendOrReplace(Sequence& objects, FlatMap<std::string, size_t>& positions, T object) {
+  const auto [entry, is_new] = positions.try_emplace(object.meta.Key(), objects.size());
+  if (is_new) {
+    objects.push_back(std::move(object));
+  } else {
+    objects[entry->second] = std::move(object);
+  }
+}
+
+std::optional<std::string_view> MisspeltKind(TypeName type) {
+  for (const KindInfo& known : KnownKinds()) {
+    if (known.api_version == type.api_version && EditDistance(known.kind, type.kind) <= 1) return known.kind;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> ListInputFiles(const std::string& path) {
+  std::error_code error;
+  if (path == "-" || !fs::is_directory(path, error)) return std::vector{path};
+  std::vector<std::string> files;
+  for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (HoldsObjects(entry->path()) && !entry->is_directory(error)) {
+      files.push_back(entry->path().string());
+    }
+  }
+  if (error) return Fail("{}: cannot be listed: {}", path, error.message());
+  if (files.empty()) return Fail("{}: the folder has no .json, .jsonl, .yaml or .yml file", path);
+  std::ranges::sort(files);
+  return files;
+}
+
+Result<> SnapshotBuilder::AddPath(const std::string& path, const std::function<void(size_t)>& on_read) {
+  STOWAGE_ASSIGN(const std::vector<std::string> files, ListInputFiles(path));
+  for (const std::string& file : files) {
+    STOWAGE_ASSIGN(std::unique_ptr<ByteSource> bytes, OpenFile(file, on_read));
+    const size_t seen_before = objects_seen_;
+    const std::string origin = file == "-" ? "standard input" : file;
+    STOWAGE_TRY(AddStream(std::move(bytes), origin));
+    if (objects_seen_ == seen_before && file == path) warnings_.push_back(origin + " holds no objects");
+  }
+  return {};
+}
+
+Result<> SnapshotBuilder::AddStream(std::unique_ptr<ByteSource> bytes, std::string_view origin) {
+  return ReadObjects(std::move(bytes), origin, [&](Field object, TypeName type) { return AddDocument(object, type); });
+}
+
+Result<> SnapshotBuilder::AddDocument(Field object, TypeName type) {
+  if (type.kind.empty() && object.Peek().empty()) return {};
+  if (type.kind.empty())
+    return Fail("{}: is missing; every object needs one, such as \"kind: Pod\"", object["kind"].Where());
+  ++objects_seen_;
+  const KindInfo* kind = FindKind(type);
+  if (!kind) {
+    const std::optional<std::string_view> meant = MisspeltKind(type);
+    if (meant) return Fail("{}: unknown kind \"{}\"; did you mean \"{}\"?", object["kind"].Where(), type.kind, *meant);
+    return {};
+  }
+  STOWAGE_ASSIGN(Object decoded, decoder_.Decode(object, *kind));
+  Add(std::move(decoded));
+  return {};
+}
+
+void SnapshotBuilder::Add(Object object) {
+  Catalog& catalog = snapshot_.catalog;
+  if (auto* pod = std::get_if<Pod>(&object)) return AppendOrReplace(snapshot_.pods, pod_positions_, std::move(*pod));
+  if (auto* node = std::get_if<Node>(&object))
+    return AppendOrReplace(snapshot_.nodes, node_positions_, std::move(*node));
+  if (const auto* claim = std::get_if<Claim>(&object); claim && claim->meta.IsManifest() && !claim->IsBound()) {
+    // Applying a claim's manifest again does not unbind it.
+    if (const auto* stored = catalog.Find<Claim>(claim->meta.Key()); stored && stored->IsBound()) return;
+  }
+  const auto* workload = std::get_if<Workload>(&object);
+  if (!workload || catalog.FindWorkload(workload->kind, workload->meta.ns, workload->meta.name)) {
+    return catalog.Set(std::move(object));
+  }
+  catalog.Set(*workload);
+  workloads_.push_back(catalog.FindWorkload(workload->kind, workload->meta.ns, workload->meta.name));
+}
+
+Result<> SnapshotBuilder::AdmitPods(const Admission& admission) {
+  // Admission reads a pod's spec, namespace and labels, so replicas are admitted once and go on sharing a spec.
+  struct Admitted {
+    Pod before;
+    Shared<PodSpec> spec;
+  };
+  FlatMap<uint64_t, Admitted> admitted;
+  for (Pod& pod : snapshot_.pods) {
+    if (!pod.meta.IsManifest()) continue;
+    const bool reads_labels = !pod.spec->affinity.empty();
+    const uint64_t key =
+        MixHash(MixHash(pod.spec.hash(), HashText(pod.meta.ns)), reads_labels ? pod.meta.labels.hash() : 0);
+    const Admitted* alike = FindOrNull(admitted, key);
+    if (alike && alike->before.spec == pod.spec && alike->before.meta.ns == pod.meta.ns &&
+        (!reads_labels || alike->before.meta.labels == pod.meta.labels) &&
+        alike->before.node_name.empty() >= pod.node_name.empty()) {
+      pod.spec = alike->spec;
+    } else {
+      Admitted& entry = admitted[key];
+      entry.before = pod;
+      if (const Result<> result = admission.Admit(pod); !result)
+        return Fail("Pod {}: {}", pod.meta.Key(), result.error().message);
+      entry.spec = pod.spec;
+    }
+    if (pod.node_name.empty()) AddEphemeralClaims(pod, admission, snapshot_.catalog);
+  }
+  return {};
+}
+
+Result<LoadedSnapshot> SnapshotBuilder::Finish() && {
+  pod_positions_ = {};
+  const Admission admission(snapshot_);
+  for (const auto& [key, listed] : snapshot_.catalog.All<Claim>()) {
+    if (!listed.meta.IsManifest()) continue;
+    Claim claim = listed;
+    admission.Admit(claim);
+    snapshot_.catalog.Set(std::move(claim));
+  }
+  STOWAGE_TRY(AdmitPods(admission));
+  std::erase_if(workloads_, [](const Workload* workload) { return !workload->meta.IsManifest(); });
+  STOWAGE_TRY(AddMissingReplicas(workloads_, admission, snapshot_));
+  BindImmediateClaims(snapshot_.catalog);
+  ComputeBudgetStatuses(snapshot_);
+
+  for (std::string& warning : decoder_.TakeWarnings()) warnings_.push_back(std::move(warning));
+  FindGaps(snapshot_, warnings_);
+  return LoadedSnapshot{std::move(snapshot_), std::move(warnings_)};
+}
+
+}  // namespace stowage

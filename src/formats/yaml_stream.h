@@ -1,0 +1,11 @@
+#pragma once
+
+#include "formats/byte_source.h"
+#include "formats/document_sink.h"
+
+namespace stowage {
+
+// Reads YAML documents, in the memory of the largest object or list item. Empty documents are passed over.
+[[nodiscard]] Result<> ReadYamlStream(ByteSource& text, std::string_view origin, DocumentSink& sink);
+
+}  // namespace stowage

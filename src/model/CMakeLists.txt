@@ -1,0 +1,1 @@
+stowage_library(model PUBLIC stowage_base)

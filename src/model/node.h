@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/meta.h"
+#include "model/resources.h"
+#include "model/taint.h"
+
+namespace stowage {
+
+struct NodeImage {
+  std::string name;
+  int64_t bytes = 0;
+
+  bool operator==(const NodeImage&) const = default;
+};
+
+struct Node {
+  Meta meta;
+  ResourceList allocatable;  // The capacity, where the node lists no allocatable resources.
+  std::vector<Taint> taints;
+  std::vector<NodeImage> images;  // One entry for each name of each image.
+  bool cordoned = false;
+  bool ready = true;  // False only where a Ready condition says so.
+};
+
+}  // namespace stowage

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/meta.h"
+#include "model/pod_spec.h"
+
+namespace stowage {
+
+enum class Phase { kPending, kRunning, kSucceeded, kFailed, kUnknown };
+enum class Qos { kBestEffort, kBurstable, kGuaranteed };
+
+struct ContainerStatus {
+  enum class Role { kRegular, kInit, kEphemeral };
+
+  Role role = Role::kRegular;
+  int32_t restarts = 0;
+  std::string waiting_reason;
+  std::string terminated_reason;
+  std::optional<int32_t> exit_code;  // Present once it has terminated.
+};
+
+struct PodStatus {
+  Phase phase = Phase::kPending;
+  std::optional<Qos> qos;
+  std::optional<Time> started;
+  bool ready = false;
+  bool preempted = false;  // It has the DisruptionTarget condition from a scheduler.
+  std::string reason;
+  std::string nominated_node;
+  std::string unscheduled_message;          // Of a PodScheduled condition that is False.
+  std::vector<ContainerStatus> containers;  // Only those that have restarted, are waiting or have terminated.
+};
+
+struct Pod {
+  Meta meta;
+  Shared<PodSpec> spec;
+  std::string node_name;
+  PodStatus status;
+
+  int32_t Priority() const { return spec->priority.value_or(0); }
+  // Whether it serves. A bound pod in a manifest has no conditions, and is taken to.
+  bool IsAvailable() const {
+    return !node_name.empty() && !meta.terminating && !IsFinished() && (status.ready || meta.IsManifest());
+  }
+  // A finished pod holds nothing.
+  bool IsFinished() const { return status.phase == Phase::kSucceeded || status.phase == Phase::kFailed; }
+};
+
+}  // namespace stowage

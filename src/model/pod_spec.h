@@ -1,0 +1,165 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/shared.h"
+#include "model/resources.h"
+#include "model/selector.h"
+#include "model/taint.h"
+
+namespace stowage {
+
+inline constexpr std::string_view kDefaultSchedulerName = "default-scheduler";
+
+struct HostPort {
+  int32_t port = 0;
+  std::string protocol;
+  std::string ip;  // Empty for every address.
+
+  bool operator==(const HostPort&) const = default;
+};
+
+struct Container {
+  std::string name;
+  std::string image;
+  ResourceList requests;
+  ResourceList limits;
+  std::optional<ResourceList> resizing;  // What it holds while a resize in place is unfinished.
+  std::vector<HostPort> host_ports;
+  bool sidecar = false;  // An init container that keeps running.
+
+  bool operator==(const Container&) const = default;
+};
+
+struct PreferredNodeTerm {
+  int32_t weight = 0;
+  NodeTerm term;
+
+  bool operator==(const PreferredNodeTerm&) const = default;
+};
+
+// Which nodes a pod asks for: its nodeSelector and its node affinity.
+struct NodeRules {
+  Selector selector;
+  std::optional<NodeTerms> required;
+  std::vector<PreferredNodeTerm> preferred;
+
+  bool RestrictsNodes() const { return required || !selector.SelectsEverything(); }
+  bool Allows(const Meta& node) const {
+    return selector.Matches(node.labels) && (!required || MatchesAny(*required, node));
+  }
+  bool operator==(const NodeRules&) const = default;
+};
+
+uint64_t HashOf(const NodeRules& rules);
+
+// One term of pod affinity or anti-affinity.
+struct AffinityTerm {
+  enum class Kind { kRequired, kRequiredAnti, kPreferred, kPreferredAnti };
+
+  Kind kind = Kind::kRequired;
+  PodSelector pods;  // Names the pod's own namespace where the term names none.
+  std::string topology_key;
+  int32_t weight = 0;  // Of a preferred term.
+  // Admission merges these into `pods`.
+  std::vector<std::string> match_label_keys;
+  std::vector<std::string> mismatch_label_keys;
+
+  bool operator==(const AffinityTerm&) const = default;
+};
+
+struct SpreadConstraint {
+  int32_t max_skew = 1;
+  std::string topology_key;
+  bool hard = true;  // DoNotSchedule.
+  Selector selector;
+  int32_t min_domains = 1;
+  bool honors_node_rules = true;
+  bool honors_taints = false;
+  std::vector<std::string> match_label_keys;
+
+  // The selector with the pod's own values for `match_label_keys`.
+  Selector SelectorFor(const Labels& pod_labels) const;
+  bool operator==(const SpreadConstraint&) const = default;
+};
+
+// A disk that a pod or a volume names directly.
+struct Disk {
+  std::string driver;  // The CSI driver that serves it, in-tree plugins translated.
+  std::string id;
+  bool shareable = false;             // Whether another pod on the node may mount it too, if that pod also says so.
+  std::vector<std::string> monitors;  // Of a Ceph image, which is the same only within one Ceph cluster.
+
+  bool operator==(const Disk&) const = default;
+};
+
+struct ClaimSpec {
+  std::optional<std::string> storage_class;  // Absent asks for the default class.
+  std::vector<std::string> access_modes;
+  int64_t bytes = 0;
+  bool block = false;
+  Selector selector;
+  std::string volume_name;
+  std::string attributes_class;
+
+  bool operator==(const ClaimSpec&) const = default;
+};
+
+// A claim that a controller makes for each pod.
+struct ClaimTemplate {
+  std::string name;
+  ClaimSpec spec;
+
+  // For an ephemeral volume. A StatefulSet puts the two names the other way round.
+  std::string ClaimNameFor(std::string_view pod_name) const { return std::string(pod_name) + "-" + name; }
+  bool operator==(const ClaimTemplate&) const = default;
+};
+
+// What scheduling and eviction read of a pod's spec. The node is not here, so that replicas share one spec.
+struct PodSpec {
+  std::string scheduler_name{kDefaultSchedulerName};
+  std::optional<int32_t> priority;
+  std::string priority_class;
+  bool never_preempts = false;
+  std::string runtime_class;
+  std::string pinned_node;  // The nodeName of a workload's template.
+
+  std::vector<Container> containers;
+  std::vector<Container> init_containers;
+  ResourceList pod_requests;  // spec.resources
+  ResourceList pod_limits;
+  ResourceList overhead;
+
+  Shared<NodeRules> node_rules;
+  Shared<Tolerations> tolerations;
+  std::vector<AffinityTerm> affinity;
+  std::vector<SpreadConstraint> spread;
+  std::vector<std::string> gates;
+
+  std::vector<std::string> claims;  // PersistentVolumeClaims, those of ephemeral volumes included.
+  std::vector<ClaimTemplate> ephemeral_volumes;
+  std::vector<Disk> disks;
+  bool has_local_storage = false;  // An emptyDir or hostPath volume.
+  bool has_resource_claims = false;
+  int64_t grace_period_seconds = 30;
+
+  // Adds the claims that the ephemeral volumes of a pod with this name get.
+  void ClaimEphemeralVolumes(std::string_view pod_name);
+  // The ports held for as long as the pod runs.
+  std::vector<HostPort> HostPorts() const;
+  bool operator==(const PodSpec&) const = default;
+};
+
+uint64_t HashOf(const PodSpec& spec);
+
+struct RequestOptions {
+  const ResourceList* container_defaults = nullptr;  // Stands in for requests that a container leaves out.
+  bool pod_level = true;                             // Whether spec.resources overrides the containers' sum.
+};
+
+// The most that the pod needs at any time in its life, overhead included.
+ResourceList PodRequests(const PodSpec& spec, RequestOptions options = {});
+
+}  // namespace stowage

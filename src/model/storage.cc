@@ -1,0 +1,25 @@
+#include "model/storage.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace stowage {
+
+bool Volume::IsReservedFor(const Claim& claim) const {
+  return !claim_key.empty() && claim_key == claim.meta.Key() &&
+         (claim_uid.empty() || claim.meta.IsManifest() || claim_uid == claim.meta.uid);
+}
+
+bool Volume::Suits(const Claim& claim) const {
+  if (bytes < claim.spec.bytes || block != claim.spec.block || meta.terminating ||
+      attributes_class != claim.spec.attributes_class || storage_class != claim.ClassName()) {
+    return false;
+  }
+  if (!claim_key.empty()) return IsReservedFor(claim);
+  return available && claim.spec.selector.Matches(meta.labels) &&
+         std::ranges::all_of(claim.spec.access_modes,
+                             [&](const std::string& mode) { return Contains(access_modes, mode); });
+}
+
+}  // namespace stowage

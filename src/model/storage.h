@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/pod_spec.h"
+
+namespace stowage {
+
+inline constexpr std::string_view kSelectedNodeAnnotation = "volume.kubernetes.io/selected-node";
+
+// A PersistentVolumeClaim.
+struct Claim {
+  Meta meta;
+  ClaimSpec spec;
+  bool bind_completed = false;
+  bool lost = false;
+
+  bool IsBound() const { return bind_completed && !spec.volume_name.empty(); }
+  std::string_view ClassName() const { return spec.storage_class ? *spec.storage_class : std::string_view(); }
+};
+
+// A PersistentVolume.
+struct Volume {
+  Meta meta;
+  std::string storage_class;
+  std::string attributes_class;
+  std::vector<std::string> access_modes;
+  int64_t bytes = 0;
+  bool block = false;
+  bool available = false;
+  std::string claim_key;  // "namespace/name" of the claim that it is bound to or reserved for.
+  std::string claim_uid;
+  std::optional<NodeTerms> node_affinity;
+  std::optional<Disk> disk;
+
+  bool IsReservedFor(const Claim& claim) const;
+  // Whether the claim could bind to it, leaving aside which nodes reach it.
+  bool Suits(const Claim& claim) const;
+};
+
+struct StorageClass {
+  Meta meta;
+  std::string provisioner;  // In-tree plugins are translated to their CSI drivers.
+  bool waits_for_consumer = false;
+  bool is_default = false;
+  NodeTerms allowed_topologies;  // Empty allows every node.
+
+  bool Provisions() const { return !provisioner.empty() && provisioner != "kubernetes.io/no-provisioner"; }
+};
+
+struct CsiNode {
+  struct Limit {
+    std::string driver;
+    int32_t volumes = 0;
+  };
+
+  Meta meta;
+  std::vector<Limit> limits;
+};
+
+struct CsiDriver {
+  Meta meta;
+  bool reports_capacity = false;
+};
+
+// A CSIStorageCapacity.
+struct StorageCapacity {
+  Meta meta;
+  std::string storage_class;
+  Selector nodes;
+  std::optional<int64_t> largest_volume_bytes;
+};
+
+struct VolumeAttachment {
+  Meta meta;
+  std::string driver;
+  std::string node_name;
+  std::string volume_name;
+};
+
+}  // namespace stowage

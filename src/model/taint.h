@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace stowage {
+
+enum class TaintEffect { kNoSchedule, kPreferNoSchedule, kNoExecute };
+
+struct Taint {
+  std::string key;
+  std::string value;
+  TaintEffect effect = TaintEffect::kNoSchedule;
+
+  bool BarsScheduling() const { return effect != TaintEffect::kPreferNoSchedule; }
+  // "key=value:Effect", as kubectl spells it.
+  std::string ToString() const;
+  auto operator<=>(const Taint&) const = default;
+};
+
+struct Toleration {
+  std::string key;  // Empty for every key.
+  bool any_value = false;
+  std::string value;
+  std::optional<TaintEffect> effect;  // Absent for every effect.
+
+  bool Tolerates(const Taint& taint) const;
+  bool operator==(const Toleration&) const = default;
+};
+
+using Tolerations = std::vector<Toleration>;
+
+bool Tolerates(const Tolerations& tolerations, const Taint& taint);
+uint64_t HashOf(const Tolerations& tolerations);
+
+// What a pod must tolerate to be placed on a cordoned node.
+const Taint& CordonTaint();
+
+}  // namespace stowage

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/meta.h"
+#include "model/resources.h"
+
+namespace stowage {
+
+// Measured usage from metrics.k8s.io.
+struct NodeMetrics {
+  Meta meta;
+  ResourceList usage;
+};
+
+struct PodMetrics {
+  Meta meta;
+  ResourceList usage;  // The sum over its containers.
+};
+
+// Koordinator's NodeMetric, named after its node.
+struct KoordNodeMetric {
+  struct PodUsage {
+    std::string pod_key;
+    ResourceList usage;
+  };
+
+  Meta meta;
+  std::optional<Time> updated;
+  ResourceList node_usage;
+  ResourceList system_usage;
+  std::vector<PodUsage> pods;
+};
+
+}  // namespace stowage
