@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "kube/credentials.h"
+#include "kube/http.h"
+
+namespace stowage {
+
+// What all connections to one API server share. It must outlive them.
+struct ApiServer {
+  explicit ApiServer(Access given) : access(std::move(given)), credentials(access.user) {}
+
+  const Access access;
+  Credentials credentials;
+  // Hears of every reply, on the thread that got it. Set it before the first request.
+  std::function<void(const Request&, const Response&)> on_reply;
+};
+
+}  // namespace stowage

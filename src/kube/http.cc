@@ -1,0 +1,72 @@
+#include "kube/http.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/text.h"
+#include "formats/json_parser.h"
+#include "kube/clock.h"
+
+namespace stowage {
+namespace {
+
+Result<Document> ParseReply(std::string_view body) {
+  JsonParser parser;
+  STOWAGE_ASSIGN(const Document* document, parser.Parse(body, "the API server's reply"));
+  return Field(*document).Copy();
+}
+
+std::string GroupPath(const KindInfo& kind) {
+  return fmt::format("/{}/{}", kind.api_version == "v1" ? "api" : "apis", kind.api_version);
+}
+
+}  // namespace
+
+std::string Response::Describe() const {
+  constexpr size_t kShown = 200;
+  if (status == kNone) return body;
+  const Result<Document> reply = ParseReply(body);
+  const std::string_view start = Trim(std::string_view(body).substr(0, kShown));
+  return fmt::format("{} (HTTP {})", Printable(reply ? Field(*reply)["message"].Text(start) : start), status);
+}
+
+Result<Document> Response::Json() const {
+  if (!ok()) return Fail(Error{.message = Describe(), .kind = Error::Kind::kUnreachable});
+  return ParseReply(body);
+}
+
+std::optional<Duration> RetryDelay(const Request& request, const Response& response, int attempts) {
+  using namespace std::chrono_literals;
+  constexpr int kMostAttempts = 10;
+  if (response.status == Response::kUnauthorized && attempts == 1) return 0s;  // With a fresh credential.
+  const bool asks_for_patience =
+      response.status == Response::kThrottled || (response.status >= 500 && response.retry_after);
+  if (!asks_for_patience || !request.waits_when_throttled || attempts >= kMostAttempts) return std::nullopt;
+  return Jittered(std::min<Duration>(response.retry_after.value_or(1s), 1min));
+}
+
+std::string UrlEscaped(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (std::isalnum(byte) || Contains(std::string_view("-._~"), c)) {
+      escaped += c;
+    } else {
+      escaped += fmt::format("%{:02X}", byte);
+    }
+  }
+  return escaped;
+}
+
+const KindInfo& KindNamed(std::string_view kind) { return *FindKind({.kind = kind}); }
+
+std::string CollectionPath(const KindInfo& kind) { return fmt::format("{}/{}", GroupPath(kind), kind.plural); }
+
+std::string ObjectPath(std::string_view kind, const Meta& meta) {
+  const KindInfo& info = KindNamed(kind);
+  if (!info.namespaced) return fmt::format("{}/{}", CollectionPath(info), UrlEscaped(meta.name));
+  return fmt::format("{}/namespaces/{}/{}/{}", GroupPath(info), UrlEscaped(meta.ns), info.plural,
+                     UrlEscaped(meta.name));
+}
+
+}  // namespace stowage

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "formats/document.h"
+#include "formats/object_decoder.h"
+
+namespace stowage {
+
+inline constexpr std::string_view kJsonContent = "application/json";
+inline constexpr std::string_view kMergePatch = "application/merge-patch+json";
+inline constexpr std::string_view kStrategicMergePatch = "application/strategic-merge-patch+json";
+
+struct Request {
+  std::string method = "GET";
+  std::string path;  // With its query.
+  std::string body;
+  std::string_view content_type = kJsonContent;
+  Duration timeout = std::chrono::seconds(30);
+  // Whether a 429 is waited out. An eviction wants to hear of it, since that is how a disruption budget refuses.
+  bool waits_when_throttled = true;
+};
+
+struct Response {
+  enum Status {
+    kNone = 0,  // No whole reply came. The request may still have taken effect.
+    kUnauthorized = 401,
+    kForbidden = 403,
+    kNotFound = 404,
+    kTimeout = 408,
+    kConflict = 409,
+    kThrottled = 429,
+    kGatewayTimeout = 504,
+  };
+
+  int status = kNone;
+  std::string body;  // Where no reply came, the reason.
+  std::optional<Duration> retry_after;
+
+  bool ok() const { return status >= 200 && status < 300; }
+  // Whether the server turned the request down, and would do so again.
+  bool refused() const {
+    return status >= 300 && status < 500 && status != kUnauthorized && status != kTimeout && status != kThrottled;
+  }
+  // The status with the server's own message, for a log or an error.
+  std::string Describe() const;
+  // The body of a successful reply.
+  [[nodiscard]] Result<Document> Json() const;
+};
+
+// How long to wait before sending `request` again after its `attempts`th reply. Nothing if the reply stands.
+std::optional<Duration> RetryDelay(const Request& request, const Response& response, int attempts);
+
+std::string UrlEscaped(std::string_view text);
+
+// The known kind of this name, which must exist.
+const KindInfo& KindNamed(std::string_view kind);
+// The path of all objects of a kind, in every namespace.
+std::string CollectionPath(const KindInfo& kind);
+std::string ObjectPath(std::string_view kind, const Meta& meta);
+
+}  // namespace stowage

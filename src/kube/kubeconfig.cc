@@ -1,0 +1,187 @@
+#include "kube/kubeconfig.h"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/text.h"
+#include "formats/json_writer.h"
+#include "formats/object_stream.h"
+#include "kube/http.h"
+#include "kube/secret_text.h"
+
+namespace stowage {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string_view EnvironmentValue(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+// A relative path starts from the folder of the file that names it.
+std::string DecodePath(Field field) {
+  if (field.Text().empty()) return {};
+  return (fs::path(field.document().origin()).parent_path() / field.Text()).string();
+}
+
+Pem DecodePem(Field data, Field file) {
+  std::optional<std::string> bytes = DecodeBase64(data.Text());
+  if (!bytes) data.Reject("is not base64; encode the PEM text, or name its file in {}", file.key());
+  return {.data = bytes.value_or(""), .file = DecodePath(file)};
+}
+
+// The body of the first entry called `name` in the list of clusters, contexts or users.
+Result<Field> FindEntry(const std::vector<Document>& configs, std::string_view noun, std::string_view name) {
+  const std::string list = fmt::format("{}s", noun);
+  std::vector<std::string_view> names;
+  for (const Document& config : configs) {
+    for (const Field entry : Field(config)[list].Items()) {
+      if (entry["name"].Text() == name) return entry[noun];
+      names.push_back(entry["name"].Text());
+    }
+    STOWAGE_TRY(config.Status());
+  }
+  const std::string hint = names.empty() ? "" : fmt::format("; did you mean \"{}\"?", NearestName(name, names));
+  return Fail("{}: no {} is named \"{}\"{}", configs[0].origin(), noun, name, hint);
+}
+
+Result<Access> DecodeCluster(Field cluster) {
+  Access access{.server = cluster["server"].Required().String(),
+                .skips_verification = cluster["insecure-skip-tls-verify"].Bool(),
+                .tls_server_name = cluster["tls-server-name"].String(),
+                .proxy_url = cluster["proxy-url"].String(),
+                .compresses = !cluster["disable-compression"].Bool()};
+  if (access.server.find("://") == std::string::npos) access.server.insert(0, "https://");
+  if (!access.server.starts_with("https://") && !access.server.starts_with("http://")) {
+    cluster["server"].Reject("must start with https:// or http://");
+  }
+  while (access.server.ends_with('/')) access.server.pop_back();
+  const Pem authority = DecodePem(cluster["certificate-authority-data"], cluster["certificate-authority"]);
+  STOWAGE_ASSIGN(access.authority_pem, ReadPem(authority));
+  if (access.skips_verification && !access.authority_pem.empty()) {
+    cluster["insecure-skip-tls-verify"].Reject("contradicts the certificate authority; keep one of them");
+  }
+  STOWAGE_TRY(cluster.Status());
+  return access;
+}
+
+std::string DescribeClusterToPlugin(Field cluster, const Access& access) {
+  JsonWriter json;
+  json.BeginObject().Member("server", access.server);
+  if (!access.tls_server_name.empty()) json.Member("tls-server-name", access.tls_server_name);
+  if (access.skips_verification) json.Member("insecure-skip-tls-verify", true);
+  if (!access.authority_pem.empty()) json.Member("certificate-authority-data", EncodeBase64(access.authority_pem));
+  if (!access.proxy_url.empty()) json.Member("proxy-url", access.proxy_url);
+  for (const Field entry : cluster["extensions"].Items()) {
+    if (entry["name"].Text() == "client.authentication.k8s.io/exec") json.Member("config", entry["extension"]);
+  }
+  return json.EndObject().Take();
+}
+
+ExecPlugin DecodeExecPlugin(Field exec, const std::string& cluster_info) {
+  const Field command = exec["command"].Required();
+  const auto decode_variable = [](Field each) {
+    return Label{each["name"].Required().String(), each["value"].String()};
+  };
+  exec["apiVersion"].Required().OneOf({"client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"});
+  return {.api_version = exec["apiVersion"].String(),
+          .command = Contains(command.Text(), '/') ? DecodePath(command) : command.String(),
+          .args = exec["args"].Strings(),
+          .env = DecodeEach(exec["env"], decode_variable),
+          .install_hint = exec["installHint"].String(),
+          .may_prompt = exec["interactiveMode"].OneOf({"Never", "IfAvailable", "Always"}) != 0U,
+          .cluster_info = exec["provideClusterInfo"].Bool() ? cluster_info : ""};
+}
+
+std::vector<std::string> DecodeImpersonation(Field user) {
+  std::vector<std::string> headers;
+  const auto add = [&](std::string_view header, Field value) {
+    if (!value.Text().empty()) headers.push_back(fmt::format("Impersonate-{}: {}", header, Printable(value.Text())));
+  };
+  add("User", user["as"]);
+  add("Uid", user["as-uid"]);
+  for (const Field group : user["as-groups"].Items()) add("Group", group);
+  for (const Field extra : user["as-user-extra"].Members()) {
+    for (const Field value : extra.Items()) add("Extra-" + UrlEscaped(extra.key()), value);
+  }
+  return headers;
+}
+
+Result<UserAccess> DecodeUser(Field user, const std::string& cluster_info) {
+  // Checked here, as the usual complaint about a wrong type quotes the value.
+  if (user && !user.Is(Document::Type::kObject)) return Fail("{}: expected keys such as token or exec", user.Where());
+  UserAccess access{.token = user["token"].String(),
+                    .token_file = DecodePath(user["tokenFile"]),
+                    .certificate = DecodePem(user["client-certificate-data"], user["client-certificate"]),
+                    .key = DecodePem(user["client-key-data"], user["client-key"]),
+                    .impersonation_headers = DecodeImpersonation(user)};
+  if (user["exec"]) access.exec = DecodeExecPlugin(user["exec"], cluster_info);
+  if (user["auth-provider"]) user["auth-provider"].Reject("is not supported; use an exec plugin, such as kubelogin");
+  const bool has_other_means = access.exec || !access.token.empty() || !access.token_file.empty() ||
+                               !access.key.data.empty() || !access.key.file.empty();
+  if (user["password"] && !has_other_means) {
+    user["password"].Reject("API servers no longer take passwords; use a token, a certificate or an exec plugin");
+  }
+  STOWAGE_TRY(user.Status());
+  return access;
+}
+
+std::vector<std::string> DefaultKubeconfigs() {
+  const std::string_view listed = EnvironmentValue("KUBECONFIG");
+  const std::string at_home = fmt::format("{}/.kube/config", EnvironmentValue("HOME"));
+  std::vector<std::string> files;
+  for (const std::string_view file : listed.empty() ? std::vector<std::string_view>{at_home} : Split(listed, ":")) {
+    if (std::error_code error; fs::exists(file, error)) files.emplace_back(file);
+  }
+  return files;
+}
+
+}  // namespace
+
+Result<Access> ReadKubeconfigs(const std::vector<std::string>& files, const std::string& context) {
+  std::vector<Document> configs;
+  for (const std::string& file : files) {
+    STOWAGE_ASSIGN(std::vector<Document> documents, ReadDocuments(file));
+    for (Document& document : documents) configs.push_back(std::move(document));
+  }
+  if (configs.empty()) return Fail("{}: the kubeconfig is empty", Join(files, ", "));
+  std::string_view name = context;
+  for (const Document& config : configs) {
+    if (name.empty()) name = Field(config)["current-context"].Text();
+  }
+  if (name.empty()) return Fail("{}: no current-context is set; choose one with --context", Join(files, ", "));
+
+  STOWAGE_ASSIGN(const Field chosen, FindEntry(configs, "context", name));
+  const std::string_view cluster_name = chosen["cluster"].Required().Text();
+  const std::string_view user_name = chosen["user"].Text();
+  STOWAGE_TRY(chosen.Status());
+  STOWAGE_ASSIGN(const Field cluster, FindEntry(configs, "cluster", cluster_name));
+  STOWAGE_ASSIGN(Access access, DecodeCluster(cluster));
+  // Credentials never travel in the clear: plain HTTP is for `kubectl proxy`, which adds its own.
+  if (user_name.empty() || !access.server.starts_with("https://")) return access;
+  STOWAGE_ASSIGN(const Field user, FindEntry(configs, "user", user_name));
+  STOWAGE_ASSIGN(access.user, DecodeUser(user, DescribeClusterToPlugin(cluster, access)));
+  return access;
+}
+
+Result<Access> ServiceAccountAccess(std::string_view host, std::string_view port, const std::string& folder) {
+  const std::string address = Contains(host, ':') ? fmt::format("[{}]", host) : std::string(host);
+  Access access{.server = fmt::format("https://{}:{}", address, port), .user = {.token_file = folder + "/token"}};
+  STOWAGE_ASSIGN(access.authority_pem, ReadSecretFile(folder + "/ca.crt"));
+  return access;
+}
+
+Result<Access> FindAccess(const ClusterChoice& choice) {
+  const std::vector<std::string> files =
+      choice.kubeconfig.empty() ? DefaultKubeconfigs() : std::vector{choice.kubeconfig};
+  if (!files.empty()) return ReadKubeconfigs(files, choice.context);
+  const std::string_view host = EnvironmentValue("KUBERNETES_SERVICE_HOST");
+  const std::string_view port = EnvironmentValue("KUBERNETES_SERVICE_PORT");
+  if (host.empty() || port.empty() || !choice.context.empty()) {
+    return Fail("found no kubeconfig in $KUBECONFIG or ~/.kube/config; name one with --kubeconfig");
+  }
+  return ServiceAccountAccess(host, port, "/var/run/secrets/kubernetes.io/serviceaccount");
+}
+
+}  // namespace stowage

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "kube/access.h"
+
+namespace stowage {
+
+// The flags that choose a cluster. Either may be empty.
+struct ClusterChoice {
+  std::string kubeconfig;
+  std::string context;
+};
+
+// Looks where kubectl does: the named file, else the files of $KUBECONFIG, else ~/.kube/config, else the service
+// account of the pod that we run in.
+[[nodiscard]] Result<Access> FindAccess(const ClusterChoice& choice);
+
+// Merges `files`: the first to define a name, or a current context, wins.
+[[nodiscard]] Result<Access> ReadKubeconfigs(const std::vector<std::string>& files, const std::string& context);
+
+// `folder` holds a service account's token and ca.crt.
+[[nodiscard]] Result<Access> ServiceAccountAccess(std::string_view host, std::string_view port,
+                                                  const std::string& folder);
+
+}  // namespace stowage

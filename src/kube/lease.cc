@@ -1,0 +1,127 @@
+#include "kube/lease.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <random>
+
+#include "formats/json_writer.h"
+#include "kube/log.h"
+
+namespace stowage {
+
+Lease::Lease(ApiServer& server, LeaderElection settings, std::string identity)
+    : server_(server), settings_(std::move(settings)), identity_(std::move(identity)) {}
+
+bool Lease::Acquire(const std::stop_token& stop) {
+  Client client(server_, stop);
+  std::string reported;
+  while (TryToHold(client) != Attempt::kWon) {
+    if (Holder() != reported) {
+      reported = Holder();
+      Log(Severity::kInfo, "Standing by", {{"lease", ObjectKey(settings_.ns, settings_.name)}, {"leader", reported}});
+    }
+    if (!SleepFor(Jittered(settings_.retry_period), stop)) return false;
+  }
+  Log(Severity::kInfo, "Leading", {{"lease", ObjectKey(settings_.ns, settings_.name)}, {"identity", identity_}});
+  return true;
+}
+
+void Lease::Keep(const std::stop_token& stop) {
+  Client client(server_, stop);
+  Duration pause = settings_.retry_period;
+  while (SleepFor(pause, stop) && IsHeld()) {
+    const Attempt attempt = TryToHold(client);
+    if (attempt == Attempt::kHeldByAnother) held_until_ = Instant::min();
+    pause = attempt == Attempt::kWon ? settings_.retry_period : settings_.retry_period / 4;
+  }
+}
+
+void Lease::Release() {
+  if (!IsHeld()) return;
+  held_until_ = Instant::min();
+  Client client(server_);
+  // A renewal that was cut short may have landed, so read the lease again.
+  if (Result<Document> lease = Send(client, "GET").Json()) Observe(std::move(*lease));
+  if (Holder() != identity_) return;
+  const Response response = Send(client, "PUT", Body(""));
+  if (!response.ok()) Log(Severity::kWarning, "Cannot release the lease", {{"error", response.Describe()}});
+}
+
+Lease::Attempt Lease::TryToHold(Client& client) {
+  const auto failed = [&](const Error& error) {
+    Log(Severity::kWarning, "Cannot take or renew the lease", {{"error", error.message}});
+    return Attempt::kFailed;
+  };
+  const bool is_renewal = IsHeld();
+  const Response current = Send(client, "GET");
+  const bool exists = current.status != Response::kNotFound;
+  if (exists) {
+    Result<Document> lease = current.Json();
+    if (!lease) return failed(lease.error());
+    Observe(std::move(*lease));
+  }
+  // Deleting a lease does not stop its holder, so one that has vanished is waited out like any other.
+  const std::chrono::seconds duration(Spec()["leaseDurationSeconds"].Int32().value_or(0));
+  if (!Holder().empty() && Holder() != identity_ && Clock::now() < observed_at_ + duration) {
+    return Attempt::kHeldByAnother;
+  }
+  if (!exists) observed_ = {};
+
+  const Instant sent = Clock::now();
+  Result<Document> written = Send(client, exists ? "PUT" : "POST", Body(identity_)).Json();
+  if (!written) return failed(written.error());
+  Observe(std::move(*written));
+  if (is_renewal && !IsHeld()) return Attempt::kFailed;  // Once lapsed, it stays lapsed.
+  held_until_ = sent + settings_.renew_deadline;
+  return Attempt::kWon;
+}
+
+Response Lease::Send(Client& client, std::string method, std::string body) const {
+  std::string path = fmt::format("/apis/coordination.k8s.io/v1/namespaces/{}/leases", UrlEscaped(settings_.ns));
+  if (method != "POST") path += "/" + UrlEscaped(settings_.name);
+  return client.Call({.method = std::move(method),
+                      .path = std::move(path),
+                      .body = std::move(body),
+                      .timeout = settings_.renew_deadline / 2,
+                      .waits_when_throttled = false});
+}
+
+// The observed metadata carries its resourceVersion, so of two candidates only one can write.
+std::string Lease::Body(std::string_view holder) const {
+  const std::string now = FormatMicroTime(WallClock::now());
+  const bool is_new = !Field(observed_);
+  const bool takes_over = !is_new && !holder.empty() && Holder() != holder;
+  const auto duration = std::chrono::ceil<std::chrono::seconds>(settings_.lease_duration);
+  JsonWriter json;
+  json.BeginObject().Member("apiVersion", "coordination.k8s.io/v1").Member("kind", "Lease");
+  if (is_new) {
+    json.BeginObject("metadata").Member("namespace", settings_.ns).Member("name", settings_.name).EndObject();
+  } else {
+    json.Member("metadata", Field(observed_)["metadata"]);
+  }
+  json.BeginObject("spec").Member("holderIdentity", holder);
+  json.Member("leaseDurationSeconds", holder.empty() ? 1 : duration.count());
+  json.Member("acquireTime", takes_over ? now : Spec()["acquireTime"].String(now)).Member("renewTime", now);
+  json.Member("leaseTransitions", Spec()["leaseTransitions"].Int().value_or(0) + (takes_over ? 1 : 0));
+  return json.EndObject().EndObject().Take();
+}
+
+void Lease::Observe(Document lease) {
+  const auto record = [](const Document& each) { return JsonWriter().Value(Field(each)["spec"]).Take(); };
+  if (record(lease) != record(observed_)) observed_at_ = Clock::now();
+  observed_ = std::move(lease);
+}
+
+std::string HostName() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string NewIdentity() {
+  std::random_device random;
+  return fmt::format("{}_{:08x}{:08x}", HostName(), random(), random());
+}
+
+}  // namespace stowage

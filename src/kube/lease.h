@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "formats/scheduler_config.h"
+#include "kube/client.h"
+
+namespace stowage {
+
+// One candidate for a Lease, by the rules that kube-scheduler follows, so that the two can share one.
+// Clocks need not agree: a lease has expired when we have seen it unchanged for its whole duration.
+class Lease {
+ public:
+  Lease(ApiServer& server, LeaderElection settings, std::string identity);
+
+  // Waits until the lease is ours. False on a stop.
+  bool Acquire(const std::stop_token& stop);
+  // Renews the lease until a stop, or until it is lost.
+  void Keep(const std::stop_token& stop);
+  // Lets the next candidate in at once. Call it only when no write is in flight.
+  void Release();
+
+  // For any thread. It turns false renewDeadline after the last renewal was sent, before anyone else can take over.
+  bool IsHeld() const { return Clock::now() < held_until_.load(); }
+
+ private:
+  enum class Attempt { kWon, kHeldByAnother, kFailed };
+
+  Attempt TryToHold(Client& client);
+  Response Send(Client& client, std::string method, std::string body = {}) const;
+  std::string Body(std::string_view holder) const;
+  void Observe(Document lease);
+  Field Spec() const { return Field(observed_)["spec"]; }
+  std::string_view Holder() const { return Spec()["holderIdentity"].Text(); }
+
+  ApiServer& server_;
+  const LeaderElection settings_;
+  const std::string identity_;
+  Document observed_;  // Empty until the lease has been seen.
+  Instant observed_at_;
+  std::atomic<Instant> held_until_{Instant::min()};
+};
+
+// The host's name and a random suffix, so that a restarted process is a new candidate.
+std::string NewIdentity();
+std::string HostName();
+
+}  // namespace stowage

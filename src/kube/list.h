@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "kube/client.h"
+
+namespace stowage {
+
+struct ListOutcome {
+  std::string resource_version;
+  std::optional<Response> failure;
+};
+
+// Hands over each object of a kind, a page at a time, as of one moment that is no older than the call.
+// After a failure, the objects so far are not the whole list. An error from `on_item` is a failure with no status.
+ListOutcome ListObjects(Client& client, const KindInfo& kind, std::string_view field_selector,
+                        const std::function<Result<>(Field)>& on_item);
+
+using ClusterHandler = std::function<Result<>(Field object, const KindInfo& kind)>;
+
+// Lists every kind that Stowage reads. Nodes and pods must be readable. For any other kind that is not, a warning is
+// returned, unless the server does not have it at all.
+[[nodiscard]] Result<std::vector<std::string>> ListCluster(ApiServer& server, const ClusterHandler& handler);
+
+}  // namespace stowage

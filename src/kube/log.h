@@ -1,0 +1,21 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace stowage {
+
+// kDetail needs -v 2, and kTrace -v 6, as in Kubernetes' own components.
+enum class Severity { kError, kWarning, kInfo, kDetail, kTrace };
+enum class LogFormat { kText, kJson };
+
+using LogFields = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+void ConfigureLog(int verbosity, LogFormat format);
+
+// Writes one line to stderr, from any thread. `message` is a constant; what varies goes in `fields`.
+void Log(Severity severity, std::string_view message, LogFields fields = {});
+
+}  // namespace stowage

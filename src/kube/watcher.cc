@@ -1,0 +1,164 @@
+#include "kube/watcher.h"
+
+#include "kube/list.h"
+#include "kube/log.h"
+
+namespace stowage {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string KeyOfListed(Field object) {
+  const Field metadata = object["metadata"];
+  const std::string_view ns = metadata["namespace"].Text();
+  return ns.empty() ? metadata["name"].String() : ObjectKey(ns, metadata["name"].Text());
+}
+
+}  // namespace
+
+Watcher::Watcher(ApiServer& server, WatchSpec spec, Deliver deliver, const std::stop_token& stop)
+    : spec_(std::move(spec)),
+      kind_(KindNamed(spec_.kind)),
+      deliver_(std::move(deliver)),
+      stop_(stop),
+      client_(server, stop) {}
+
+void Watcher::Run() {
+  for (Duration pause{}; SleepFor(pause, stop_);) {
+    const std::optional<Response> failure = List();
+    if (stop_.stop_requested()) return;
+    if (failure) {
+      pause = OnListFailure(*failure);
+      continue;
+    }
+    failed_lists_ = 0;
+    does_without_ = false;
+    if (!spec_.poll_interval) WatchUntilExpired();
+    pause = spec_.poll_interval ? *spec_.poll_interval : backoff_.Next();
+  }
+}
+
+// The first list goes out in parts, to keep memory low. A later one goes out whole, so that nobody acts on half of it.
+std::optional<Response> Watcher::List() {
+  constexpr size_t kPart = 500;
+  FlatSet<uint64_t> present;
+  ListOutcome outcome = ListObjects(client_, kind_, spec_.field_selector, [&](Field object) {
+    present.insert(HashText(KeyOfListed(object)));
+    Note(object);
+    if (!listed_ && changes_.size() >= kPart) Flush();
+    return Result<>();
+  });
+  if (outcome.failure && outcome.failure->status != Response::kNotFound) return outcome.failure;
+  std::vector<std::string> gone;
+  for (const auto& [key, version] : known_) {
+    if (!present.contains(HashText(key))) gone.push_back(key);
+  }
+  for (const std::string& key : gone) NoteRemoval(key);
+  resource_version_ = std::move(outcome.resource_version);
+  Flush(true);
+  return outcome.failure;
+}
+
+Duration Watcher::OnListFailure(const Response& failure) {
+  constexpr int kPatience = 3;
+  const bool absent = failure.status == Response::kNotFound;
+  const bool withheld =
+      failure.status == Response::kForbidden || (failure.status >= 500 && ++failed_lists_ >= kPatience);
+  if (!absent && !(spec_.optional && withheld)) {
+    Log(Severity::kError, "Cannot list; trying again", {{"kind", kind_.kind}, {"error", failure.Describe()}});
+    return backoff_.Next();
+  }
+  if (!std::exchange(does_without_, true)) {
+    Log(absent ? Severity::kDetail : Severity::kWarning, "Going on without a kind",
+        {{"kind", kind_.kind}, {"reason", failure.Describe()}});
+  }
+  Flush(true);
+  // What could be read before is likely to be back soon, as after a restart of the server.
+  return known_.empty() ? Jittered(1min) : backoff_.Next();
+}
+
+void Watcher::WatchUntilExpired() {
+  while (!resource_version_.empty() && !stop_.stop_requested()) {
+    const auto lifetime = std::chrono::ceil<std::chrono::seconds>(Jittered(5min));
+    const Request request{
+        .path = fmt::format(
+            "{}?watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}&fieldSelector={}",
+            CollectionPath(kind_), UrlEscaped(resource_version_), lifetime.count(), UrlEscaped(spec_.field_selector)),
+        .timeout = lifetime + 30s};
+    const std::string resumed_from = resource_version_;
+    const Instant started = Clock::now();
+    partial_line_.clear();
+    const Response response = client_.Call(request, [this](std::string_view chunk) { return ReadEvents(chunk); });
+    if (resource_version_.empty() || stop_.stop_requested()) return;
+    if (!response.ok())
+      Log(Severity::kWarning, "A watch broke", {{"kind", kind_.kind}, {"error", response.Describe()}});
+    if (response.refused() || response.status == Response::kGatewayTimeout) return;
+    if (resource_version_ != resumed_from || Clock::now() - started > 10s) {
+      backoff_.Reset();
+    } else {
+      SleepFor(backoff_.Next(), stop_);
+    }
+  }
+}
+
+bool Watcher::ReadEvents(std::string_view chunk) {
+  bool goes_on = true;
+  for (size_t end = 0; goes_on && (end = chunk.find('\n')) != std::string_view::npos; chunk.remove_prefix(end + 1)) {
+    goes_on = ReadEvent(partial_line_.append(chunk.substr(0, end)));
+    partial_line_.clear();
+  }
+  partial_line_ += chunk;
+  Flush();
+  return goes_on;
+}
+
+bool Watcher::ReadEvent(std::string_view line) {
+  const Result<const Document*> event = parser_.Parse(line, kind_.plural);
+  const std::string_view type = event ? Field(**event)["type"].Text() : "";
+  if (type.empty() || type == "ERROR") {
+    const std::string reason = event ? Field(**event)["object"]["message"].String() : event.error().message;
+    Log(Severity::kInfo, "A watch cannot resume; listing again", {{"kind", kind_.kind}, {"reason", reason}});
+    resource_version_.clear();
+    return false;
+  }
+  const Field object = Field(**event)["object"];
+  resource_version_ = object["metadata"]["resourceVersion"].Text();
+  if (type == "ADDED" || type == "MODIFIED") Note(object);
+  if (type == "DELETED") NoteRemoval(KeyOfListed(object));
+  return true;
+}
+
+void Watcher::Note(Field object) {
+  const std::string key = KeyOfListed(object);
+  const std::string_view resource_version = object["metadata"]["resourceVersion"].Text();
+  const Version version{HashText(object["metadata"]["uid"].Text()), HashText(resource_version)};
+  if (const Version* before = FindOrNull(known_, key)) {
+    if (!resource_version.empty() && before->resource_version == version.resource_version) return;
+    if (before->uid != version.uid) NoteRemoval(key);
+  }
+  Result<Object> decoded = decoder_.Decode(object, kind_);
+  decoder_.TakeWarnings();  // They are for manifests, and would pile up.
+  if (!decoded) return Log(Severity::kError, "Passing over an object", {{"error", decoded.error().message}});
+  known_[key] = version;
+  changes_.push_back({.object = std::move(*decoded)});
+}
+
+void Watcher::NoteRemoval(std::string_view key) {
+  const auto found = known_.find(key);
+  if (found == known_.end()) return;
+  const size_t slash = key.find('/');
+  Meta meta{.name = std::string(key.substr(slash + 1))};
+  if (slash != std::string_view::npos) meta.ns = key.substr(0, slash);
+  Document blank;
+  blank.Add(Document::kNone, Document::Type::kObject, {});
+  changes_.push_back({.object = kind_.decode(Field(blank), std::move(meta)), .removed = true});
+  known_.erase(found);
+}
+
+void Watcher::Flush(bool completes_list) {
+  const bool completes_first_list = completes_list && !std::exchange(listed_, true);
+  if (changes_.empty() && !completes_first_list) return;
+  deliver_({.changes = std::exchange(changes_, {}), .completes_first_list = completes_first_list});
+}
+
+}  // namespace stowage
