@@ -1,0 +1,27 @@
+{{- define "stowage.name" -}}
+{{- ternary .Release.Name (printf "%s-stowage" .Release.Name) (contains "stowage" .Release.Name) | trunc 63 | trimSuffix "-" -}}
+{{- end -}}
+
+{{/* Cluster-wide objects carry the namespace, so that two releases never share one. */}}
+{{- define "stowage.clusterName" -}}
+{{ .Release.Namespace }}:{{ include "stowage.name" . }}
+{{- end -}}
+
+{{- define "stowage.selector" -}}
+app.kubernetes.io/name: stowage
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end -}}
+
+{{- define "stowage.labels" -}}
+{{ include "stowage.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end -}}
+
+{{- define "stowage.metadata" -}}
+metadata:
+  name: {{ include "stowage.name" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "stowage.labels" . | nindent 4 }}
+{{- end -}}

@@ -1,0 +1,26 @@
+{{- if not (or .Values.scheduler.enabled .Values.rebalancer.enabled) }}
+{{- fail "nothing would run: set scheduler.enabled or rebalancer.enabled" }}
+{{- end }}
+{{- $config := deepCopy .Values.config }}
+{{- if and .Values.scheduler.enabled (not $config.profiles) }}
+{{- $_ := set $config "profiles" (list (dict "schedulerName" "stowage")) }}
+{{- end }}
+{{- $lease := dict "resourceName" (include "stowage.name" .) "resourceNamespace" .Release.Namespace }}
+{{- $config = mergeOverwrite $config (dict "leaderElection" $lease) }}
+{{- if and (gt (int .Values.replicas) 1) (eq (toString $config.leaderElection.leaderElect) "false") }}
+{{- fail "replicas would compete: set replicas to 1, or leave leader election on" }}
+{{- end }}
+apiVersion: v1
+kind: ConfigMap
+{{ include "stowage.metadata" . }}
+data:
+  config.yaml: |
+    apiVersion: kubescheduler.config.k8s.io/v1
+    kind: KubeSchedulerConfiguration
+    {{- toYaml $config | nindent 4 }}
+  {{- if .Values.rebalancer.enabled }}
+  policy.yaml: |
+    apiVersion: descheduler/v1alpha2
+    kind: DeschedulerPolicy
+    {{- toYaml .Values.rebalancer.policy | nindent 4 }}
+  {{- end }}

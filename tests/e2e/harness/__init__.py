@@ -1,0 +1,1 @@
+"""A throwaway Kubernetes cluster on loopback, and ways to run Stowage against it."""

@@ -1,0 +1,46 @@
+import subprocess
+
+import pytest
+
+from harness.cluster import RELEASES
+from harness.control_plane import render_chart
+from harness.objects import make
+
+
+def may(cluster, role, verb, resource):
+    name, _, subresource = resource.partition("/")
+    review = {
+        "user": f"system:serviceaccount:kube-system:{RELEASES[role][0]}",
+        "resourceAttributes": {"verb": verb, "resource": name, "subresource": subresource, "namespace": "default"},
+    }
+    reply = cluster.api.call("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", {"spec": review})
+    return reply["status"]["allowed"]
+
+
+@pytest.mark.parametrize(
+    "role, allowed",
+    [
+        ("scheduler", {"create pods/binding", "delete pods", "patch persistentvolumes"}),
+        ("rebalancer", {"create pods/eviction"}),
+        ("both", {"create pods/binding", "delete pods", "patch persistentvolumes", "create pods/eviction"}),
+    ],
+)
+def test_each_mode_installs_and_may_do_only_its_own_work(cluster, role, allowed):
+    cluster.token(role)
+    asked = ["create pods/binding", "delete pods", "patch persistentvolumes", "create pods/eviction"]
+    asked += ["create pods", "patch pods", "patch nodes", "list secrets", "get configmaps"]
+    assert {action for action in asked if may(cluster, role, *action.split())} == allowed
+
+
+def test_the_pods_meet_the_restricted_security_standard(cluster):
+    cluster.token()
+    cluster.api.create(make("Namespace", "restricted", {"pod-security.kubernetes.io/enforce": "restricted"}))
+    spec = cluster.api.get("Deployment", "stowage", "kube-system")["spec"]["template"]["spec"]
+    admitted = cluster.api.call("POST", "/api/v1/namespaces/restricted/pods?dryRun=All", make("Pod", "one", spec=spec))
+    assert admitted["spec"]["securityContext"]["runAsNonRoot"]
+
+
+@pytest.mark.parametrize("setting", ["scheduler.enabled=false", "config.leaderElection.leaderElect=false"])
+def test_values_that_cannot_work_are_refused(setting):
+    with pytest.raises(subprocess.CalledProcessError):
+        render_chart("stowage", setting)
