@@ -1,5 +1,7 @@
 #include "formats/admission.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace stowage {
@@ -18,16 +20,6 @@ void ApplyLimitRanges(const Catalog& catalog, std::string_view ns, PodSpec& spec
       }
     }
   }
-}
-
-void AddDefaultTolerations(PodSpec& spec) {
-  Tolerations tolerations = *spec.tolerations;
-  for (const char* key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
-    if (!Tolerates(tolerations, {.key = key, .effect = TaintEffect::kNoExecute})) {
-      tolerations.push_back({.key = key, .any_value = true, .effect = TaintEffect::kNoExecute});
-    }
-  }
-  spec.tolerations = std::move(tolerations);
 }
 
 void MergeLabelKeys(const Labels& labels, AffinityTerm& term) {
@@ -58,6 +50,7 @@ Admission::Admission(const Snapshot& snapshot) : catalog_(snapshot.catalog) {
     PriorityClass& fallback = priorities_[""];
     if (listed.global_default && (!fallback.global_default || listed.value < fallback.value)) fallback = listed;
   }
+  has_default_priority_ = priorities_[""].global_default;
 }
 
 Result<> Admission::SetPriority(const Pod& pod, PodSpec& spec) const {
@@ -97,12 +90,20 @@ Result<> Admission::ApplyRuntimeClass(const Pod& pod, PodSpec& spec) const {
   return {};
 }
 
+bool Admission::MayChange(const PodSpec& spec) const {
+  const auto has_label_keys = [](const AffinityTerm& term) {
+    return !term.match_label_keys.empty() || !term.mismatch_label_keys.empty();
+  };
+  return (!spec.priority && (!spec.priority_class.empty() || has_default_priority_)) || !spec.runtime_class.empty() ||
+         !catalog_.All<LimitRange>().empty() || std::ranges::any_of(spec.affinity, has_label_keys);
+}
+
 Result<> Admission::Admit(Pod& pod) const {
+  if (!MayChange(*pod.spec)) return {};
   PodSpec spec = *pod.spec;
   STOWAGE_TRY(SetPriority(pod, spec));
   STOWAGE_TRY(ApplyRuntimeClass(pod, spec));
   ApplyLimitRanges(catalog_, pod.meta.ns, spec);
-  AddDefaultTolerations(spec);
   for (AffinityTerm& term : spec.affinity) MergeLabelKeys(pod.meta.labels, term);
   pod.spec = std::move(spec);
   return {};

@@ -13,7 +13,9 @@ class Admission {
  public:
   explicit Admission(const Snapshot& snapshot);
 
-  // Priority, overhead, LimitRange defaults, default tolerations and matchLabelKeys. A stored value wins.
+  // False for most pods, which then need no copy.
+  bool MayChange(const PodSpec& spec) const;
+  // Priority, overhead, LimitRange defaults and matchLabelKeys. A stored value wins.
   // Fails for a pod that the server would refuse for naming a class that does not exist.
   [[nodiscard]] Result<> Admit(Pod& pod) const;
   // The default StorageClass.
@@ -25,6 +27,7 @@ class Admission {
 
   const Catalog& catalog_;
   FlatMap<std::string, PriorityClass> priorities_;  // The empty name has the default.
+  bool has_default_priority_ = false;
 };
 
 }  // namespace stowage

@@ -44,13 +44,8 @@ ProfileConfig DecodeProfile(Field field, bool is_only_profile) {
 std::vector<ProfileConfig> DecodeProfiles(Field list) {
   const std::vector<Field> fields = DecodeEach(list, [](Field each) { return each; });
   std::vector<ProfileConfig> profiles;
-  for (const Field& field : fields) {
-    ProfileConfig profile = DecodeProfile(field, fields.size() == 1);
-    if (std::ranges::count(profiles, profile.scheduler_name, &ProfileConfig::scheduler_name) > 0) {
-      field["schedulerName"].Reject("duplicate profile name \"{}\"; give each profile its own", profile.scheduler_name);
-    }
-    profiles.push_back(std::move(profile));
-  }
+  profiles.reserve(fields.size());
+  for (const Field& field : fields) profiles.push_back(DecodeProfile(field, fields.size() == 1));
   if (profiles.empty())
     profiles.push_back({.scheduler_name = std::string(kDefaultSchedulerName), .where = list.Where()});
   return profiles;

@@ -105,28 +105,13 @@ void SnapshotBuilder::Add(Object object) {
 }
 
 Result<> SnapshotBuilder::AdmitPods(const Admission& admission) {
-  // Admission reads a pod's spec, namespace and labels, so replicas are admitted once and go on sharing a spec.
-  struct Admitted {
-    Pod before;
-    Shared<PodSpec> spec;
-  };
-  FlatMap<uint64_t, Admitted> admitted;
+  Interner<PodSpec> specs;  // So that replicas go on sharing one.
   for (Pod& pod : snapshot_.pods) {
     if (!pod.meta.IsManifest()) continue;
-    const bool reads_labels = !pod.spec->affinity.empty();
-    const uint64_t key =
-        MixHash(MixHash(pod.spec.hash(), HashText(pod.meta.ns)), reads_labels ? pod.meta.labels.hash() : 0);
-    const Admitted* alike = FindOrNull(admitted, key);
-    if (alike && alike->before.spec == pod.spec && alike->before.meta.ns == pod.meta.ns &&
-        (!reads_labels || alike->before.meta.labels == pod.meta.labels) &&
-        alike->before.node_name.empty() >= pod.node_name.empty()) {
-      pod.spec = alike->spec;
-    } else {
-      Admitted& entry = admitted[key];
-      entry.before = pod;
+    if (admission.MayChange(*pod.spec)) {
       if (const Result<> result = admission.Admit(pod); !result)
         return Fail("Pod {}: {}", pod.meta.Key(), result.error().message);
-      entry.spec = pod.spec;
+      pod.spec = specs.Intern(pod.spec);
     }
     if (pod.node_name.empty()) AddEphemeralClaims(pod, admission, snapshot_.catalog);
   }

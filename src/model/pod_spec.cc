@@ -4,7 +4,7 @@ namespace stowage {
 namespace {
 
 void AddContainer(ResourceList& total, const Container& container, const ResourceList* defaults) {
-  const ResourceList& requests = container.resizing ? *container.resizing : container.requests;
+  const ResourceList& requests = container.Holds();
   total.Add(requests);
   if (!defaults) return;
   for (const auto& [name, quantity] : *defaults) {

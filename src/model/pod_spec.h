@@ -30,6 +30,7 @@ struct Container {
   std::vector<HostPort> host_ports;
   bool sidecar = false;  // An init container that keeps running.
 
+  const ResourceList& Holds() const { return resizing ? *resizing : requests; }
   bool operator==(const Container&) const = default;
 };
 
@@ -69,6 +70,8 @@ struct AffinityTerm {
 
   bool operator==(const AffinityTerm&) const = default;
 };
+
+uint64_t HashOf(const AffinityTerm& term);
 
 struct SpreadConstraint {
   int32_t max_skew = 1;

@@ -4,8 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace stowage {
+namespace {
+
+constexpr std::array kBinarySuffixes = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
+
+}  // namespace
 
 std::optional<Quantity> ResourceList::Find(std::string_view name) const {
   for (const Entry& entry : entries_) {
@@ -53,10 +59,17 @@ Quantity QuantityOf(std::string_view resource, int64_t amount) {
 std::string FormatAmount(std::string_view resource, int64_t amount) {
   if (resource == kCpu) return amount % 1000 == 0 ? std::to_string(amount / 1000) : fmt::format("{}m", amount);
   if (!IsCountedInBytes(resource)) return std::to_string(amount);
-  constexpr std::array kSuffixes = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
   size_t step = 0;
   for (; amount != 0 && amount % 1024 == 0; amount /= 1024) ++step;
-  return fmt::format("{}{}", amount, kSuffixes.at(step));
+  return fmt::format("{}{}", amount, kBinarySuffixes.at(step));
+}
+
+std::string FormatRoughly(std::string_view resource, int64_t amount) {
+  if (!IsCountedInBytes(resource)) return FormatAmount(resource, amount);
+  auto scaled = static_cast<double>(amount);
+  size_t step = 0;
+  for (; std::abs(scaled) >= 1024; scaled /= 1024) ++step;
+  return fmt::format("{:.{}g}{}", scaled, std::abs(scaled) >= 999.5 ? 4 : 3, kBinarySuffixes.at(step));
 }
 
 bool IsExtendedResource(std::string_view name) {

@@ -54,6 +54,9 @@ Quantity QuantityOf(std::string_view resource, int64_t amount);
 // An amount in the scheduler's units as a manifest would spell it, exactly: "1500m", "3Gi".
 std::string FormatAmount(std::string_view resource, int64_t amount);
 
+// An amount rounded for reading: "1.5", "3.2Gi".
+std::string FormatRoughly(std::string_view resource, int64_t amount);
+
 // A name outside kubernetes.io, such as nvidia.com/gpu.
 bool IsExtendedResource(std::string_view name);
 

@@ -33,6 +33,8 @@ Object DecodeNodeTopology(Field object, Meta meta);
 
 // Parts that kinds share.
 PodSpec DecodePodSpec(Field spec, std::string_view ns);
+// The API server lets every new pod stay on a node that is not ready or unreachable for a while.
+void AddDefaultTolerations(PodSpec& spec);
 // `holder` is a claim or a claim template: something with a spec and perhaps metadata.
 ClaimSpec DecodeClaimSpec(Field holder);
 // `source` is a pod's volume or a PersistentVolume's spec.

@@ -62,6 +62,7 @@ PodStatus DecodePodStatus(Field field, PodSpec& spec) {
 
 Object DecodePod(Field object, Meta meta) {
   PodSpec spec = DecodePodSpec(object["spec"], meta.ns);
+  if (meta.IsManifest()) AddDefaultTolerations(spec);
   spec.ClaimEphemeralVolumes(meta.name);
   PodStatus status = DecodePodStatus(object["status"], spec);
   return Pod{.meta = std::move(meta),

@@ -83,7 +83,21 @@ void DecodePodVolumes(Field volumes, PodSpec& spec) {
   }
 }
 
+Tolerations WithDefaultTolerations(Tolerations tolerations) {
+  for (const char* key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
+    if (!Tolerates(tolerations, {.key = key, .effect = TaintEffect::kNoExecute})) {
+      tolerations.push_back({.key = key, .any_value = true, .effect = TaintEffect::kNoExecute});
+    }
+  }
+  return tolerations;
+}
+
 }  // namespace
+
+void AddDefaultTolerations(PodSpec& spec) {
+  static const Shared<Tolerations> only_defaults = WithDefaultTolerations({});
+  spec.tolerations = spec.tolerations->empty() ? only_defaults : WithDefaultTolerations(*spec.tolerations);
+}
 
 PodSpec DecodePodSpec(Field field, std::string_view ns) {
   const bool host_network = field["hostNetwork"].Bool();

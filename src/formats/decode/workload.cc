@@ -38,6 +38,7 @@ Object DecodeWorkload(Field object, Meta meta, std::string_view kind) {
                        .annotations = DecodeAnnotations(pod["metadata"]["annotations"])};
   if (pod["spec"] || workload.meta.IsManifest()) {
     PodSpec pod_spec = DecodePodSpec(pod["spec"], workload.meta.ns);
+    AddDefaultTolerations(pod_spec);
     pod_spec.pinned_node = pod["spec"]["nodeName"].String();
     pod_template.spec = std::move(pod_spec);
   }

@@ -1,0 +1,1 @@
+stowage_library(cluster PUBLIC stowage_model)

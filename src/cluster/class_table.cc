@@ -1,0 +1,115 @@
+#include "cluster/class_table.h"
+
+#include <algorithm>
+
+#include "cluster/selector_index.h"
+
+namespace stowage {
+namespace {
+
+// What sets a class apart, as views into a pod or a class.
+struct ClassKey {
+  const Shared<PodSpec>& spec;
+  std::string_view ns;
+  const Labels& labels;
+  const Labels& annotations;
+  std::string_view controller_kind;
+  std::string_view controller_name;
+  bool terminating;
+
+  static ClassKey Of(const PodClass& c) {
+    return {c.spec, c.ns, c.labels, c.annotations, c.controller_kind, c.controller_name, c.terminating};
+  }
+  static ClassKey Of(const Pod& pod) {
+    const Owner* owner = pod.meta.Controller();
+    return {pod.spec,
+            pod.meta.ns,
+            pod.meta.labels,
+            pod.meta.annotations,
+            owner ? owner->kind : std::string_view(),
+            owner ? owner->name : std::string_view(),
+            pod.meta.terminating};
+  }
+
+  uint64_t hash() const {
+    const uint64_t names = MixHash(HashText(ns), controller_name.empty() ? 0 : HashText(controller_name));
+    return MixHash(MixHash(spec.hash(), labels.hash()), MixHash(annotations.hash() + (terminating ? 1 : 0), names));
+  }
+  bool operator==(const ClassKey& other) const {
+    return spec == other.spec && ns == other.ns && labels == other.labels && annotations == other.annotations &&
+           controller_kind == other.controller_kind && controller_name == other.controller_name &&
+           terminating == other.terminating;
+  }
+};
+
+}  // namespace
+
+PodClass& ClassTable::For(const Pod& pod) {
+  const ClassKey key = ClassKey::Of(pod);
+  uint64_t slot = key.hash();  // Classes whose hashes collide take the next numbers.
+  for (; const ClassId* known = FindOrNull(by_hash_, slot); ++slot) {
+    if (ClassKey::Of((*this)[*known]) == key) return (*this)[*known];
+  }
+  if (free_ids_.empty()) {
+    free_ids_.push_back(IdAt<ClassId>(classes_.size()));
+    classes_.emplace_back();
+  }
+  const ClassId id = free_ids_.back();
+  free_ids_.pop_back();
+  by_hash_.emplace(slot, id);
+  unindexed_.push_back(id);
+  return (*this)[id] = {.id = id,
+                        .serial = next_serial_++,
+                        .spec = pod.spec,
+                        .ns = pod.meta.ns,
+                        .labels = pod.meta.labels,
+                        .annotations = pod.meta.annotations,
+                        .controller_kind = std::string(key.controller_kind),
+                        .controller_name = std::string(key.controller_name),
+                        .terminating = key.terminating,
+                        .demand = resources_.DemandOf(*pod.spec),
+                        .priority = pod.Priority()};
+}
+
+std::vector<ClassId> ClassTable::Candidates(const Selector& selector) const {
+  for (const ClassId id : std::exchange(unindexed_, {})) {
+    for (const Label& label : (*this)[id].labels) by_label_[HashLabel(label.key, label.value)].push_back(id);
+  }
+  std::vector<ClassId> candidates;
+  if (selector.selects_nothing) return candidates;
+  const Requirement* anchor = RarestRequirement(selector, by_label_);
+  if (!anchor) {
+    for (const auto& [slot, id] : by_hash_) candidates.push_back(id);
+    return candidates;
+  }
+  for (const std::string& value : anchor->values) {
+    if (const auto* listed = FindOrNull(by_label_, HashLabel(anchor->key, value))) {
+      candidates.insert(candidates.end(), listed->begin(), listed->end());
+    }
+  }
+  std::ranges::sort(candidates);
+  candidates.erase(std::ranges::unique(candidates).begin(), candidates.end());
+  return candidates;
+}
+
+bool ClassTable::Sweep() {
+  constexpr size_t kFewestWorthSweeping = 1024;
+  if (by_hash_.size() - in_use_ < std::max(kFewestWorthSweeping, in_use_ / 2)) return false;
+  by_hash_.clear();
+  by_label_.clear();
+  unindexed_.clear();
+  free_ids_.clear();
+  for (PodClass& pod_class : classes_) {
+    if (pod_class.members == 0) {
+      pod_class = {.id = pod_class.id};
+      free_ids_.push_back(pod_class.id);
+      continue;
+    }
+    uint64_t slot = ClassKey::Of(pod_class).hash();
+    while (!by_hash_.emplace(slot, pod_class.id).second) ++slot;
+    unindexed_.push_back(pod_class.id);
+  }
+  return true;
+}
+
+}  // namespace stowage

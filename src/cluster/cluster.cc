@@ -1,0 +1,251 @@
+#include "cluster/cluster.h"
+
+#include <algorithm>
+
+#include "cluster/pod_counts.h"
+
+namespace stowage {
+
+Cluster::Cluster(Snapshot snapshot, Tuning tuning)
+    : tuning_(tuning),
+      catalog_(std::move(snapshot.catalog)),
+      nodes_(std::move(snapshot.nodes)),
+      resources_(nodes_),
+      classes_(resources_),
+      pods_(std::move(snapshot.pods)),
+      states_(pods_.size()),
+      pods_on_(nodes_.capacity()) {
+  for (const auto& [key, budget] : catalog_.All<DisruptionBudget>()) budgets_.Set(budget);
+  for (size_t i = 0; i < pods_.size(); ++i) Enter(IdAt<PodId>(i));
+}
+
+Cluster::~Cluster() = default;
+
+PodCounts& Cluster::counts() const {
+  if (!counts_) counts_ = std::make_unique<PodCounts>(nodes_, classes_, catalog_);
+  return *counts_;
+}
+
+void Cluster::VoidCounts() {
+  counts_.reset();
+  ++counts_epoch_;
+}
+
+const std::string* Cluster::AnnotationOf(PodId id, std::string_view key) const {
+  if (const GrantPtr& grant = GrantOf(id)) {
+    const auto granted = std::ranges::find(grant->annotations, key, &Label::key);
+    if (granted != grant->annotations.end()) return &granted->value;
+  }
+  return pod(id).meta.annotations.Find(key);
+}
+
+FlatMap<std::string, PodId>& Cluster::PodIds() const {
+  if (pod_ids_) return *pod_ids_;
+  pod_ids_.emplace();
+  for (const PodId id : AllPods()) {
+    if (states_[id].listed) pod_ids_->emplace(pod(id).meta.Key(), id);
+  }
+  return *pod_ids_;
+}
+
+std::optional<PodId> Cluster::FindPod(std::string_view key) const {
+  const PodId* id = FindOrNull(PodIds(), key);
+  return id ? std::optional(*id) : std::nullopt;
+}
+
+std::vector<PodId> Cluster::AllPods() const {
+  std::vector<PodId> ids;
+  ids.reserve(states_.size());
+  for (size_t i = 0; i < states_.size(); ++i) {
+    if (states_[IdAt<PodId>(i)].pod_class) ids.push_back(IdAt<PodId>(i));
+  }
+  return ids;
+}
+
+void Cluster::Apply(Object object) {
+  if (auto* pod = std::get_if<Pod>(&object)) {
+    SetPod(std::move(*pod));
+  } else if (auto* node = std::get_if<Node>(&object)) {
+    SetNode(std::move(*node));
+  } else {
+    if (const auto* budget = std::get_if<DisruptionBudget>(&object)) budgets_.Set(*budget);
+    NoteCatalogChange(object);
+    catalog_.Set(std::move(object));
+  }
+}
+
+void Cluster::Erase(const Object& object) {
+  const Meta& meta = MetaOf(object);
+  if (std::holds_alternative<Pod>(object)) {
+    if (const std::optional<PodId> id = FindPod(meta.Key())) RemovePod(*id);
+  } else if (std::holds_alternative<Node>(object)) {
+    if (const std::optional<NodeId> id = nodes_.Find(meta.name)) RemoveNode(*id);
+  } else {
+    if (std::holds_alternative<DisruptionBudget>(object)) budgets_.Erase(meta.Key());
+    NoteCatalogChange(object);
+    catalog_.Erase(object);
+  }
+}
+
+void Cluster::NoteCatalogChange(const Object& object) {
+  if (std::holds_alternative<Namespace>(object)) VoidCounts();  // Selectors read its labels.
+  if (std::holds_alternative<NodeDevices>(object) || std::holds_alternative<NodeTopology>(object) ||
+      std::holds_alternative<CsiNode>(object)) {
+    if (const std::optional<NodeId> node = nodes_.Find(MetaOf(object).name)) changes_.Record(*node);
+  }
+}
+
+NodeId Cluster::SetNode(Node node) {
+  const uint64_t epoch = nodes_.epoch();
+  const NodeId id = nodes_.Set(std::move(node));
+  if (nodes_.epoch() != epoch) VoidCounts();
+  resources_.OnNodeSet(id);
+  pods_on_.resize(nodes_.capacity());
+  changes_.Record(id);
+  if (const auto waiting = strays_.find(nodes_.NameOf(id)); waiting != strays_.end()) {
+    for (const PodId stray : waiting->second) Place(stray, id);
+    strays_.erase(waiting);
+  }
+  return id;
+}
+
+void Cluster::RemoveNode(NodeId node) {
+  VoidCounts();
+  while (!pods_on_[node].empty()) {
+    const PodId id = pods_on_[node].back();
+    Unplace(id);
+    if (pod(id).node_name == nodes_.NameOf(node)) strays_[pod(id).node_name].insert(id);
+  }
+  for (const PodId nominee : std::vector(nominees_)) {
+    if (NominationOf(nominee) == node) Nominate(nominee, std::nullopt);
+  }
+  nodes_.Remove(node);
+  changes_.Record(node);
+}
+
+PodId Cluster::SetPod(Pod pod) {
+  std::string key = pod.meta.Key();
+  std::optional<PodId> id = FindPod(key);
+  if (id && this->pod(*id).meta.uid != pod.meta.uid) {
+    RemovePod(*id);
+    id.reset();
+  }
+  if (!id) {
+    id = AddUnlistedPod(std::move(pod));
+    states_[*id].listed = true;
+    return PodIds()[std::move(key)] = *id;
+  }
+
+  Pod& stored = pods_[Index(*id)];
+  const PodState old = states_[*id];
+  const bool stays = old.node && !pod.IsFinished() &&
+                     (pod.node_name.empty() ? stored.node_name.empty() : pod.node_name == nodes_.NameOf(*old.node));
+  // Most updates are of a running pod's status, and need touch no index.
+  if (stays && stored.node_name == pod.node_name && stored.status.started == pod.status.started &&
+      &classes_.For(pod) == old.pod_class) {
+    stored = std::move(pod);
+    return *id;
+  }
+  Leave(*id);
+  stored = std::move(pod);
+  Enter(*id, stays ? old.grant : nullptr);
+  if (IsPending(*id) && old.nomination && !NominationOf(*id)) Nominate(*id, old.nomination);
+  if (IsPending(*id) && stays) Place(*id, *old.node, old.grant);
+  return *id;
+}
+
+PodId Cluster::AddUnlistedPod(Pod pod) {
+  if (free_ids_.empty()) {
+    free_ids_.push_back(IdAt<PodId>(pods_.size()));
+    pods_.emplace_back();
+    states_.emplace_back();
+  }
+  const PodId id = free_ids_.back();
+  free_ids_.pop_back();
+  pods_[Index(id)] = std::move(pod);
+  states_[id].listed = false;
+  Enter(id);
+  return id;
+}
+
+void Cluster::RemovePod(PodId id) {
+  Leave(id);
+  if (pod_ids_ && states_[id].listed) pod_ids_->erase(pod(id).meta.Key());
+  pods_[Index(id)] = {};
+  free_ids_.push_back(id);
+}
+
+void Cluster::Enter(PodId id, GrantPtr grant) {
+  const Pod& entering = pod(id);
+  states_[id].pod_class = &classes_.For(entering);
+  classes_.Join(*states_[id].pod_class);
+  if (entering.IsFinished()) return;
+  if (entering.node_name.empty()) {
+    if (!entering.status.nominated_node.empty()) Nominate(id, nodes_.Find(entering.status.nominated_node));
+  } else if (const std::optional<NodeId> node = nodes_.Find(entering.node_name)) {
+    Place(id, *node, std::move(grant));
+  } else {
+    strays_[entering.node_name].insert(id);
+  }
+}
+
+void Cluster::Leave(PodId id) {
+  if (NodeOf(id)) Unplace(id);
+  Nominate(id, std::nullopt);
+  if (const auto waiting = strays_.find(pod(id).node_name); waiting != strays_.end()) {
+    waiting->second.erase(id);
+    if (waiting->second.empty()) strays_.erase(waiting);
+  }
+  classes_.Leave(*std::exchange(states_[id].pod_class, nullptr));
+}
+
+void Cluster::Count(const PodState& state, int32_t delta) {
+  const PodClass& pod_class = *state.pod_class;
+  resources_.Add(*state.node, pod_class.demand, delta);
+  claims_.Add(pod_class, *state.node, state.grant.get(), delta);
+  if (counts_) counts_->Add(pod_class, *state.node, delta);
+  if ((priorities_[pod_class.priority] += delta) == 0) priorities_.erase(pod_class.priority);
+  changes_.Record(*state.node);
+}
+
+void Cluster::Place(PodId id, NodeId node, GrantPtr grant) {
+  PodState& state = states_[id];
+  state.node = node;
+  state.grant = std::move(grant);
+  Count(state, 1);
+  state.position_on_node = static_cast<uint32_t>(pods_on_[node].size());
+  pods_on_[node].push_back(id);
+  state.position_in_class = static_cast<uint32_t>(state.pod_class->placed.size());
+  state.pod_class->placed.push_back({id, node});
+}
+
+void Cluster::Unplace(PodId id) {
+  PodState& state = states_[id];
+  Count(state, -1);
+  std::vector<PodId>& neighbours = pods_on_[*state.node];
+  states_[neighbours.back()].position_on_node = state.position_on_node;
+  neighbours[state.position_on_node] = neighbours.back();
+  neighbours.pop_back();
+  std::vector<PodClass::Placement>& classmates = state.pod_class->placed;
+  states_[classmates.back().pod].position_in_class = state.position_in_class;
+  classmates[state.position_in_class] = classmates.back();
+  classmates.pop_back();
+  state.node.reset();
+  state.grant.reset();
+}
+
+void Cluster::Nominate(PodId id, std::optional<NodeId> node) {
+  const bool was_nominee = std::exchange(states_[id].nomination, node).has_value();
+  if (node && !was_nominee) nominees_.push_back(id);
+  if (!node && was_nominee) std::erase(nominees_, id);
+}
+
+void Cluster::SetCordoned(NodeId node, bool cordoned) { nodes_.SetCordoned(node, cordoned); }
+
+void Cluster::Tidy() {
+  constexpr size_t kSpareQueries = 4096;  // Beyond these, most belong to workloads that have gone.
+  const bool swept = classes_.Sweep();
+  if (swept || (counts_ && counts_->queries() > kSpareQueries + 4 * classes_.all().size())) VoidCounts();
+}
+
+}  // namespace stowage

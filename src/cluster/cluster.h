@@ -1,0 +1,138 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "cluster/budgets.h"
+#include "cluster/change_log.h"
+#include "cluster/claim_ledger.h"
+#include "cluster/class_table.h"
+#include "cluster/grant.h"
+#include "cluster/node_table.h"
+#include "cluster/resource_columns.h"
+#include "cluster/tuning.h"
+#include "model/snapshot.h"
+
+namespace stowage {
+
+class PodCounts;
+class Trial;
+
+// The model that every decision is tried on. It does no I/O, and one thread owns it: reading may build an index.
+//
+// A pod is *placed* while it holds room on a node. That follows its nodeName at first, and then Place and Unplace,
+// which leave the Pod value as it was. Finished pods and pods on unknown nodes are known but not placed.
+class Cluster {
+ public:
+  // A pod's id is its position in the snapshot.
+  explicit Cluster(Snapshot snapshot = {}, Tuning tuning = {});
+  Cluster(const Cluster&) = delete;
+  ~Cluster();
+
+  const Tuning& tuning() const { return tuning_; }
+  const Catalog& catalog() const { return catalog_; }
+  const NodeTable& nodes() const { return nodes_; }
+  const ResourceColumns& resources() const { return resources_; }
+  const ClassTable& classes() const { return classes_; }
+  const Budgets& budgets() const { return budgets_; }
+  const ClaimLedger& claims() const { return claims_; }
+  // Records a node when its pods, its Node or its Device, NodeResourceTopology or CSINode change.
+  const ChangeLog& changes() const { return changes_; }
+  PodCounts& counts() const;
+  // Rises when all that counts() and the node table's topologies gave out becomes void.
+  uint64_t counts_epoch() const { return counts_epoch_; }
+
+  const Pod& pod(PodId id) const { return pods_[Index(id)]; }
+  const PodClass& ClassOf(PodId id) const { return *states_[id].pod_class; }
+  std::optional<NodeId> NodeOf(PodId id) const { return states_[id].node; }
+  const GrantPtr& GrantOf(PodId id) const { return states_[id].grant; }
+  // An annotation as it will stand once the pod is bound: its grant's, else its own. Null if it has none.
+  const std::string* AnnotationOf(PodId id, std::string_view key) const;
+  // Unbound, unplaced and unfinished.
+  bool IsPending(PodId id) const { return !NodeOf(id) && pod(id).node_name.empty() && !pod(id).IsFinished(); }
+  std::optional<PodId> FindPod(std::string_view key) const;
+  // In order of id.
+  std::vector<PodId> AllPods() const;
+  // In no set order. Placing or unplacing on that node voids the span.
+  std::span<const PodId> PodsOn(NodeId node) const { return pods_on_[node]; }
+  // Whether any placed pod has a lower priority than this.
+  bool HoldsPriorityBelow(int32_t priority) const {
+    return !priorities_.empty() && priorities_.begin()->first < priority;
+  }
+  // The class that a pod would have. It lasts until the next Tidy.
+  const PodClass& ClassFor(const Pod& pod) { return classes_.For(pod); }
+
+  // A nominee has room held on its node against pods of its own priority or lower, and tries that node first.
+  std::span<const PodId> nominees() const { return nominees_; }
+  std::optional<NodeId> NominationOf(PodId id) const { return states_[id].nomination; }
+
+  // A live feed's adds, updates and removals. Erase reads only the object's kind and name.
+  void Apply(Object object);
+  void Erase(const Object& object);
+  NodeId SetNode(Node node);
+  void RemoveNode(NodeId node);
+  // A pod keeps its id across updates, and its placement and nomination for as long as the update shows it unbound.
+  // A pod with another uid is a new pod.
+  PodId SetPod(Pod pod);
+  // Adds a pod that no feed knows, such as a replacement that does not exist yet. FindPod does not find it.
+  PodId AddUnlistedPod(Pod pod);
+  void RemovePod(PodId id);
+
+  // To make changes that can be taken back, use a Trial.
+  void Place(PodId id, NodeId node, GrantPtr grant = nullptr);
+  void Unplace(PodId id);
+  void Nominate(PodId id, std::optional<NodeId> node);
+  void SetCordoned(NodeId node, bool cordoned);
+  void ChargeBudget(BudgetId budget, int32_t disruptions) { budgets_.Charge(budget, disruptions); }
+
+  // Frees what departed pods left behind. Call it between decisions: it voids references to classes with no pods.
+  void Tidy();
+
+ private:
+  friend class Trial;
+
+  struct PodState {
+    PodClass* pod_class = nullptr;  // Null where the id is free.
+    std::optional<NodeId> node;
+    std::optional<NodeId> nomination;
+    uint32_t position_on_node = 0;
+    uint32_t position_in_class = 0;
+    GrantPtr grant;
+    bool listed = true;
+  };
+
+  FlatMap<std::string, PodId>& PodIds() const;
+  // Gives a pod its class and the place that its nodeName says, and takes them away.
+  void Enter(PodId id, GrantPtr grant = nullptr);
+  void Leave(PodId id);
+  void Count(const PodState& state, int32_t delta);
+  void NoteCatalogChange(const Object& object);
+  void VoidCounts();
+
+  Tuning tuning_;
+  Catalog catalog_;
+  NodeTable nodes_;
+  ResourceColumns resources_;
+  ClassTable classes_;
+  Budgets budgets_;
+  ClaimLedger claims_;
+  ChangeLog changes_;
+  mutable std::unique_ptr<PodCounts> counts_;
+  uint64_t counts_epoch_ = 1;
+
+  std::deque<Pod> pods_;
+  IdVector<PodId, PodState> states_;
+  std::vector<PodId> free_ids_;
+  mutable std::optional<FlatMap<std::string, PodId>> pod_ids_;
+  IdVector<NodeId, std::vector<PodId>> pods_on_;
+  FlatMap<std::string, FlatSet<PodId>> strays_;  // Pods that wait for their node to appear, by its name.
+  std::map<int32_t, int32_t> priorities_;        // How many placed pods have each.
+  std::vector<PodId> nominees_;
+  Trial* open_trial_ = nullptr;
+};
+
+}  // namespace stowage

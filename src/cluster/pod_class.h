@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cluster/demand.h"
+#include "model/pod.h"
+
+namespace stowage {
+
+// Pods that are equal in all that scheduling reads. Plugins see a class, never a pod.
+struct PodClass {
+  struct Placement {
+    PodId pod{};
+    NodeId node{};
+  };
+
+  ClassId id{};
+  uint64_t serial = 0;  // Unlike the id, never reused: the key for caches.
+
+  Shared<PodSpec> spec;
+  std::string ns;
+  Labels labels;
+  Labels annotations;
+  std::string controller_kind;
+  std::string controller_name;
+  bool terminating = false;
+
+  Demand demand;
+  int32_t priority = 0;
+  std::vector<Placement> placed;
+  size_t members = 0;
+};
+
+}  // namespace stowage

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "cluster/cluster.h"
+
+namespace stowage {
+
+// Changes to a cluster that are undone when the Trial ends, unless they were kept. It costs what it changed.
+// Trials nest like scopes: what an inner one keeps passes to the one around it.
+class Trial {
+ public:
+  explicit Trial(Cluster& cluster) : cluster_(cluster), outer_(std::exchange(cluster.open_trial_, this)) {}
+  Trial(const Trial&) = delete;
+  ~Trial();
+
+  Cluster& cluster() const { return cluster_; }
+
+  void Place(PodId pod, NodeId node, GrantPtr grant = nullptr);
+  void Unplace(PodId pod);
+  // Unplaces the pod and charges its disruption budgets.
+  void Evict(PodId pod);
+  void ChargeBudget(BudgetId budget, int32_t disruptions);
+  void Nominate(PodId pod, std::optional<NodeId> node);
+  PodId AddPod(Pod pod);
+  void Cordon(NodeId node);
+  // The name must be new. This voids the cluster's indexes, so it is the one slow change.
+  NodeId AddNode(Node node);
+
+  // Both leave the Trial empty and open.
+  void Keep();
+  void Undo();
+
+ private:
+  struct Step {
+    enum class Kind { kPlaced, kUnplaced, kCharged, kNominated, kAddedPod, kCordoned, kAddedNode };
+
+    Kind kind;
+    PodId pod{};
+    std::optional<NodeId> node;
+    GrantPtr grant;
+    BudgetId budget{};
+    int32_t disruptions = 0;
+  };
+
+  Cluster& cluster_;
+  Trial* outer_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace stowage
