@@ -1,0 +1,58 @@
+#include "framework/demand_cache.h"
+
+#include <algorithm>
+
+namespace stowage {
+
+DemandCache::Entry* DemandCache::Find(const Demand& demand, uint64_t revision, bool may_admit) {
+  if (!cluster_.tuning().caches) return nullptr;
+  Entry* const* known = FindOrNull(by_hash_, demand.hash);
+  if (known ? (*known)->demand != demand : !may_admit || !CameLately(demand)) return nullptr;
+  Entry& entry = known ? **known : Admit(demand);
+
+  const auto changed = cluster_.changes().Since(std::exchange(entry.position, cluster_.changes().position()));
+  if (std::exchange(entry.revision, revision) != revision || !changed || changed->size() > MostUsefulChanges() ||
+      entry.judged.capacity() != cluster_.nodes().capacity()) {
+    Clear(entry);
+  } else if (!changed->empty()) {
+    for (const NodeId node : *changed) entry.judged.Remove(node);
+    entry.scored &= entry.judged;
+  }
+  return &entry;
+}
+
+bool DemandCache::CameLately(const Demand& demand) {
+  const uint64_t now = cluster_.changes().position();
+  // Two slots, so that two demands that take turns do not keep pushing each other out.
+  Sighting& first = sightings_[demand.hash % kSightings];
+  Sighting& second = sightings_[(demand.hash >> 32U) % kSightings];
+  Sighting& slot =
+      first.hash == demand.hash || (second.hash != demand.hash && first.position <= second.position) ? first : second;
+  const Sighting last = std::exchange(slot, {demand.hash, now});
+  return last.hash == demand.hash && now - last.position <= MostUsefulChanges();
+}
+
+DemandCache::Entry& DemandCache::Admit(const Demand& demand) {
+  constexpr size_t kMostEntries = 4096;
+  const size_t room = std::clamp<size_t>(kMostBytes / (cluster_.nodes().capacity() * sizeof(int32_t)), 1, kMostEntries);
+  Entry* entry = nullptr;
+  if (entries_.size() < room) {
+    entry = entries_.emplace_back(std::make_unique<Entry>()).get();
+  } else {
+    // A drawn victim, since evicting the oldest misses every time on demands that come in turn.
+    entry = entries_[MixHash(0, ++evictions_) % entries_.size()].get();
+    by_hash_.erase(entry->demand.hash);
+  }
+  entry->demand = demand;
+  Clear(*entry);
+  entry->position = cluster_.changes().position();
+  return *(by_hash_[demand.hash] = entry);
+}
+
+void DemandCache::Clear(Entry& entry) const {
+  const size_t capacity = cluster_.nodes().capacity();
+  for (NodeMask* mask : {&entry.judged, &entry.passed, &entry.scored}) mask->Reset(capacity);
+  entry.scores.resize(capacity);
+}
+
+}  // namespace stowage

@@ -1,0 +1,41 @@
+#include "framework/diagnosis.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+
+namespace stowage {
+
+std::vector<Rejection> Diagnosis::FirstRejections() const {
+  std::vector<Rejection> first;
+  NodeMask by_earlier_plugins(feasible.capacity());
+  NodeMask by_this_plugin = by_earlier_plugins;
+  for (size_t i = 0; i < rejections.size(); ++i) {
+    const Rejection& rejection = rejections[i];
+    if (i > 0 && (i == screened || rejection.plugin != rejections[i - 1].plugin)) by_earlier_plugins |= by_this_plugin;
+    by_this_plugin |= rejection.nodes;
+    if (rejection.nodes.IsSubsetOf(by_earlier_plugins)) continue;
+    first.push_back(rejection);
+    first.back().nodes -= by_earlier_plugins;
+  }
+  return first;
+}
+
+std::string Diagnosis::Message() const {
+  if (node_count == 0) return "no nodes available to schedule pods";
+  if (verdict) return fmt::format("0/{} nodes are available: {}.", node_count, *verdict);
+  std::map<std::string, size_t> counts;
+  for (const Rejection& rejection : FirstRejections()) counts[rejection.reason] += rejection.nodes.Count();
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [reason, count] : counts) parts.push_back(fmt::format("{} {}", count, reason));
+  std::ranges::sort(parts);
+  return fmt::format("0/{} nodes are available: {}.", node_count, Join(parts, ", "));
+}
+
+bool Diagnosis::PlacementMayCure() const { return std::ranges::any_of(rejections, &Rejection::PlacementMayCure); }
+
+}  // namespace stowage

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "framework/demand_cache.h"
+#include "framework/diagnosis.h"
+#include "framework/lineup.h"
+
+namespace stowage {
+
+// Each scorer's weighted points for each feasible node.
+struct ScoreTable {
+  struct Row {
+    std::string_view plugin;
+    IdVector<NodeId, int32_t> points;
+  };
+
+  std::vector<Row> rows;
+
+  int32_t TotalOf(NodeId node) const;
+};
+
+// Runs one profile's plugins over a cluster as it stands. Nominated pods are the Scheduler's business, not its own.
+class Framework {
+ public:
+  Framework(const Cluster& cluster, Lineup lineup);
+
+  const Lineup& lineup() const { return lineup_; }
+  // The profile's instance of a plugin, or null if it does not run as a filter.
+  template <class T>
+  T* FindFilter() const {
+    for (const Seat<Filter>& seat : lineup_.filters) {
+      if (auto* found = dynamic_cast<T*>(seat.plugin)) return found;
+    }
+    return nullptr;
+  }
+
+  // Why the pod must not be tried yet, or nothing.
+  std::optional<std::string> Hold(const PodClass& pod);
+
+  // Keeps those of `nodes` that pass every filter.
+  void KeepFeasible(const PodClass& pod, NodeMask& nodes);
+  bool Fits(const PodClass& pod, NodeId node);
+  // Given the feasible nodes, keeps those with the highest total score. Scores are relative to the nodes given.
+  void KeepBest(const PodClass& pod, NodeMask& nodes);
+  bool fills_nodes_in_order() const { return fills_nodes_in_order_; }
+
+  // The requests that the filters need free on a node.
+  std::vector<Demand::Amount> CountedResources(const PodClass& pod) const;
+  // Whether evicting pods from a node that the filters pass could make them fail.
+  bool NeedsNeighbours(const PodClass& pod) const;
+
+  // What the pod gets on a feasible node.
+  GrantPtr Reserve(const PodClass& pod, NodeId node);
+
+  // The same rules again, with reasons and with scores by plugin.
+  Diagnosis Diagnose(const PodClass& pod, const NodeMask& nodes);
+  ScoreTable ScoreByPlugin(const PodClass& pod, const NodeMask& feasible);
+
+  std::vector<std::string> TakeWarnings();
+
+ private:
+  DemandCache::Entry* FindCached(const PodClass& pod, bool may_admit);
+  void ScoreLocally(const PodClass& pod, const NodeMask& nodes, ScoreColumn& scores);
+
+  const Cluster& cluster_;
+  Lineup lineup_;
+  std::vector<Plugin*> local_plugins_;
+  std::vector<Filter*> local_filters_;
+  std::vector<Filter*> other_filters_;
+  std::vector<Seat<Scorer>> local_scorers_;
+  std::vector<Seat<Scorer>> other_scorers_;
+  bool fills_nodes_in_order_ = false;
+
+  DemandCache cache_;
+  // Kept for their memory.
+  NodeMask stale_;
+  NodeMask single_;
+  ScoreColumn totals_;
+};
+
+}  // namespace stowage

@@ -1,0 +1,175 @@
+#include "framework/lineup.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace stowage {
+namespace {
+
+using Entries = std::vector<PluginEntry>;
+
+const PluginEntry* FindEntry(const Entries& entries, std::string_view name) {
+  const auto found = std::ranges::find(entries, name, &PluginEntry::name);
+  return found == entries.end() ? nullptr : &*found;
+}
+
+bool Disables(const PluginLists& lists, std::string_view name) {
+  return FindEntry(lists.disabled, "*") || FindEntry(lists.disabled, name);
+}
+
+class LineupMaker {
+ public:
+  LineupMaker(const Registry& registry, const ProfileConfig& config, const Cluster& cluster)
+      : registry_(registry), config_(config), cluster_(cluster) {}
+
+  Result<Lineup> Make() {
+    STOWAGE_TRY(CheckNames());
+    MergeMultiPoint();
+    STOWAGE_TRY(MakePlugins());
+    std::vector<Seat<QueueSort>> queue_sorts;
+    STOWAGE_TRY(SeatAt(Point::kPreEnqueue, lineup_.gates));
+    STOWAGE_TRY(SeatAt(Point::kQueueSort, queue_sorts));
+    STOWAGE_TRY(SeatAt(Point::kPreFilter, lineup_.pre_filters));
+    STOWAGE_TRY(SeatAt(Point::kFilter, lineup_.filters));
+    STOWAGE_TRY(SeatAt(Point::kPostFilter, lineup_.post_filters));
+    STOWAGE_TRY(SeatAt(Point::kScore, lineup_.scorers));
+    STOWAGE_TRY(SeatAt(Point::kReserve, lineup_.reservers));
+    if (queue_sorts.size() != 1) {
+      return Fail("{}: has {} queueSort plugins; enable exactly one, such as PrioritySort", config_.where,
+                  queue_sorts.size());
+    }
+    lineup_.queue_sort = queue_sorts[0];
+    STOWAGE_TRY(CheckWeights());
+    return std::move(lineup_);
+  }
+
+ private:
+  const PluginType* FindType(std::string_view name) const {
+    const auto found = std::ranges::find(registry_, name, &PluginType::name);
+    return found == registry_.end() ? nullptr : &*found;
+  }
+
+  Result<> CheckName(const PluginEntry& entry) const {
+    if (FindType(entry.name)) return {};
+    std::vector<std::string_view> names;
+    for (const PluginType& type : registry_) names.emplace_back(type.name);
+    return Fail("{}: unknown plugin \"{}\"; did you mean \"{}\"?", entry.where, entry.name,
+                NearestName(entry.name, names));
+  }
+
+  Result<> CheckNames() const {
+    // Configs written for older releases still turn these off, and upstream lets them.
+    constexpr std::string_view kRetired[] = {"SelectorSpread", "EBSLimits", "GCEPDLimits", "AzureDiskLimits",
+                                             "CinderLimits"};
+    for (const PluginLists& lists : config_.points) {
+      for (const PluginEntry& entry : lists.enabled) {
+        STOWAGE_TRY(CheckName(entry));
+        if (FindEntry(lists.enabled, entry.name) != &entry)
+          return Fail("{}: {} is enabled twice; keep one", entry.where, entry.name);
+      }
+      for (const PluginEntry& entry : lists.disabled) {
+        if (entry.name != "*" && !Contains(kRetired, entry.name)) STOWAGE_TRY(CheckName(entry));
+      }
+    }
+    for (const PluginArgs& args : config_.args) STOWAGE_TRY(CheckName(args.plugin));
+    return {};
+  }
+
+  // A default that is enabled again keeps its place and takes the new weight. Other additions go last.
+  void MergeMultiPoint() {
+    const PluginLists& custom = config_.At(Point::kMultiPoint);
+    for (const PluginType& type : registry_) {
+      if (!type.on_by_default || Disables(custom, type.name)) continue;
+      const PluginEntry* again = FindEntry(custom.enabled, type.name);
+      multi_point_.push_back(again ? *again : PluginEntry{.name = type.name, .weight = type.default_weight});
+    }
+    for (const PluginEntry& entry : custom.enabled) {
+      if (!FindEntry(multi_point_, entry.name)) multi_point_.push_back(entry);
+    }
+  }
+
+  bool RunsAt(Point point, std::string_view name) const {
+    const PluginLists& lists = config_.At(point);
+    return FindEntry(lists.enabled, name) || (FindEntry(multi_point_, name) && !Disables(lists, name));
+  }
+
+  // Every plugin is made, enabled or not, so that all args are checked.
+  Result<> MakePlugins() {
+    std::vector<std::string> delegated;
+    for (const PluginType& type : registry_) {
+      if (!RunsAt(Point::kFilter, type.name)) continue;
+      delegated.insert(delegated.end(), type.judged_resources.begin(), type.judged_resources.end());
+    }
+    for (const PluginType& type : registry_) {
+      const Document no_args;
+      const auto given =
+          std::ranges::find(config_.args, type.name, [](const PluginArgs& each) { return each.plugin.name; });
+      const Field args = given == config_.args.end() ? Field(no_args) : given->args;
+      args["apiVersion"].OneOf({"kubescheduler.config.k8s.io/v1"});
+      args["kind"].OneOf({type.name + "Args"});
+      lineup_.members.push_back({std::make_unique<std::string>(type.name), type.make({cluster_, args, delegated})});
+      args.RejectUnknownKeys();
+      STOWAGE_TRY(args.Status());
+    }
+    return {};
+  }
+
+  // As upstream orders them: those named both here and in multiPoint, then multiPoint's, then those named only here.
+  Entries OrderAt(Point point) const {
+    const PluginLists& lists = config_.At(point);
+    if (FindEntry(lists.disabled, "*")) return lists.enabled;
+    const auto inherited = [&](const PluginEntry& entry) {
+      return FindEntry(multi_point_, entry.name) && !Disables(lists, entry.name);
+    };
+    Entries order;
+    std::ranges::copy_if(lists.enabled, std::back_inserter(order), inherited);
+    std::ranges::copy_if(multi_point_, std::back_inserter(order), [&](const PluginEntry& entry) {
+      return inherited(entry) && !FindEntry(lists.enabled, entry.name);
+    });
+    std::ranges::remove_copy_if(lists.enabled, std::back_inserter(order), inherited);
+    return order;
+  }
+
+  template <class Stage>
+  Result<> SeatAt(Point point, std::vector<Seat<Stage>>& seats) {
+    for (const PluginEntry& entry : OrderAt(point)) {
+      const Lineup::Member& member = lineup_.members[FindType(entry.name) - registry_.data()];
+      if (auto* stage = dynamic_cast<Stage*>(member.plugin.get())) {
+        seats.push_back({*member.name, member.plugin.get(), stage, std::max(entry.weight, 1)});
+      } else if (FindEntry(config_.At(point).enabled, entry.name) && !MayIdleAt(point, member)) {
+        return Fail("{}: {} does not run at {}; enable it under multiPoint", entry.where, entry.name,
+                    kPointNames.at(static_cast<size_t>(point)));
+      }
+    }
+    return {};
+  }
+
+  // Upstream splits a filter's work over more stages than we do, and a config may name them all.
+  bool MayIdleAt(Point point, const Lineup::Member& member) const {
+    return Contains(FindType(*member.name)->idle_points, point) ||
+           (point == Point::kPreFilter && dynamic_cast<Filter*>(member.plugin.get()));
+  }
+
+  Result<> CheckWeights() const {
+    constexpr int64_t kMostWeight = INT32_MAX / kMaxScore;
+    int64_t total = 0;
+    for (const Seat<Scorer>& seat : lineup_.scorers) total += seat.weight;
+    if (total <= kMostWeight) return {};
+    return Fail("{}: the score weights add up to {}; scale them down to at most {}", config_.where, total, kMostWeight);
+  }
+
+  const Registry& registry_;
+  const ProfileConfig& config_;
+  const Cluster& cluster_;
+  Entries multi_point_;
+  Lineup lineup_;
+};
+
+}  // namespace
+
+Result<Lineup> MakeLineup(const Registry& registry, const ProfileConfig& config, const Cluster& cluster) {
+  return LineupMaker(registry, config, cluster).Make();
+}
+
+}  // namespace stowage

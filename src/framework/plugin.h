@@ -1,0 +1,109 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster/cluster.h"
+#include "framework/diagnosis.h"
+#include "framework/score_sheet.h"
+#include "framework/sieve.h"
+
+// A plugin derives from Plugin and from the stages that it takes part in. It belongs to one profile and one cluster.
+// It judges a whole set of nodes in one call, and may keep caches, but never changes the cluster.
+namespace stowage {
+
+class Framework;
+
+class Plugin {
+ public:
+  virtual ~Plugin() = default;
+
+  // True promises that its verdict and score for a node depend on nothing but the pod's Demand and that node's own
+  // state, as ChangeLog records it. The framework then asks again only about the nodes that changed.
+  virtual bool IsNodeLocal() const { return false; }
+  // A node-local plugin raises this to void all that it has answered.
+  virtual uint64_t Revision() { return 0; }
+  // Faults in the cluster's objects that it has worked around since the last call.
+  virtual std::vector<std::string> TakeWarnings() { return {}; }
+};
+
+// preEnqueue
+class Gate {
+ public:
+  virtual ~Gate() = default;
+  // Why the pod must not be tried yet, or nothing.
+  virtual std::optional<std::string> Hold(const PodClass& pod) = 0;
+};
+
+// queueSort
+class QueueSort {
+ public:
+  virtual ~QueueSort() = default;
+  // Pods of higher rank go first. Equal ranks go by age.
+  virtual int64_t Rank(const PodClass& pod) const = 0;
+};
+
+// preFilter
+class PreFilter {
+ public:
+  virtual ~PreFilter() = default;
+  // Why no node can take the pod, whatever is evicted, or nothing. It may also drop nodes that no filter need look at.
+  virtual std::optional<std::string> Screen(const PodClass& pod, Sieve& sieve) = 0;
+};
+
+// filter
+class Filter {
+ public:
+  virtual ~Filter() = default;
+  virtual void Narrow(const PodClass& pod, Sieve& sieve) = 0;
+
+  // Whether evicting pods from a node that it passes could make it fail.
+  virtual bool NeedsNeighbours(const PodClass& /*pod*/) { return false; }
+  // For a filter that rejects with Cure::kRoom: the requests that must each fit in a node's free amount.
+  virtual std::vector<Demand::Amount> CountedResources(const PodClass& /*pod*/) { return {}; }
+  // One sentence for a person on just how far this node falls short. Empty where the reason says it all.
+  virtual std::string Shortfall(const PodClass& /*pod*/, NodeId /*node*/) { return {}; }
+};
+
+struct Preemption {
+  NodeId node{};
+  std::vector<PodId> victims;  // Most important first.
+  int32_t broken_budgets = 0;  // The victims that their budgets do not allow.
+};
+
+struct PreemptionRequest {
+  PodId pod{};
+  const Diagnosis& diagnosis;
+  bool strict_budgets = false;
+};
+
+// postFilter
+class PostFilter {
+ public:
+  virtual ~PostFilter() = default;
+  // The evictions that would let the pod fit. It may try them on the cluster, and leaves it as it was.
+  virtual std::optional<Preemption> MakeRoom(const PreemptionRequest& request, Cluster& cluster,
+                                             Framework& framework) = 0;
+};
+
+// score
+class Scorer {
+ public:
+  virtual ~Scorer() = default;
+  // Adds a normalized score for each of `nodes`, which are the feasible ones, or some of them for a node-local plugin.
+  virtual void Score(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet) = 0;
+
+  // Whether a tie should go to the first node by name, which packs better than a draw.
+  virtual bool FillsNodesInOrder() const { return false; }
+};
+
+// reserve
+class Reserver {
+ public:
+  virtual ~Reserver() = default;
+  // Chooses what the pod gets on a node that the filters passed. The cluster holds it from Place to Unplace.
+  virtual void Reserve(const PodClass& pod, NodeId node, Grant& grant) = 0;
+};
+
+}  // namespace stowage

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "formats/scheduler_config.h"
+#include "framework/plugin.h"
+
+namespace stowage {
+
+struct PluginContext {
+  const Cluster& cluster;
+  // Its pluginConfig args, which may be absent. Report faults through the Field; a key that is not read is one too.
+  Field args;
+  // Resources that one of the profile's filters judges in place of NodeResourcesFit.
+  std::vector<std::string> delegated_resources;
+};
+
+struct PluginType {
+  std::string name;
+  std::function<std::unique_ptr<Plugin>(const PluginContext&)> make;
+  bool on_by_default = true;
+  int32_t default_weight = 1;
+  std::vector<std::string> judged_resources;  // It takes these over from NodeResourcesFit.
+  std::vector<Point> idle_points;             // A config may enable it at these, though it has no work there.
+};
+
+// The plugins that a config may name. Those that are on by default run in this order.
+using Registry = std::vector<PluginType>;
+
+// For a plugin with a kName and a constructor from PluginContext.
+template <class T>
+PluginType TypeOf(PluginType traits = {}) {
+  traits.name = T::kName;
+  traits.make = [](const PluginContext& context) -> std::unique_ptr<Plugin> { return std::make_unique<T>(context); };
+  return traits;
+}
+
+}  // namespace stowage

@@ -1,0 +1,1 @@
+stowage_library(plugins PUBLIC stowage_framework PRIVATE PkgConfig::highway)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "framework/registry.h"
+
+namespace stowage {
+
+// Every built-in plugin, with kube-scheduler 1.34's order and weights.
+Registry DefaultRegistry();
+
+}  // namespace stowage

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "framework/registry.h"
+
+namespace stowage {
+
+// Keeps the replicas of a workload whose template names a node to that node.
+class NodeName final : public Plugin, public Filter {
+ public:
+  static constexpr std::string_view kName = "NodeName";
+
+  explicit NodeName(const PluginContext& context) : nodes_(context.cluster.nodes()) {}
+
+  void Narrow(const PodClass& pod, Sieve& sieve) override {
+    if (pod.spec->pinned_node.empty()) return;
+    const std::optional<NodeId> node = nodes_.Find(pod.spec->pinned_node);
+    sieve.Keep(node ? nodes_.Only(*node) : nodes_.None(), {"node(s) didn't match the requested node name"});
+  }
+
+ private:
+  const NodeTable& nodes_;
+};
+
+}  // namespace stowage

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "cluster/memo.h"
+#include "framework/registry.h"
+
+namespace stowage {
+
+// Keeps the volumes attached to a node within each CSI driver's limit. A volume that two pods share counts once.
+class NodeVolumeLimits final : public Plugin, public Filter {
+ public:
+  static constexpr std::string_view kName = "NodeVolumeLimits";
+
+  explicit NodeVolumeLimits(const PluginContext& context) : cluster_(context.cluster), nodes_(cluster_) {}
+
+  void Narrow(const PodClass& pod, Sieve& sieve) override;
+
+ private:
+  struct Attachment {
+    std::string driver;
+    std::string id;
+
+    auto operator<=>(const Attachment&) const = default;
+  };
+  struct NodeVolumes {
+    std::vector<Attachment> attached;  // Sorted.
+    std::vector<CsiNode::Limit> room;  // What each driver can still attach.
+    int64_t least_room = INT64_MAX;
+  };
+
+  void AddAttachmentsOf(const PodClass& pod, std::vector<Attachment>& attachments) const;
+  NodeVolumes Survey(NodeId node);
+
+  const Cluster& cluster_;
+  NodeMemo<NodeVolumes> nodes_;
+  // The volumes of VolumeAttachment objects, which outlast their pods for a while, by node name.
+  FlatMap<std::string, std::vector<const VolumeAttachment*>> recorded_;
+  uint64_t recorded_revision_ = 0;
+};
+
+}  // namespace stowage

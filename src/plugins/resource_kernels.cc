@@ -1,0 +1,229 @@
+#include "plugins/resource_kernels.h"
+
+#include <algorithm>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "plugins/resource_kernels.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace stowage::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr size_t kBlock = 8;  // The nodes of one byte of a mask.
+using Reals = hn::CappedTag<double, kBlock>;
+using Real = hn::Vec<Reals>;
+
+// Calls visit(block) for each byte of the mask that is not zero. A rescore touches only the blocks that changed.
+template <class Visit>
+HWY_INLINE void ForEachBlock(std::span<const uint64_t> words, Visit visit) {
+  const hn::CappedTag<uint8_t, 64> tag;
+  for (size_t first = 0; first < words.size(); first += 8) {
+    std::array<uint64_t, 8> tail{};
+    const uint64_t* group = words.data() + first;
+    if (words.size() - first < tail.size()) {
+      std::ranges::copy(words.subspan(first), tail.begin());
+      group = tail.data();
+    }
+    uint64_t occupied = 0;
+    for (size_t i = 0; i < 64; i += hn::Lanes(tag)) {
+      uint64_t bits = 0;
+      const auto bytes = hn::LoadU(tag, reinterpret_cast<const uint8_t*>(group) + i);
+      hn::StoreMaskBits(tag, hn::Ne(bytes, hn::Zero(tag)), reinterpret_cast<uint8_t*>(&bits));
+      occupied |= bits << i;
+    }
+    for (; occupied != 0; occupied &= occupied - 1) visit(first * 8 + hwy::Num0BitsBelowLS1Bit_Nonzero64(occupied));
+  }
+}
+
+// A term's arrays, read out once so that the loops hold them in registers.
+struct Arrays {
+  const int64_t* free;
+  const double* capacity;
+  const double* reciprocal;
+  const double* requested;
+  const double* scored;
+  int64_t request;
+  double real_request;
+  double weight;
+
+  static Arrays Of(const ResourceTerm& term) {
+    const ResourceColumn& c = *term.column;
+    return {c.free(),
+            c.capacity(),
+            c.reciprocal(),
+            c.requested(),
+            c.scored(),
+            term.request,
+            static_cast<double>(term.request),
+            static_cast<double>(term.weight)};
+  }
+};
+
+// Calls run(arrays), with the usual number of terms known at compile time.
+template <size_t Usual, class Run>
+HWY_INLINE void WithArrays(ResourceTerms terms, Run run) {
+  if (terms.size() == Usual) {
+    std::array<Arrays, Usual> arrays{};
+    std::ranges::transform(terms, arrays.begin(), Arrays::Of);
+    return run(arrays);
+  }
+  std::vector<Arrays> arrays(terms.size());
+  std::ranges::transform(terms, arrays.begin(), Arrays::Of);
+  run(arrays);
+}
+
+// Adds score(first node of a vector), cut to a whole number and weighted, to each of `nodes`.
+template <class Score>
+HWY_INLINE void AddScores(const NodeMask& nodes, ScoreSheet& sheet, Score score) {
+  const hn::Rebind<int32_t, Reals> tag;
+  const auto* mask = reinterpret_cast<const uint8_t*>(nodes.words().data());
+  int32_t* column = sheet.column();
+  const auto weight = hn::Set(tag, sheet.weight());
+  ForEachBlock(nodes.words(), [&](size_t block) HWY_ATTR {
+    for (size_t i = 0; i < kBlock; i += hn::Lanes(tag)) {
+      const size_t at = block * kBlock + i;
+      const uint64_t bits = mask[block] >> i;
+      const auto wanted = hn::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&bits));
+      const auto points = hn::IfThenElseZero(wanted, hn::Mul(hn::DemoteTo(tag, score(at)), weight));
+      hn::Store(hn::Add(hn::Load(tag, column + at), points), tag, column + at);
+    }
+  });
+}
+
+void KeepRoomy(ResourceTerms terms, NodeMask& nodes) {
+  const hn::CappedTag<int64_t, kBlock> tag;
+  auto* mask = reinterpret_cast<uint8_t*>(nodes.words().data());
+  WithArrays<3>(terms, [&](const auto& all) HWY_ATTR {
+    ForEachBlock(nodes.words(), [&, all](size_t block) HWY_ATTR {
+      for (size_t i = 0; i < kBlock; i += hn::Lanes(tag)) {
+        auto lacking = hn::FirstN(tag, 0);
+#pragma GCC unroll 4
+        for (const Arrays& term : all) {
+          lacking = hn::Or(lacking, hn::Lt(hn::Load(tag, term.free + block * kBlock + i), hn::Set(tag, term.request)));
+        }
+        uint64_t bits = 0;
+        hn::StoreMaskBits(tag, lacking, reinterpret_cast<uint8_t*>(&bits));
+        mask[block] &= static_cast<uint8_t>(~(bits << i));
+      }
+    });
+  });
+}
+
+// The floor of dividend / divisor for whole numbers. The half keeps the product clear of every whole number by more
+// than the reciprocal's error, as long as the divisor is not huge.
+HWY_INLINE Real FloorOfQuotient(Real dividend, Real reciprocal) {
+  return hn::Floor(hn::Mul(hn::Add(dividend, hn::Set(Reals(), 0.5)), reciprocal));
+}
+
+template <FitStrategy::Kind Kind, class Terms>
+HWY_INLINE Real FitScores(const Terms& terms, const double* by_percent, size_t at) {
+  const Reals tag;
+  Real sum = hn::Zero(tag);
+  Real weights = hn::Zero(tag);
+#pragma GCC unroll 2
+  for (const Arrays& term : terms) {
+    const Real capacity = hn::Load(tag, term.capacity + at);
+    const Real used = hn::Min(capacity, hn::Add(hn::Load(tag, term.scored + at), hn::Set(tag, term.real_request)));
+    const Real part = Kind == FitStrategy::Kind::kLeastAllocated ? hn::Sub(capacity, used) : used;
+    Real score = FloorOfQuotient(hn::Mul(part, hn::Set(tag, kMaxScore)), hn::Load(tag, term.reciprocal + at));
+    auto counts = hn::Gt(capacity, hn::Zero(tag));
+    if constexpr (Kind == FitStrategy::Kind::kRequestedToCapacityRatio) {
+      score = hn::GatherIndex(tag, by_percent,
+                              hn::ConvertTo(hn::RebindToSigned<Reals>(), hn::Min(score, hn::Set(tag, kMaxScore))));
+      counts = hn::And(counts, hn::Gt(score, hn::Zero(tag)));
+    }
+    const Real weight = hn::IfThenElseZero(counts, hn::Set(tag, term.weight));
+    sum = hn::MulAdd(score, weight, sum);
+    weights = hn::Add(weights, weight);
+  }
+  const Real mean = hn::Div(sum, hn::Max(weights, hn::Set(tag, 1)));
+  return Kind == FitStrategy::Kind::kRequestedToCapacityRatio ? hn::Add(mean, hn::Set(tag, 0.5)) : mean;
+}
+
+template <FitStrategy::Kind Kind>
+HWY_INLINE void ScoreFitAs(const FitStrategy& strategy, ResourceTerms terms, const NodeMask& nodes, ScoreSheet& sheet) {
+  WithArrays<2>(terms, [&](const auto& all) HWY_ATTR {
+    AddScores(nodes, sheet,
+              [&, all](size_t at) HWY_ATTR { return FitScores<Kind>(all, strategy.score_by_percent.data(), at); });
+  });
+}
+
+void ScoreFit(const FitStrategy& strategy, ResourceTerms terms, const NodeMask& nodes, ScoreSheet& sheet) {
+  using enum FitStrategy::Kind;
+  if (strategy.kind == kLeastAllocated) return ScoreFitAs<kLeastAllocated>(strategy, terms, nodes, sheet);
+  if (strategy.kind == kMostAllocated) return ScoreFitAs<kMostAllocated>(strategy, terms, nodes, sheet);
+  ScoreFitAs<kRequestedToCapacityRatio>(strategy, terms, nodes, sheet);
+}
+
+// Meaningless where the capacity is 0, but never infinite or NaN.
+HWY_INLINE Real UsedFraction(const Arrays& term, size_t at) {
+  const Reals tag;
+  const Real capacity = hn::Load(tag, term.capacity + at);
+  const Real used = hn::Min(capacity, hn::Add(hn::Load(tag, term.requested + at), hn::Set(tag, term.real_request)));
+  return hn::Div(used, hn::Max(capacity, hn::Set(tag, 1)));
+}
+
+HWY_INLINE auto HasAny(const Arrays& term, size_t at) {
+  return hn::Gt(hn::Load(Reals(), term.capacity + at), hn::Zero(Reals()));
+}
+
+HWY_INLINE Real Deviation(const std::array<Arrays, 2>& terms, size_t at) {
+  const Real apart = hn::Abs(hn::Sub(UsedFraction(terms[0], at), UsedFraction(terms[1], at)));
+  return hn::IfThenElseZero(hn::And(HasAny(terms[0], at), HasAny(terms[1], at)), hn::Mul(apart, hn::Set(Reals(), 0.5)));
+}
+
+HWY_INLINE Real Deviation(const std::vector<Arrays>& terms, size_t at) {
+  const Reals tag;
+  const Real one = hn::Set(tag, 1);
+  Real count = hn::Zero(tag);
+  Real total = hn::Zero(tag);
+  Real apart = hn::Zero(tag);  // The difference between the two, where a node has just two.
+  for (const Arrays& term : terms) {
+    const Real fraction = hn::IfThenElseZero(HasAny(term, at), UsedFraction(term, at));
+    count = hn::Add(count, hn::IfThenElseZero(HasAny(term, at), one));
+    total = hn::Add(total, fraction);
+    apart = hn::Abs(hn::Sub(apart, fraction));
+  }
+  const Real mean = hn::Div(total, hn::Max(count, one));
+  Real squares = hn::Zero(tag);
+  for (const Arrays& term : terms) {
+    const Real off = hn::IfThenElseZero(HasAny(term, at), hn::Sub(UsedFraction(term, at), mean));
+    squares = hn::Add(squares, hn::Mul(off, off));
+  }
+  return hn::IfThenElse(hn::Eq(count, hn::Set(tag, 2)), hn::Mul(apart, hn::Set(tag, 0.5)),
+                        hn::Sqrt(hn::Div(squares, hn::Max(count, one))));
+}
+
+void ScoreBalance(ResourceTerms terms, const NodeMask& nodes, ScoreSheet& sheet) {
+  WithArrays<2>(terms, [&](const auto& all) HWY_ATTR {
+    AddScores(nodes, sheet, [all](size_t at) HWY_ATTR {
+      return hn::Mul(hn::Sub(hn::Set(Reals(), 1), Deviation(all, at)), hn::Set(Reals(), kMaxScore));
+    });
+  });
+}
+
+}  // namespace stowage::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace stowage::kernels {
+
+HWY_EXPORT(KeepRoomy);
+HWY_EXPORT(ScoreFit);
+HWY_EXPORT(ScoreBalance);
+
+void KeepNodesWithRoom(ResourceTerms terms, NodeMask& nodes) { HWY_DYNAMIC_DISPATCH(KeepRoomy)(terms, nodes); }
+
+void AddFitScores(const FitStrategy& strategy, ResourceTerms terms, const NodeMask& nodes, ScoreSheet& sheet) {
+  HWY_DYNAMIC_DISPATCH(ScoreFit)(strategy, terms, nodes, sheet);
+}
+
+void AddBalanceScores(ResourceTerms terms, const NodeMask& nodes, ScoreSheet& sheet) {
+  HWY_DYNAMIC_DISPATCH(ScoreBalance)(terms, nodes, sheet);
+}
+
+}  // namespace stowage::kernels
+#endif
