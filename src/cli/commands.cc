@@ -1,0 +1,20 @@
+#include "cli/command.h"
+
+namespace stowage {
+
+// Each is defined in the command's own file.
+std::unique_ptr<Command> MakeScheduleCommand();
+std::unique_ptr<Command> MakeExplainCommand();
+
+Commands AllCommands() {
+  Commands commands;
+  for (const auto make : {
+           MakeScheduleCommand,
+           MakeExplainCommand,
+       }) {
+    commands.push_back(make());
+  }
+  return commands;
+}
+
+}  // namespace stowage

@@ -1,0 +1,69 @@
+#include "cli/inputs.h"
+#include "cli/terminal.h"
+#include "report/explain_report.h"
+#include "schedule/batch.h"
+#include "schedule/pod_lookup.h"
+
+namespace stowage {
+namespace {
+
+class ExplainCommand final : public Command {
+ public:
+  Usage Describe() override {
+    return {"explain",
+            "Say where a pod would go, or why it fits nowhere and what would make it fit",
+            {"stowage explain shop/db-0", "stowage explain -f dump.json -o json"},
+            inputs_.FlagsAfter(
+                {{"POD", &names_, "NAMESPACE/NAME...", "The pods to judge, each alone. Default: every pending one"},
+                 {"--top", &top_, "N", "How many of the best nodes the table shows. Default: 5"},
+                 {"--strict-budgets", &strict_budgets_, "", "Never break a disruption budget to preempt"}})};
+  }
+
+  Result<ExitStatus> Run() override {
+    if (top_.value_or(1) < 1) return Fail("--top: use 1 or more");
+    STOWAGE_ASSIGN(const SchedulerConfig config, inputs_.config.Read());
+    STOWAGE_ASSIGN(Snapshot snapshot, inputs_.ReadSnapshot());
+    EngineOptions options = inputs_.Options();
+    options.scheduling.strict_budgets = strict_budgets_;
+    STOWAGE_ASSIGN(const std::unique_ptr<Engine> engine, Engine::Make(std::move(snapshot), config, options));
+    std::vector<PodId> pods = names_.empty() ? PendingInQueueOrder(engine->scheduler()) : std::vector<PodId>();
+    for (const std::string& name : names_) {
+      STOWAGE_ASSIGN(pods.emplace_back(), LookUpPod(engine->cluster(), name));
+    }
+
+    Output out = inputs_.OpenOutput();
+    out.format() == Format::kTable ? Print(*engine, pods, out) : WriteJson(*engine, pods, out);
+    PrintWarnings(engine->TakeWarnings());
+    STOWAGE_TRY(out.Finish());
+    return ExitStatus::kAnswered;
+  }
+
+ private:
+  void Print(Engine& engine, const std::vector<PodId>& pods, Output& out) const {
+    if (pods.empty()) out.Line("No pod is pending. Name a running one to see where it would go now.");
+    for (const PodId& pod : pods) {
+      if (&pod != pods.data()) out.Line();
+      PrintExplanation(engine.cluster(), Explain(engine.scheduler(), pod), top_.value_or(5), out);
+    }
+  }
+
+  static void WriteJson(Engine& engine, const std::vector<PodId>& pods, Output& out) {
+    out.json().BeginObject().BeginArray("pods");
+    for (const PodId pod : pods) {
+      WriteExplanation(engine.cluster(), Explain(engine.scheduler(), pod), out.json());
+      out.FlushJson();
+    }
+    out.json().EndArray().EndObject();
+  }
+
+  Inputs inputs_;
+  std::vector<std::string> names_;
+  std::optional<int64_t> top_;
+  bool strict_budgets_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeExplainCommand() { return std::make_unique<ExplainCommand>(); }
+
+}  // namespace stowage

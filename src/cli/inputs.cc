@@ -1,0 +1,89 @@
+#include "cli/inputs.h"
+
+#include <filesystem>
+
+#include "cli/terminal.h"
+
+namespace stowage {
+namespace {
+
+// 0 where some input is a pipe, or cannot be read.
+size_t TotalBytes(const std::vector<std::string>& paths) {
+  size_t total = 0;
+  for (const std::string& path : paths) {
+    for (const std::string& file : ListInputFiles(path).value_or(std::vector<std::string>())) {
+      std::error_code error;
+      total += std::filesystem::file_size(file, error);
+      if (error) return 0;
+    }
+  }
+  return total;
+}
+
+void AppendFlags(std::vector<Flag>& flags, const std::vector<Flag>& more) {
+  flags.insert(flags.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+std::vector<Flag> ConfigSource::Flags() {
+  return {{"--config", &file, "FILE", "A KubeSchedulerConfiguration. Default: kube-scheduler 1.34's"},
+          {"--preset", &preset, "NAME", "A built-in config instead: default, packing or gpu-packing"}};
+}
+
+Result<SchedulerConfig> ConfigSource::Read() const {
+  if (file.empty()) return PresetConfig(preset.empty() ? "default" : preset);
+  if (!preset.empty()) return Fail("--config and --preset both name a config; give one of them");
+  STOWAGE_ASSIGN(std::unique_ptr<ByteSource> bytes, OpenFile(file));
+  return ReadSchedulerConfig(std::move(bytes), file);
+}
+
+std::vector<Flag> Inputs::FlagsAfter(std::vector<Flag> own) {
+  AppendFlags(own, {{"-f,--filename", &files, "PATH",
+                     "A dump or manifests: a file, a folder or -. Repeatable. Default: the cluster"},
+                    {"--from-cluster", &from_cluster, "", "Read the cluster, and lay the -f files over it"}});
+  AppendFlags(own, cluster.Flags());
+  AppendFlags(own, config.Flags());
+  AppendFlags(own, {{"-o,--output", &output, "", "Default: table", {"table", "json", "yaml"}},
+                    {"--seed", &seed, "N", "Settles ties. The same input and seed give the same output"},
+                    {"--now", &now, "TIME", "The time to judge ages by, as in 2025-01-31T12:00:00Z"}});
+  return own;
+}
+
+Result<SnapshotBuilder> Inputs::Decode() const {
+  STOWAGE_TRY(Now());
+  SnapshotBuilder builder;
+  if (files.empty() || from_cluster) STOWAGE_TRY(cluster.ReadInto(builder));
+  ProgressBar progress(TotalBytes(files));
+  for (const std::string& path : files)
+    STOWAGE_TRY(builder.AddPath(path, [&](size_t bytes) { progress.Advance(bytes); }));
+  return builder;
+}
+
+Result<Snapshot> FinishSnapshot(SnapshotBuilder builder) {
+  STOWAGE_ASSIGN(LoadedSnapshot loaded, std::move(builder).Finish());
+  PrintWarnings(loaded.warnings);
+  return std::move(loaded.snapshot);
+}
+
+Result<Snapshot> Inputs::ReadSnapshot() const { return Decode().and_then(FinishSnapshot); }
+
+EngineOptions Inputs::Options() const { return {.scheduling = {.seed = static_cast<uint64_t>(seed.value_or(0))}}; }
+
+Result<std::unique_ptr<Engine>> Inputs::MakeEngine() const {
+  STOWAGE_ASSIGN(const SchedulerConfig scheduler_config, config.Read());
+  STOWAGE_ASSIGN(Snapshot snapshot, ReadSnapshot());
+  return Engine::Make(std::move(snapshot), scheduler_config, Options());
+}
+
+Result<Time> Inputs::Now() const {
+  if (now.empty()) return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  if (const std::optional<Time> time = ParseTime(now)) return *time;
+  return Fail("--now: \"{}\" is not a time; write one like 2025-01-31T12:00:00Z", now);
+}
+
+Output Inputs::OpenOutput() const {
+  return StandardOutput(output == "json" ? Format::kJson : output == "yaml" ? Format::kYaml : Format::kTable);
+}
+
+}  // namespace stowage

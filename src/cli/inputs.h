@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/cluster_source.h"
+#include "report/output.h"
+#include "schedule/engine.h"
+
+namespace stowage {
+
+// --config and --preset.
+struct ConfigSource {
+  std::string file;
+  std::string preset;
+
+  std::vector<Flag> Flags();
+  [[nodiscard]] Result<SchedulerConfig> Read() const;
+};
+
+// The flags that every offline command takes, and what they stand for. Warnings are printed as they arise.
+struct Inputs {
+  std::vector<std::string> files;
+  bool from_cluster = false;
+  ClusterSource cluster;
+  ConfigSource config;
+  std::string output = "table";
+  std::optional<int64_t> seed;
+  std::string now;
+
+  // These flags, after the command's own.
+  std::vector<Flag> FlagsAfter(std::vector<Flag> own);
+
+  // Decodes the cluster and the files. It is what `stats.loadSeconds` times.
+  [[nodiscard]] Result<SnapshotBuilder> Decode() const;
+  [[nodiscard]] Result<Snapshot> ReadSnapshot() const;
+  EngineOptions Options() const;
+  // The config and the snapshot in one step.
+  [[nodiscard]] Result<std::unique_ptr<Engine>> MakeEngine() const;
+
+  [[nodiscard]] Result<Time> Now() const;
+  Output OpenOutput() const;
+};
+
+// SnapshotBuilder::Finish, with its warnings printed.
+[[nodiscard]] Result<Snapshot> FinishSnapshot(SnapshotBuilder builder);
+
+}  // namespace stowage

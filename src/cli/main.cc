@@ -1,0 +1,27 @@
+#include <cstdio>
+
+#include "cli/parser.h"
+#include "cli/terminal.h"
+
+namespace stowage {
+namespace {
+
+Result<ExitStatus> RunCommandLine(std::span<char*> arguments) {
+  const Commands commands = AllCommands();
+  STOWAGE_ASSIGN(Command* const command, ParseCommandLine(commands, arguments));
+  STOWAGE_ASSIGN(const ExitStatus status, command ? command->Run() : ExitStatus::kAnswered);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) return Fail("the output could not be written");
+  return status;
+}
+
+}  // namespace
+}  // namespace stowage
+
+int main(int argc, char** argv) {
+  constexpr int kBadInput = 2;
+  constexpr int kUnreachable = 3;
+  const auto status = stowage::RunCommandLine(std::span(argv, argc).subspan(1));
+  if (status) return static_cast<int>(*status);
+  stowage::PrintError(status.error().message);
+  return status.error().kind == stowage::Error::Kind::kUnreachable ? kUnreachable : kBadInput;
+}

@@ -1,0 +1,89 @@
+#include <array>
+
+#include "report/explain_report.h"
+#include "report/parts.h"
+
+namespace stowage {
+namespace {
+
+void WriteNodeVerdict(const Cluster& cluster, const Explanation& explanation, NodeId node, JsonWriter& json) {
+  const bool feasible = explanation.diagnosis.feasible.Has(node);
+  json.BeginObject().Member("node", cluster.nodes().NameOf(node)).Member("feasible", feasible);
+  if (feasible) {
+    json.BeginObject("scores");
+    for (const ScoreTable::Row& row : explanation.scores.rows) json.Member(row.plugin, row.points[node]);
+    json.EndObject().Member("total", explanation.scores.TotalOf(node));
+  } else {
+    json.BeginArray("rejections");
+    for (const Rejection& rejection : explanation.diagnosis.rejections) {
+      if (!rejection.nodes.Has(node)) continue;
+      json.BeginObject().Member("plugin", rejection.plugin).Member("reason", rejection.reason).EndObject();
+    }
+    json.EndArray();
+  }
+  json.EndObject();
+}
+
+void WriteFix(const Cluster& cluster, const Fix& fix, JsonWriter& json) {
+  constexpr std::array kKinds = {"lower-requests", "add-tolerations", "relax-rules",
+                                 "uncordon",       "free-pods",       "add-node"};
+  json.BeginObject().Member("kind", kKinds.at(static_cast<size_t>(fix.kind))).Member("summary", fix.summary);
+  json.Member(fix.kind == Fix::Kind::kAddNode ? "like" : "node", cluster.nodes().NameOf(fix.node));
+  if (!fix.requests.empty()) {
+    json.BeginObject("requests");
+    for (const ResourceList::Entry& request : fix.requests)
+      json.Member(request.name, FormatAmount(request.name, request.Amount()));
+    json.EndObject();
+  }
+  if (!fix.taints.empty()) {
+    json.BeginArray("taints");
+    for (const Taint& taint : fix.taints) json.Value(taint.ToString());
+    json.EndArray();
+  }
+  if (!fix.pods.empty()) json.ArrayMember("pods", SortedKeys(cluster, fix.pods));
+  json.EndObject();
+}
+
+}  // namespace
+
+void WriteAdvice(const Cluster& cluster, const Explanation& explanation, JsonWriter& json) {
+  json.BeginArray("nearest");
+  for (const NearMiss& miss : explanation.nearest) {
+    json.BeginObject()
+        .Member("node", cluster.nodes().NameOf(miss.node))
+        .ArrayMember("shortfalls", miss.shortfalls)
+        .EndObject();
+  }
+  json.EndArray().BeginArray("fixes");
+  for (const Fix& fix : explanation.fixes) WriteFix(cluster, fix, json);
+  json.EndArray();
+}
+
+void WriteExplanation(const Cluster& cluster, const Explanation& explanation, JsonWriter& json) {
+  const Pod& pod = cluster.pod(explanation.pod);
+  json.BeginObject().Member("pod", pod.meta.Key());
+  if (!pod.node_name.empty()) json.Member("currentNode", pod.node_name);
+  if (explanation.skipped) {
+    json.Member("skipped", *explanation.skipped).BeginArray("nodes").EndArray().EndObject();
+    return;
+  }
+  const Decision& decision = explanation.decision;
+  if (decision.kind == Decision::Kind::kFits) {
+    json.Member("node", cluster.nodes().NameOf(decision.node));
+    WriteGrant(decision.grant.get(), json);
+  } else {
+    json.Member("message", explanation.diagnosis.Message());
+    WriteAdvice(cluster, explanation, json);
+  }
+  if (decision.kind == Decision::Kind::kPreempts || decision.kind == Decision::Kind::kAwaitsVictims) {
+    json.BeginObject(decision.kind == Decision::Kind::kPreempts ? "preemption" : "awaiting");
+    json.Member("node", cluster.nodes().NameOf(decision.node))
+        .ArrayMember("victims", SortedKeys(cluster, decision.victims));
+    json.EndObject();
+  }
+  json.BeginArray("nodes");
+  for (const NodeId node : cluster.nodes().all()) WriteNodeVerdict(cluster, explanation, node, json);
+  json.EndArray().EndObject();
+}
+
+}  // namespace stowage

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "report/output.h"
+#include "schedule/explanation.h"
+
+namespace stowage {
+
+// One entry of `pods`.
+void WriteExplanation(const Cluster& cluster, const Explanation& explanation, JsonWriter& json);
+// Its `nearest` and `fixes` members.
+void WriteAdvice(const Cluster& cluster, const Explanation& explanation, JsonWriter& json);
+
+// Shows the `top` best nodes of a pod that fits.
+void PrintExplanation(const Cluster& cluster, const Explanation& explanation, size_t top, Output& out);
+
+}  // namespace stowage

@@ -1,0 +1,144 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "report/explain_report.h"
+#include "report/parts.h"
+#include "report/table.h"
+
+namespace stowage {
+namespace {
+
+constexpr std::string_view kIndent = "  ";
+
+std::string ShortPluginName(std::string_view plugin) {
+  constexpr std::pair<std::string_view, std::string_view> kShort[] = {
+      {"TaintToleration", "TAINTS"},        {"NodeAffinity", "NODE-AFFINITY"},
+      {"NodeResourcesFit", "RESOURCES"},    {"PodTopologySpread", "SPREAD"},
+      {"InterPodAffinity", "POD-AFFINITY"}, {"NodeResourcesBalancedAllocation", "BALANCE"},
+      {"ImageLocality", "IMAGES"}};
+  for (const auto& [full, brief] : kShort) {
+    if (plugin == full) return std::string(brief);
+  }
+  return std::string(plugin);
+}
+
+void PrintBestNodes(const Cluster& cluster, const Explanation& explanation, size_t top, Output& out) {
+  const ScoreTable& scores = explanation.scores;
+  std::vector<std::pair<int32_t, NodeId>> ranked;
+  for (const NodeId node : explanation.diagnosis.feasible) ranked.emplace_back(scores.TotalOf(node), node);
+  std::ranges::stable_sort(ranked, std::greater(), [&](const auto& each) {
+    return std::pair(each.first, each.second == explanation.decision.node);
+  });
+
+  std::vector<std::string> headings = {"NODE", "TOTAL"};
+  std::vector<const ScoreTable::Row*> rows;
+  for (const ScoreTable::Row& row : scores.rows) {
+    if (std::ranges::all_of(row.points, [](int32_t points) { return points == 0; })) continue;
+    rows.push_back(&row);
+    headings.push_back(ShortPluginName(row.plugin));
+  }
+  headings.emplace_back();
+  Table table(headings);
+  for (size_t rank = 0; rank < ranked.size(); ++rank) {
+    const auto [total, node] = ranked[rank];
+    const bool is_current = cluster.NodeOf(explanation.pod) == node;
+    if (rank >= top && !is_current) continue;
+    std::vector<std::string> cells = {cluster.nodes().NameOf(node), std::to_string(total)};
+    for (const ScoreTable::Row* row : rows) cells.push_back(std::to_string(row->points[node]));
+    cells.emplace_back(is_current ? "runs here now" : "");
+    table.Add(std::move(cells));
+  }
+  table.Print(out, kIndent);
+}
+
+// Counts each of `nodes` under the first of `rejections` that has it.
+void PrintCounts(const Cluster& cluster, std::string_view heading, const std::vector<Rejection>& rejections,
+                 NodeMask nodes, Output& out) {
+  if (nodes.None()) return;
+  out.Line();
+  out.Line(fmt::format("{} ({})", heading, Counted(nodes.Count(), "node")), Tone::kHeading);
+  for (const Rejection& rejection : rejections) {
+    const NodeMask counted = rejection.nodes & nodes;
+    if (counted.None()) continue;
+    nodes -= counted;
+    out.Line(fmt::format("{}{} {}, such as {}", kIndent, counted.Count(), rejection.reason,
+                         cluster.nodes().NameOf(*counted.begin())),
+             Tone::kFaint);
+  }
+}
+
+void PrintFit(const Cluster& cluster, const Explanation& explanation, size_t top, Output& out) {
+  const Pod& pod = cluster.pod(explanation.pod);
+  const Diagnosis& diagnosis = explanation.diagnosis;
+  const std::string& chosen = cluster.nodes().NameOf(explanation.decision.node);
+  const std::string gets = DescribeGrant(explanation.decision.grant.get());
+  const std::string where = pod.node_name.empty() ? "would go to " + chosen
+                            : pod.node_name == chosen
+                                ? fmt::format("runs on {}, and would go there again", chosen)
+                                : fmt::format("runs on {}, and would now go to {}", pod.node_name, chosen);
+  out.Line(fmt::format("{} {}{}. It fits on {} of {}.", pod.meta.Key(), where, gets.empty() ? "" : " (" + gets + ")",
+                       diagnosis.feasible.Count(), Counted(diagnosis.node_count, "node")),
+           Tone::kGood);
+  out.Line();
+  PrintBestNodes(cluster, explanation, top, out);
+  PrintCounts(cluster, "Ruled out", diagnosis.rejections, cluster.nodes().all() - diagnosis.feasible, out);
+}
+
+void PrintPreemption(const Cluster& cluster, const Decision& decision, Output& out) {
+  if (decision.kind == Decision::Kind::kDoesNotFit) return;
+  const std::string victims = Join(SortedKeys(cluster, decision.victims), ", ");
+  const std::string& node = cluster.nodes().NameOf(decision.node);
+  if (decision.kind == Decision::Kind::kAwaitsVictims)
+    return out.Line(fmt::format("It is waiting for {} to leave {}.", victims, node));
+  out.Line(fmt::format("It would preempt {} on {}{}.", victims, node,
+                       decision.broken_budgets > 0 ? ", breaking a disruption budget" : ""));
+}
+
+void PrintMisfit(const Cluster& cluster, const Explanation& explanation, Output& out) {
+  const Pod& pod = cluster.pod(explanation.pod);
+  const Diagnosis& diagnosis = explanation.diagnosis;
+  const std::string subject = pod.node_name.empty()
+                                  ? pod.meta.Key()
+                                  : fmt::format("{} runs on {}, but its replacement", pod.meta.Key(), pod.node_name);
+  out.Line(fmt::format("{} fits on none of {}{}.", subject, Counted(diagnosis.node_count, "node"),
+                       diagnosis.verdict ? ": " + *diagnosis.verdict : ""),
+           Tone::kBad);
+  PrintPreemption(cluster, explanation.decision, out);
+  if (diagnosis.verdict || explanation.nearest.empty()) return;
+
+  out.Line();
+  out.Line("Nearest nodes", Tone::kHeading);
+  NodeMask rest = cluster.nodes().all();
+  size_t width = 0;
+  for (const NearMiss& miss : explanation.nearest) width = std::max(width, cluster.nodes().NameOf(miss.node).size());
+  for (const NearMiss& miss : explanation.nearest) {
+    rest.Remove(miss.node);
+    std::string_view name = cluster.nodes().NameOf(miss.node);
+    for (const std::string& shortfall : miss.shortfalls)
+      out.Line(fmt::format("{}{:{}}   {}", kIndent, std::exchange(name, ""), width, shortfall));
+  }
+  out.Line();
+  out.Line(explanation.fixes.empty() ? "No small change makes it fit." : "Any one of these makes it fit",
+           Tone::kHeading);
+  for (const Fix& fix : explanation.fixes) out.Line(fmt::format("{}- {}", kIndent, fix.summary));
+
+  PrintCounts(cluster, "Further off", diagnosis.rejections, rest - explanation.foreign, out);
+  std::vector<Rejection> fixed = diagnosis.rejections;
+  std::erase_if(fixed, [](const Rejection& rejection) { return rejection.cure != Cure::kNone; });
+  PrintCounts(cluster, "Not meant for it", fixed, rest & explanation.foreign, out);
+}
+
+}  // namespace
+
+void PrintExplanation(const Cluster& cluster, const Explanation& explanation, size_t top, Output& out) {
+  if (explanation.skipped) {
+    out.Line(fmt::format("{} is left alone: {}.", cluster.pod(explanation.pod).meta.Key(), *explanation.skipped),
+             Tone::kHeading);
+  } else if (explanation.decision.kind == Decision::Kind::kFits) {
+    PrintFit(cluster, explanation, top, out);
+  } else {
+    PrintMisfit(cluster, explanation, out);
+  }
+}
+
+}  // namespace stowage

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "formats/json_writer.h"
+
+namespace stowage {
+
+enum class Format { kTable, kJson, kYaml };
+enum class Tone { kPlain, kHeading, kGood, kBad, kFaint };
+
+// Where a command's results go. A report writes text if format() is kTable, and otherwise one JSON value.
+class Output {
+ public:
+  using Sink = std::function<void(std::string_view)>;
+
+  Output(Format format, bool colored, Sink sink) : format_(format), colored_(colored), sink_(std::move(sink)) {}
+
+  Format format() const { return format_; }
+
+  // One line for people. Control characters are escaped, since names come from files.
+  void Line(std::string_view text = {}, Tone tone = Tone::kPlain);
+  // Text that is ready to print, such as a manifest.
+  void Verbatim(std::string_view text) { sink_(text); }
+
+  JsonWriter& json() { return json_; }
+  // Sends the JSON so far on its way, so that a long report is not held in memory.
+  void FlushJson();
+  // Ends the JSON value, as YAML if that was asked for.
+  [[nodiscard]] Result<> Finish();
+
+ private:
+  Format format_;
+  bool colored_;
+  Sink sink_;
+  JsonWriter json_;
+  bool wrote_json_ = false;
+};
+
+}  // namespace stowage

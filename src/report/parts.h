@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cluster/cluster.h"
+#include "formats/json_writer.h"
+
+// Pieces that several reports share.
+namespace stowage {
+
+std::vector<std::string> SortedKeys(const Cluster& cluster, std::span<const PodId> pods);
+
+// "a, b and 3 more".
+std::string JoinSome(const std::vector<std::string>& names, size_t shown);
+
+// A grant's `gpus`, `cpus` and `volumes` members, where it has any.
+void WriteGrant(const Grant* grant, JsonWriter& json);
+// The same for people: "GPU 2; cores 4:100,5:30".
+std::string DescribeGrant(const Grant* grant);
+
+}  // namespace stowage

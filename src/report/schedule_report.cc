@@ -1,0 +1,99 @@
+#include "report/schedule_report.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "report/parts.h"
+#include "report/table.h"
+
+namespace stowage {
+namespace {
+
+void WriteRemarks(const Cluster& cluster, const std::vector<PodRemark>& remarks, std::string_view field,
+                  JsonWriter& json) {
+  for (const PodRemark& remark : remarks) {
+    json.BeginObject().Member("pod", cluster.pod(remark.pod).meta.Key()).Member(field, remark.text).EndObject();
+  }
+}
+
+void WriteScheduleJson(const Cluster& cluster, const BatchResult& result, const std::vector<std::string>& lost,
+                       Timings timings, Output& out) {
+  JsonWriter& json = out.json().BeginObject().BeginArray("placements");
+  for (const Placement& placement : result.placements) {
+    out.FlushJson();
+    json.BeginObject()
+        .Member("pod", cluster.pod(placement.pod).meta.Key())
+        .Member("node", cluster.nodes().NameOf(placement.node));
+    if (!placement.preempted.empty()) json.ArrayMember("preempted", SortedKeys(cluster, placement.preempted));
+    if (placement.broken_budgets > 0) json.Member("victimsOverBudget", placement.broken_budgets);
+    WriteGrant(placement.grant.get(), json);
+    json.EndObject();
+  }
+  WriteRemarks(cluster, result.unschedulable, "message", json.EndArray().BeginArray("unschedulable"));
+  WriteRemarks(cluster, result.skipped, "reason", json.EndArray().BeginArray("skipped"));
+  json.EndArray();
+  if (!lost.empty()) json.ArrayMember("lost", lost);
+  json.BeginObject("stats").Member("loadSeconds", timings.load_seconds).Member("decideSeconds", timings.decide_seconds);
+  json.EndObject().EndObject();
+}
+
+// Pods with the same text are listed together, the largest group first.
+void PrintRemarks(const Cluster& cluster, const std::vector<PodRemark>& remarks, std::string_view heading, Tone tone,
+                  Output& out) {
+  constexpr size_t kNamesShown = 6;
+  if (remarks.empty()) return;
+  std::map<std::string_view, std::vector<std::string>> by_text;
+  for (const PodRemark& remark : remarks) by_text[remark.text].push_back(cluster.pod(remark.pod).meta.Key());
+  std::vector<std::pair<std::string_view, std::vector<std::string>>> groups(by_text.begin(), by_text.end());
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.second.size(); });
+  out.Line(heading, tone);
+  for (const auto& [text, pods] : groups) {
+    out.Line("  " + JoinSome(pods, kNamesShown));
+    out.Line(fmt::format("    {}", text), Tone::kFaint);
+  }
+  out.Line();
+}
+
+std::string DescribeVictims(const Cluster& cluster, const Placement& placement) {
+  const std::string victims = Join(SortedKeys(cluster, placement.preempted), ", ");
+  return placement.broken_budgets > 0 ? victims + " (breaks a disruption budget)" : victims;
+}
+
+void PrintSchedule(const Cluster& cluster, const BatchResult& result, const std::vector<std::string>& lost,
+                   Timings timings, Output& out) {
+  Table table({"POD", "NODE", "GETS", "PREEMPTS"});
+  size_t preempted = 0;
+  for (const Placement& placement : result.placements) {
+    preempted += placement.preempted.size();
+    table.Add({cluster.pod(placement.pod).meta.Key(), cluster.nodes().NameOf(placement.node),
+               DescribeGrant(placement.grant.get()), DescribeVictims(cluster, placement)});
+  }
+  table.Print(out);
+  if (!result.placements.empty()) out.Line();
+  PrintRemarks(cluster, result.unschedulable, "Unschedulable", Tone::kBad, out);
+  PrintRemarks(cluster, result.skipped, "Skipped", Tone::kHeading, out);
+  if (!lost.empty()) {
+    out.Line("Lost with their nodes, as no controller would replace them", Tone::kBad);
+    out.Line("  " + Join(lost, ", "));
+    out.Line();
+  }
+
+  std::string summary =
+      fmt::format("{} placed, {} unschedulable", result.placements.size(), result.unschedulable.size());
+  if (!result.skipped.empty()) summary += fmt::format(", {} skipped", result.skipped.size());
+  if (preempted > 0) summary += fmt::format(", {} preempted", preempted);
+  out.Line(fmt::format("{} on {}, decided in {:.1f} ms.", summary, Counted(cluster.nodes().size(), "node"),
+                       1000 * timings.decide_seconds),
+           result.unschedulable.empty() ? Tone::kGood : Tone::kHeading);
+  if (!result.unschedulable.empty()) out.Line("Add --explain to see what would make the rest fit.", Tone::kFaint);
+}
+
+}  // namespace
+
+void ReportSchedule(const Cluster& cluster, const BatchResult& result, const std::vector<std::string>& lost,
+                    Timings timings, Output& out) {
+  (out.format() == Format::kTable ? PrintSchedule : WriteScheduleJson)(cluster, result, lost, timings, out);
+}
+
+}  // namespace stowage

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/output.h"
+
+namespace stowage {
+
+// Columns lined up as kubectl prints them. A column with nothing in it is left out, and one of numbers is set right.
+class Table {
+ public:
+  explicit Table(std::vector<std::string> headings) : rows_{std::move(headings)} {}
+
+  void Add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
+  // Prints nothing if there are no rows.
+  void Print(Output& out, std::string_view indent = {}) const;
+
+ private:
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace stowage

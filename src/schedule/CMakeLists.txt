@@ -1,0 +1,1 @@
+stowage_library(schedule PUBLIC stowage_plugins)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "schedule/scheduler.h"
+
+namespace stowage {
+
+// A change after which a pod fits. Each has been tried.
+struct Fix {
+  enum class Kind { kLowerRequests, kAddTolerations, kRelaxRules, kUncordon, kFreePods, kAddNode };
+
+  Kind kind = Kind::kLowerRequests;
+  std::string summary;
+  NodeId node{};  // Where the pod then fits; for kAddNode, the node to copy.
+
+  std::optional<Shared<PodSpec>> spec;  // The pod's spec after the change, for the kinds that change it.
+  ResourceList requests;                // The lowered totals.
+  std::vector<Taint> taints;
+  std::vector<PodId> pods;
+};
+
+// The smallest fix of each kind that works, for a pod that fits nowhere.
+std::vector<Fix> FindFixes(Scheduler& scheduler, PodId pod, const Diagnosis& diagnosis,
+                           std::span<const NodeId> by_nearness);
+
+}  // namespace stowage

@@ -1,0 +1,23 @@
+#include "schedule/replacement.h"
+
+#include <algorithm>
+
+namespace stowage {
+
+Pod ReplacementFor(const Pod& pod) {
+  Pod replacement{.meta = pod.meta, .spec = pod.spec};
+  replacement.meta.terminating = false;
+  for (const std::string_view granted :
+       {"scheduling.koordinator.sh/resource-status", "scheduling.koordinator.sh/device-allocated"}) {
+    replacement.meta.annotations = replacement.meta.annotations.Without(granted);
+  }
+  const auto is_resizing = [](const Container& container) { return container.resizing.has_value(); };
+  if (std::ranges::any_of(pod.spec->containers, is_resizing)) {
+    PodSpec spec = *pod.spec;
+    for (Container& container : spec.containers) container.resizing.reset();
+    replacement.spec = std::move(spec);
+  }
+  return replacement;
+}
+
+}  // namespace stowage

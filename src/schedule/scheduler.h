@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster/trial.h"
+#include "framework/profile.h"
+
+namespace stowage {
+
+struct SchedulerOptions {
+  uint64_t seed = 0;            // For ties.
+  bool strict_budgets = false;  // Never break a disruption budget to preempt.
+};
+
+struct Decision {
+  enum class Kind {
+    kFits,           // Place it on `node` with `grant`.
+    kPreempts,       // It fits on `node` once `victims` have gone.
+    kAwaitsVictims,  // It is nominated to `node`, where `victims` of an earlier preemption are still terminating.
+    kDoesNotFit,     // Diagnose says why.
+  };
+
+  Kind kind = Kind::kDoesNotFit;
+  NodeId node{};
+  GrantPtr grant;
+  std::vector<PodId> victims;
+  int32_t broken_budgets = 0;
+};
+
+// Judges one unplaced pod at a time with its own profile, minding the room held for nominated pods.
+// It leaves the cluster as it was: the caller carries out a Decision, in a Trial or for good.
+class Scheduler {
+ public:
+  Scheduler(Cluster& cluster, const Profiles& profiles, std::vector<Extender> extenders, SchedulerOptions options)
+      : cluster_(cluster), profiles_(profiles), extenders_(std::move(extenders)), options_(options) {}
+
+  Cluster& cluster() const { return cluster_; }
+  const Profiles& profiles() const { return profiles_; }
+
+  // Why the pod is left alone, or nothing. All that follows is only for pods that are not.
+  std::optional<std::string> WhySkipped(const PodClass& pod) const;
+  const Profile& ProfileOf(PodId pod) const { return *profiles_.Find(cluster_.ClassOf(pod).spec->scheduler_name); }
+
+  Decision Decide(PodId pod);
+  Diagnosis Diagnose(PodId pod);
+
+  // The steps of Decide, for callers with a choice of their own to make.
+  void KeepFeasible(PodId pod, NodeMask& nodes);
+  // The best of the feasible `nodes`, which it narrows to those that tie for best. There must be one.
+  NodeId PickBest(PodId pod, NodeMask& nodes);
+  // Places the pod on a feasible node, with what its profile reserves for it there.
+  void Place(Trial& trial, PodId pod, NodeId node) const;
+  // Places the nominees that outrank or equal `pod` and are bound for one of `nodes`. Returns their nodes.
+  NodeMask PlaceNominees(Trial& trial, PodId pod, const NodeMask& nodes) const;
+
+ private:
+  Decision Preempt(PodId pod);
+  std::vector<PodId> DepartingVictims(PodId pod, NodeId node) const;
+
+  Cluster& cluster_;
+  const Profiles& profiles_;
+  std::vector<Extender> extenders_;
+  SchedulerOptions options_;
+  NodeMask candidates_;  // Kept for its memory.
+};
+
+}  // namespace stowage
