@@ -1,0 +1,82 @@
+#include <benchmark/benchmark.h>
+#include <malloc.h>
+
+#include <chrono>
+#include <fstream>
+
+#include "bench/clusters.h"
+#include "schedule/batch.h"
+
+namespace stowage::bench {
+namespace {
+
+// From decoded objects to the last decision, indexes included.
+void Schedule(benchmark::State& state, ClusterShape shape, Tuning tuning) {
+  size_t placed = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    state.PauseTiming();
+    Snapshot snapshot = MakeCluster(shape);
+    state.ResumeTiming();
+    std::unique_ptr<Engine> engine = MakeEngine(std::move(snapshot), Preset(), {.tuning = tuning});
+    placed = SchedulePending(engine->scheduler()).placements.size();
+    state.PauseTiming();
+    engine.reset();
+    state.ResumeTiming();
+  }
+  state.counters["placed"] = static_cast<double>(placed);
+  state.counters["pods/s"] = benchmark::Counter(shape.pending, benchmark::Counter::kIsIterationInvariantRate);
+}
+
+BENCHMARK_CAPTURE(Schedule, basic, ClusterShape{}, Tuning{})->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(Schedule, basic_plain, ClusterShape{}, Tuning::Plain())->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(Schedule, unique, ClusterShape{.replicas_per_app = 1}, Tuning{})->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(Schedule, spread, ClusterShape{.rules = Rules::kSpread}, Tuning{})->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(Schedule, affinity, ClusterShape{.rules = Rules::kAffinity}, Tuning{})->Unit(benchmark::kMillisecond);
+
+void ResetPeakMemory() {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << 5;
+}
+
+double PeakMemoryMib() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") continue;
+  double kib = 0;
+  status >> kib;
+  return kib / 1024;
+}
+
+// 5,000 Deployments of 30 pods on 5,000 nodes: does a decision cost more as the cluster fills?
+void FillLargestCluster(benchmark::State& state, Rules rules) {
+  using Clock = std::chrono::steady_clock;
+  const ClusterShape shape{
+      .running_per_node = 0, .pending = 150'000, .replicas_per_app = 30, .rules = rules, .replica_sets = true};
+  for ([[maybe_unused]] auto iteration : state) {
+    ResetPeakMemory();
+    const std::unique_ptr<Engine> engine = MakeEngine(MakeCluster(shape));
+    const std::vector<PodId> queue = PendingInQueueOrder(engine->scheduler());
+    std::vector<double> tenths;
+    double placed = 0;
+    for (size_t tenth = 0; tenth < 10; ++tenth) {
+      const Clock::time_point start = Clock::now();
+      for (const PodId pod : std::span(queue).subspan(tenth * queue.size() / 10, queue.size() / 10)) {
+        const Decision decision = engine->scheduler().Decide(pod);
+        if (decision.kind != Decision::Kind::kFits) continue;
+        engine->cluster().Place(pod, decision.node, decision.grant);
+        ++placed;
+      }
+      tenths.push_back(std::chrono::duration<double>(Clock::now() - start).count());
+    }
+    state.counters["placed"] = placed;
+    state.counters["last/first tenth"] = tenths.back() / tenths.front();
+    state.counters["peak MiB"] = PeakMemoryMib();
+  }
+}
+
+BENCHMARK_CAPTURE(FillLargestCluster, default_spread, Rules::kNone)->Unit(benchmark::kMillisecond)->Iterations(1);
+BENCHMARK_CAPTURE(FillLargestCluster, spread, Rules::kSpread)->Unit(benchmark::kMillisecond)->Iterations(1);
+BENCHMARK_CAPTURE(FillLargestCluster, affinity, Rules::kAffinity)->Unit(benchmark::kMillisecond)->Iterations(1);
+
+}  // namespace
+}  // namespace stowage::bench
