@@ -109,8 +109,6 @@ std::vector<std::string> DecodeImpersonation(Field user) {
 }
 
 Result<UserAccess> DecodeUser(Field user, const std::string& cluster_info) {
-  // Checked here, as the usual complaint about a wrong type quotes the value.
-  if (user && !user.Is(Document::Type::kObject)) return Fail("{}: expected keys such as token or exec", user.Where());
   UserAccess access{.token = user["token"].String(),
                     .token_file = DecodePath(user["tokenFile"]),
                     .certificate = DecodePem(user["client-certificate-data"], user["client-certificate"]),

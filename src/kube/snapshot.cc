@@ -1,0 +1,24 @@
+#include "kube/snapshot.h"
+
+#include "kube/list.h"
+
+namespace stowage {
+
+Result<std::vector<std::string>> WriteSnapshot(ApiServer& server, JsonWriter& json) {
+  ObjectDecoder decoder;
+  json.BeginObject().Member("apiVersion", "v1").Member("kind", "List").BeginArray("items");
+  Result<std::vector<std::string>> warnings = ListCluster(server, [&](Field object, const KindInfo& kind) -> Result<> {
+    STOWAGE_TRY(decoder.Decode(object, kind));
+    json.BeginObject().Member("apiVersion", kind.api_version).Member("kind", kind.kind);
+    for (const Field member : object.Peek()) {
+      if (member.WasRead() && member.key() != "apiVersion" && member.key() != "kind")
+        json.Key(member.key()).ReadPartsOf(member);
+    }
+    json.EndObject();
+    return {};
+  });
+  json.EndArray().EndObject();
+  return warnings;
+}
+
+}  // namespace stowage

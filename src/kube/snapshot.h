@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/json_writer.h"
+#include "kube/api_server.h"
+
+namespace stowage {
+
+// Writes the cluster as a List that has only the fields that the decoders read. Returns ListCluster's warnings.
+[[nodiscard]] Result<std::vector<std::string>> WriteSnapshot(ApiServer& server, JsonWriter& json);
+
+}  // namespace stowage
