@@ -1,5 +1,8 @@
 #include "cli/cluster_source.h"
 
+#include "cli/terminal.h"
+#include "kube/list.h"
+
 namespace stowage {
 
 std::vector<Flag> ClusterSource::Flags() {
@@ -7,6 +10,16 @@ std::vector<Flag> ClusterSource::Flags() {
           {"--context", &context, "NAME", "The kubeconfig context to use"}};
 }
 
-Result<> ClusterSource::ReadInto(SnapshotBuilder& /*builder*/) const { return Fail("name the input with -f"); }
+Result<> ClusterSource::ReadInto(SnapshotBuilder& builder) const {
+  Result<Access> access = FindAccess(*this);
+  if (!access) return Fail("{}{}", access.error().message, kubeconfig.empty() ? "; or read files with -f" : "");
+  ApiServer server(std::move(*access));
+  const auto add = [&](Field object, const KindInfo& kind) {
+    return builder.AddDocument(object, {kind.api_version, kind.kind});
+  };
+  STOWAGE_ASSIGN(const std::vector<std::string> warnings, ListCluster(server, add));
+  PrintWarnings(warnings);
+  return {};
+}
 
 }  // namespace stowage

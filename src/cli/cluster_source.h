@@ -1,18 +1,15 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "cli/command.h"
 #include "formats/snapshot_builder.h"
+#include "kube/kubeconfig.h"
 
 namespace stowage {
 
 // The flags that name a cluster, and reading all of it.
-struct ClusterSource {
-  std::string kubeconfig;
-  std::string context;
-
+struct ClusterSource : ClusterChoice {
   std::vector<Flag> Flags();
   [[nodiscard]] Result<> ReadInto(SnapshotBuilder& builder) const;
 };

@@ -13,6 +13,7 @@ from .kubelet import Kubelet
 from .proxy import Proxy
 from .stowage import Daemon
 from .system import Process, program, wait_for
+from .tunnel import Tunnel
 
 # The Helm releases that tests run under, by the work that they may do.
 RELEASES: dict[str, tuple[str, list[str]]] = {
@@ -111,6 +112,11 @@ class Cluster:
         proxy = Proxy(self.api)
         self._cleanup.callback(proxy.stop)
         return proxy
+
+    def start_tunnel(self) -> Tunnel:
+        tunnel = Tunnel(self.api.port)
+        self._cleanup.callback(tunnel.stop)
+        return tunnel
 
     def placements(self) -> dict[str, str]:
         """The node of each bound pod."""

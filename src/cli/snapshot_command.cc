@@ -1,0 +1,38 @@
+#include "cli/cluster_source.h"
+#include "cli/terminal.h"
+#include "kube/snapshot.h"
+
+namespace stowage {
+namespace {
+
+class SnapshotCommand final : public Command {
+ public:
+  Usage Describe() override {
+    std::vector<Flag> flags = cluster_.Flags();
+    flags.push_back({"-o,--output", &output_, "", "Default: json", {"json", "yaml"}});
+    return {"snapshot",
+            "Save what Stowage reads of a cluster, and nothing else, for use with -f",
+            {"stowage snapshot | gzip > cluster.json.gz"},
+            flags};
+  }
+
+  Result<ExitStatus> Run() override {
+    STOWAGE_ASSIGN(Access access, FindAccess(cluster_));
+    ApiServer server(std::move(access));
+    Output out = StandardOutput(output_ == "yaml" ? Format::kYaml : Format::kJson);
+    STOWAGE_ASSIGN(const std::vector<std::string> warnings, WriteSnapshot(server, out.json()));
+    PrintWarnings(warnings);
+    STOWAGE_TRY(out.Finish());
+    return ExitStatus::kAnswered;
+  }
+
+ private:
+  ClusterSource cluster_;
+  std::string output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeSnapshotCommand() { return std::make_unique<SnapshotCommand>(); }
+
+}  // namespace stowage

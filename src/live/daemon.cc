@@ -1,0 +1,120 @@
+#include "live/daemon.h"
+
+#include "kube/lease.h"
+#include "kube/log.h"
+#include "live/feed.h"
+
+namespace stowage {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Metric kRequests{"rest_client_requests_total", "Requests to the API server, by status code and method."};
+constexpr Metric kLeading{"leader_election_master_status", "1 while this replica holds the named lease, else 0."};
+
+bool MayWrite(const Lease* lease) { return !lease || lease->IsHeld(); }
+
+}  // namespace
+
+Daemon::Daemon(DaemonOptions options)
+    : options_(std::move(options)), server_(options_.access), pool_(server_, options_.config.client) {
+  const std::string& url = options_.access.server;
+  server_.on_reply = [this, host = url.substr(url.find("://") + 3)](const Request& request, const Response& response) {
+    const std::string code = response.status == Response::kNone ? "<error>" : std::to_string(response.status);
+    metrics_.Count(kRequests, {{"code", code}, {"host", host}, {"method", request.method}});
+  };
+}
+
+Result<std::unique_ptr<Daemon>> Daemon::Make(DaemonOptions options, EngineOptions engine) {
+  std::unique_ptr<Daemon> daemon(new Daemon(std::move(options)));
+  STOWAGE_TRY(daemon->runner_.Configure(daemon->options_.config, std::move(engine)));
+  return daemon;
+}
+
+Result<> Daemon::Run(const std::stop_token& stop) {
+  STOWAGE_TRY(server_.credentials.Current());
+  if (options_.fails_fast) STOWAGE_TRY(CheckAccess(stop));
+
+  ApiServer authenticator(options_.authentication.value_or(options_.access));
+  ApiServer authorizer(options_.authorization.value_or(options_.access));
+  AccessReview review(authenticator, authorizer, stop);
+  std::unique_ptr<HttpsServer> server;
+  if (options_.serving.port != 0) {
+    STOWAGE_ASSIGN(server,
+                   HttpsServer::Start(options_.serving, Endpoints(health_, metrics_, review, options_.open_paths)));
+  }
+  return options_.config.leader_election.enabled ? RunElected(stop) : Lead(stop, nullptr);
+}
+
+Result<> Daemon::CheckAccess(const std::stop_token& stop) {
+  Client client(server_, stop);
+  for (const WatchSpec& spec : runner_.Kinds()) {
+    if (spec.optional) continue;
+    const Response reply = client.Call({.path = CollectionPath(KindNamed(spec.kind)) + "?limit=1"});
+    if (reply.ok() || stop.stop_requested() || (reply.status == Response::kNotFound && spec.kind != "Pod")) continue;
+    return Fail(
+        Error{.message = fmt::format("{}: cannot list {} objects: {}", client.url(), spec.kind, reply.Describe()),
+              .kind = Error::Kind::kUnreachable});
+  }
+  return {};
+}
+
+Result<> Daemon::RunElected(const std::stop_token& stop) {
+  const LeaderElection& election = options_.config.leader_election;
+  Lease lease(server_, election, NewIdentity());
+  metrics_.Set(kLeading, {{"name", election.name}}, 0);
+  health_.ready = true;  // A rolling update must not wait for a replica that can only stand by.
+  if (!lease.Acquire(stop)) return {};
+  metrics_.Set(kLeading, {{"name", election.name}}, 1);
+
+  std::jthread keeper([&](const std::stop_token& done) { lease.Keep(done); });
+  Result<> outcome = Lead(stop, &lease);
+  keeper.request_stop();
+  keeper.join();
+  // After a write with no reply, the next leader is safer for waiting out the lease.
+  if (pool_.Outstanding(Lane::kUrgent) == 0) lease.Release();
+  return outcome;
+}
+
+Result<> Daemon::Lead(const std::stop_token& stop, const Lease* lease) {
+  health_.ready = false;
+  const std::stop_callback wake_on_stop(stop, [this] { pool_.Wake(); });
+  Feed feed(server_, runner_.Kinds(), [this] { pool_.Wake(); });
+  while (!stop.stop_requested() && !runner_.IsFinished()) {
+    // Requests leave only within Advance, so this check is the last thing before any write.
+    if (!MayWrite(lease)) {
+      return Fail(Error{.message = "lost the lease; stopping, so that only the new leader writes",
+                        .kind = Error::Kind::kUnreachable});
+    }
+    pool_.Advance();
+    for (ChangeBatch& batch : feed.Take()) {
+      for (Change& change : batch.changes) runner_.Apply(std::move(change));
+    }
+    const Instant now = Clock::now();
+    health_.stuck_at = now + 5min;
+    if (feed.IsLoaded() && !runner_.IsStarted()) {
+      const Cluster& cluster = workspace().cluster;
+      health_.ready = true;
+      Log(options_.fails_fast ? Severity::kDetail : Severity::kInfo, "The cluster is loaded",
+          {{"nodes", std::to_string(cluster.nodes().size())}, {"pods", std::to_string(cluster.AllPods().size())}});
+      runner_.Start(now);
+    }
+    const Instant next = runner_.IsStarted() ? runner_.Turn(now) : Instant::max();
+    if (!runner_.IsFinished()) pool_.WaitUntil(std::min(next, now + 1s));
+  }
+  FinishWrites(lease);
+  return {};
+}
+
+void Daemon::FinishWrites(const Lease* lease) {
+  EventQueue& events = workspace().events;
+  const Instant deadline = Clock::now() + 5s;
+  while (MayWrite(lease) && Clock::now() < deadline) {
+    pool_.Advance();
+    const Instant next = events.Pump(Clock::now());
+    if (events.empty() && pool_.Outstanding(Lane::kUrgent) + pool_.Outstanding(Lane::kEvents) == 0) return;
+    pool_.WaitUntil(std::min(next, deadline));
+  }
+}
+
+}  // namespace stowage

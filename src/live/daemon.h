@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+
+#include "kube/request_pool.h"
+#include "live/endpoints.h"
+#include "live/task_runner.h"
+
+namespace stowage {
+
+class Lease;
+
+struct DaemonOptions {
+  Access access;
+  SchedulerConfig config;  // Its profiles, client limits and leader election.
+  ServingOptions serving;  // Port 0 serves nothing.
+  std::vector<std::string> open_paths;
+  // Whom to ask about the callers of /metrics, where it is not `access`.
+  std::optional<Access> authentication;
+  std::optional<Access> authorization;
+  // A command that someone is waiting for gives up on a cluster that it cannot read. A service keeps trying.
+  bool fails_fast = false;
+};
+
+// Runs tasks against a live cluster: waits for the lease, loads the cluster, and then keeps the engine turning.
+// A replica that stands by holds no state. It lists the cluster once it leads, so it sees all that the last leader did.
+class Daemon {
+ public:
+  [[nodiscard]] static Result<std::unique_ptr<Daemon>> Make(DaemonOptions options, EngineOptions engine = {});
+
+  Workspace workspace() { return runner_.workspace(); }
+  void Add(std::unique_ptr<Task> task) { runner_.Add(std::move(task)); }
+
+  // Returns on a stop or when every task has finished, once the writes under way are done. Losing the lease is an
+  // error.
+  [[nodiscard]] Result<> Run(const std::stop_token& stop);
+
+ private:
+  explicit Daemon(DaemonOptions options);
+
+  Result<> CheckAccess(const std::stop_token& stop);
+  Result<> RunElected(const std::stop_token& stop);
+  Result<> Lead(const std::stop_token& stop, const Lease* lease);
+  void FinishWrites(const Lease* lease);
+
+  const DaemonOptions options_;
+  Metrics metrics_;
+  Health health_;
+  ApiServer server_;
+  RequestPool pool_;
+  TaskRunner runner_{pool_, metrics_};
+};
+
+}  // namespace stowage

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace stowage {
+
+// A family of samples. It appears in /metrics from its first use, and is always used in the same way.
+struct Metric {
+  std::string_view name;
+  std::string_view help;
+  // A histogram's upper bounds start at `first_bucket` and double.
+  double first_bucket = 0;
+  int buckets = 0;
+};
+
+// Prometheus metrics. Any thread may call it.
+class Metrics {
+ public:
+  using Tags = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+  Metrics();
+  ~Metrics();
+
+  void Count(const Metric& counter, Tags tags = {}, double amount = 1);
+  void Set(const Metric& gauge, Tags tags, double value);
+  void Observe(const Metric& histogram, Tags tags, double value);
+
+  // In the text exposition format, with the process's CPU time and memory.
+  std::string Text() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace stowage

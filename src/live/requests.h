@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "kube/http.h"
+
+// The scheduler's writes. Each names the uid or resourceVersion that it was decided on, so that it cannot hit an
+// object that has since been replaced.
+namespace stowage {
+
+// The API server copies `annotations` to the pod as it binds it.
+Request BindRequest(const Meta& pod, std::string_view node, std::span<const Label> annotations);
+
+// The volume controller completes what these two begin.
+Request ReserveVolumeRequest(const Volume& volume, const Claim& claim);
+Request SelectNodeRequest(const Claim& claim, std::string_view node);
+
+// Sets the PodScheduled condition to False, and sets or clears the nominated node.
+Request UnscheduledRequest(const Pod& pod, std::string_view reason, std::string_view message,
+                           std::string_view nominated_node);
+
+Request MarkPreemptedRequest(const Meta& victim, std::string_view scheduler_name);
+Request DeletePodRequest(const Meta& pod);
+
+}  // namespace stowage

@@ -1,0 +1,1 @@
+stowage_test(live stowage_live kube_test_server)

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "formats/json_parser.h"
+#include "live/task_runner.h"
+
+namespace stowage {
+
+// Holds each request until the test answers it.
+class HeldWriter final : public Writer {
+ public:
+  struct Held {
+    Request request;
+    Done done;
+  };
+
+  void Send(Lane lane, Request request, Done done) override {
+    In(lane).push_back({std::move(request), std::move(done)});
+  }
+  bool HasRoom(Lane lane) const override { return lanes_.at(static_cast<size_t>(lane)).size() < 64; }
+
+  std::deque<Held>& In(Lane lane) { return lanes_.at(static_cast<size_t>(lane)); }
+  // Answers the oldest request, and returns it as "METHOD path body". Empty if there is none.
+  std::string Answer(Lane lane, const Response& response = {200});
+  // Answers all that are held now.
+  std::vector<std::string> AnswerAll(Lane lane);
+
+ private:
+  std::array<std::deque<Held>, 3> lanes_;
+};
+
+// A TaskRunner with the default profile, whose API server and clock are the test itself.
+class TestDaemon {
+ public:
+  TestDaemon();
+
+  void StartScheduling();
+  // Decodes an object in the namespace "ns", whose uid is "uid-" and its name. `fields` and `metadata` are JSON
+  // members.
+  Object Make(std::string_view kind, std::string_view name, std::string_view fields, std::string_view metadata = "");
+  Node MakeNode(std::string_view name, int cpus);
+  Pod MakePod(std::string_view name, int cpus, std::string_view spec = "");
+
+  // Each is followed by a turn.
+  void Set(Object object);
+  void Remove(Object object);
+  void Wait(Duration duration = {});
+
+  HeldWriter writer;
+  Metrics metrics;
+  TaskRunner runner{writer, metrics};
+  Instant now = Clock::now();
+
+ private:
+  SchedulerConfig config_ = PresetConfig("default").value();
+  JsonParser parser_;
+  ObjectDecoder decoder_;
+  int version_ = 0;
+};
+
+inline Pod BoundTo(Pod pod, std::string_view node) {
+  pod.node_name = node;
+  return pod;
+}
+
+}  // namespace stowage
