@@ -1,0 +1,1 @@
+stowage_library(devices PUBLIC stowage_cluster stowage_formats)
