@@ -5,12 +5,16 @@ namespace stowage {
 // Each is defined in the command's own file.
 std::unique_ptr<Command> MakeScheduleCommand();
 std::unique_ptr<Command> MakeExplainCommand();
+std::unique_ptr<Command> MakeRunCommand();
+std::unique_ptr<Command> MakeSnapshotCommand();
 
 Commands AllCommands() {
   Commands commands;
   for (const auto make : {
            MakeScheduleCommand,
            MakeExplainCommand,
+           MakeRunCommand,
+           MakeSnapshotCommand,
        }) {
     commands.push_back(make());
   }
