@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 #include "cli/terminal.h"
 #include "report/schedule_report.h"
+#include "schedule/what_if.h"
 
 namespace stowage {
 namespace {
@@ -10,30 +11,61 @@ class ScheduleCommand final : public Command {
   Usage Describe() override {
     return {"schedule",
             "Place the pending pods and new manifests, without changing the cluster",
-            {},
-            inputs_.FlagsAfter({})};
+            {"stowage schedule -f dump.json -f release.yaml",
+             "stowage schedule --drain topology.kubernetes.io/zone=eu-1a --fail-on-unschedulable",
+             "stowage schedule --from-cluster -f release.yaml --add-nodes 2 --like node-7"},
+            inputs_.FlagsAfter({
+                {"--drain", &what_if_.drain, "NODE|SELECTOR",
+                 "Lose these nodes first, and place their pods again. Repeatable"},
+                {"--add-nodes", &add_nodes_, "N", "Add N copies of the --like node first"},
+                {"--like", &what_if_.like, "NODE", "The node that --add-nodes copies"},
+                {"--explain", &explain_, "", "Say what would make each unschedulable pod fit"},
+                {"--strict-budgets", &strict_budgets_, "", "Never break a disruption budget to preempt"},
+                {"--fail-on-unschedulable", &fail_on_unschedulable_, "", "Exit with 1 if a pod fits nowhere"},
+            })};
   }
 
   Result<ExitStatus> Run() override {
-    using Clock = std::chrono::steady_clock;
-    using Seconds = std::chrono::duration<double>;
-    const Clock::time_point started = Clock::now();
+    const Stopwatch loading;
+    if (!what_if_.like.empty() && !add_nodes_) return Fail("--like needs --add-nodes N, to say how many copies to add");
+    what_if_.add_nodes = add_nodes_.value_or(0);
     STOWAGE_ASSIGN(const SchedulerConfig config, inputs_.config.Read());
     STOWAGE_ASSIGN(SnapshotBuilder builder, inputs_.Decode());
-    const Clock::time_point decoded = Clock::now();
+    ScheduleOutcome outcome{.load_seconds = loading.Elapsed()};
+
+    const Stopwatch deciding;
     STOWAGE_ASSIGN(Snapshot snapshot, FinishSnapshot(std::move(builder)));
-    STOWAGE_ASSIGN(const std::unique_ptr<Engine> engine, Engine::Make(std::move(snapshot), config, inputs_.Options()));
-    const BatchResult result = SchedulePending(engine->scheduler());
+    STOWAGE_ASSIGN(outcome.unmanaged, ApplyWhatIf(what_if_, snapshot));
+    EngineOptions options = inputs_.Options();
+    options.scheduling.strict_budgets = strict_budgets_;
+    STOWAGE_ASSIGN(const std::unique_ptr<Engine> engine, Engine::Make(std::move(snapshot), config, options));
+    outcome.batch = SchedulePending(engine->scheduler());
+    if (explain_) outcome.explanations = ExplainEachClass(engine->scheduler(), outcome.batch.unschedulable);
+    outcome.decide_seconds = deciding.Elapsed();
+
     PrintWarnings(engine->TakeWarnings());
     Output out = inputs_.OpenOutput();
-    ReportSchedule(engine->cluster(), result, {},
-                   {Seconds(decoded - started).count(), Seconds(Clock::now() - decoded).count()}, out);
+    ReportSchedule(engine->cluster(), outcome, out);
     STOWAGE_TRY(out.Finish());
-    return ExitStatus::kAnswered;
+    return fail_on_unschedulable_ && !outcome.batch.unschedulable.empty() ? ExitStatus::kConditionMet
+                                                                          : ExitStatus::kAnswered;
   }
 
  private:
+  class Stopwatch {
+   public:
+    double Elapsed() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+
+   private:
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  };
+
   Inputs inputs_;
+  WhatIf what_if_;
+  std::optional<int64_t> add_nodes_;
+  bool explain_ = false;
+  bool strict_budgets_ = false;
+  bool fail_on_unschedulable_ = false;
 };
 
 }  // namespace

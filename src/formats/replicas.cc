@@ -141,7 +141,7 @@ class ReplicaMaker {
   Result<> AddDaemons(const Workload& workload, const std::vector<const Pod*>& existing, Pod replica) {
     AddDaemonTolerations(replica);
     FlatSet<std::string_view> served;
-    for (const Pod* pod : existing) served.insert(pod->node_name.empty() ? DaemonTarget(*pod->spec) : pod->node_name);
+    for (const Pod* pod : existing) served.insert(pod->node_name.empty() ? pod->spec->TargetNode() : pod->node_name);
     for (const Node& node : snapshot_.nodes) {
       if (served.contains(node.meta.name) || !WantsDaemon(node, *replica.spec)) continue;
       STOWAGE_TRY(Spend(1));
@@ -154,12 +154,6 @@ class ReplicaMaker {
       pod->spec = std::move(spec);
     }
     return {};
-  }
-
-  static const std::string& DaemonTarget(const PodSpec& spec) {
-    const std::optional<NodeTerms>& terms = spec.node_rules->required;
-    const bool targeted = terms && !terms->empty() && !terms->front().names.empty();
-    return targeted ? terms->front().names[0].values.at(0) : spec.pinned_node;
   }
 
   Pod* AddIfNameIsFree(const Pod& replica, const std::string& name) {

@@ -26,6 +26,13 @@ void PodSpec::ClaimEphemeralVolumes(std::string_view pod_name) {
   for (const ClaimTemplate& volume : ephemeral_volumes) claims.push_back(volume.ClaimNameFor(pod_name));
 }
 
+std::string_view PodSpec::TargetNode() const {
+  const std::optional<NodeTerms>& terms = node_rules->required;
+  const bool targeted =
+      terms && !terms->empty() && !terms->front().names.empty() && terms->front().names[0].values.size() == 1;
+  return targeted ? terms->front().names[0].values[0] : pinned_node;
+}
+
 std::vector<HostPort> PodSpec::HostPorts() const {
   std::vector<HostPort> ports;
   for (const Container& container : init_containers) {

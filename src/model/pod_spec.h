@@ -150,6 +150,8 @@ struct PodSpec {
 
   // Adds the claims that the ephemeral volumes of a pod with this name get.
   void ClaimEphemeralVolumes(std::string_view pod_name);
+  // The one node that it is meant for, as a DaemonSet's pod is. Empty if there is none.
+  std::string_view TargetNode() const;
   // The ports held for as long as the pod runs.
   std::vector<HostPort> HostPorts() const;
   bool operator==(const PodSpec&) const = default;

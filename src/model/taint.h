@@ -14,6 +14,8 @@ struct Taint {
   TaintEffect effect = TaintEffect::kNoSchedule;
 
   bool BarsScheduling() const { return effect != TaintEffect::kPreferNoSchedule; }
+  // Kubernetes sets these itself while a node is cordoned or in trouble.
+  bool ReportsCondition() const { return key.starts_with("node.kubernetes.io/"); }
   // "key=value:Effect", as kubectl spells it.
   std::string ToString() const;
   auto operator<=>(const Taint&) const = default;

@@ -102,6 +102,10 @@ std::string NodeResourcesFit::Shortfall(const PodClass& pod, NodeId node) {
     const ResourceColumn& column = cluster_.resources()[amount.resource];
     const int64_t free = std::max<int64_t>(0, column.Free(node));
     if (free >= amount.requested) continue;
+    if (column.Allocatable(node) == 0) {
+      parts.push_back("has no " + column.name());
+      continue;
+    }
     const auto show = [&](int64_t value) { return FormatRoughly(column.name(), value); };
     parts.push_back(amount.resource == ResourceId::kPods
                         ? fmt::format("all {} pod slots are taken", column.Allocatable(node))

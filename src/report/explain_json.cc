@@ -25,8 +25,8 @@ void WriteNodeVerdict(const Cluster& cluster, const Explanation& explanation, No
 }
 
 void WriteFix(const Cluster& cluster, const Fix& fix, JsonWriter& json) {
-  constexpr std::array kKinds = {"lower-requests", "add-tolerations", "relax-rules",
-                                 "uncordon",       "free-pods",       "add-node"};
+  constexpr std::array kKinds = {"lower-requests", "add-tolerations", "relax-rules",  "uncordon",
+                                 "free-pods",      "add-node",        "several-edits"};
   json.BeginObject().Member("kind", kKinds.at(static_cast<size_t>(fix.kind))).Member("summary", fix.summary);
   json.Member(fix.kind == Fix::Kind::kAddNode ? "like" : "node", cluster.nodes().NameOf(fix.node));
   if (!fix.requests.empty()) {

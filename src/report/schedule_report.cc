@@ -4,23 +4,29 @@
 #include <map>
 
 #include "base/text.h"
+#include "report/explain_report.h"
 #include "report/parts.h"
 #include "report/table.h"
 
 namespace stowage {
 namespace {
 
-void WriteRemarks(const Cluster& cluster, const std::vector<PodRemark>& remarks, std::string_view field,
-                  JsonWriter& json) {
-  for (const PodRemark& remark : remarks) {
-    json.BeginObject().Member("pod", cluster.pod(remark.pod).meta.Key()).Member(field, remark.text).EndObject();
+constexpr size_t kNamesShown = 6;
+
+void WriteUnschedulable(const Cluster& cluster, const ScheduleOutcome& outcome, JsonWriter& json) {
+  FlatMap<ClassId, const Explanation*> explanations;
+  for (const Explanation& each : outcome.explanations) explanations[cluster.ClassOf(each.pod).id] = &each;
+  for (const auto& [pod, message] : outcome.batch.unschedulable) {
+    json.BeginObject().Member("pod", cluster.pod(pod).meta.Key()).Member("message", message);
+    if (const auto* explanation = FindOrNull(explanations, cluster.ClassOf(pod).id))
+      WriteAdvice(cluster, **explanation, json);
+    json.EndObject();
   }
 }
 
-void WriteScheduleJson(const Cluster& cluster, const BatchResult& result, const std::vector<std::string>& lost,
-                       Timings timings, Output& out) {
+void WriteScheduleJson(const Cluster& cluster, const ScheduleOutcome& outcome, Output& out) {
   JsonWriter& json = out.json().BeginObject().BeginArray("placements");
-  for (const Placement& placement : result.placements) {
+  for (const Placement& placement : outcome.batch.placements) {
     out.FlushJson();
     json.BeginObject()
         .Member("pod", cluster.pod(placement.pod).meta.Key())
@@ -30,18 +36,20 @@ void WriteScheduleJson(const Cluster& cluster, const BatchResult& result, const 
     WriteGrant(placement.grant.get(), json);
     json.EndObject();
   }
-  WriteRemarks(cluster, result.unschedulable, "message", json.EndArray().BeginArray("unschedulable"));
-  WriteRemarks(cluster, result.skipped, "reason", json.EndArray().BeginArray("skipped"));
+  WriteUnschedulable(cluster, outcome, json.EndArray().BeginArray("unschedulable"));
+  json.EndArray().BeginArray("skipped");
+  for (const auto& [pod, reason] : outcome.batch.skipped) {
+    json.BeginObject().Member("pod", cluster.pod(pod).meta.Key()).Member("reason", reason).EndObject();
+  }
   json.EndArray();
-  if (!lost.empty()) json.ArrayMember("lost", lost);
-  json.BeginObject("stats").Member("loadSeconds", timings.load_seconds).Member("decideSeconds", timings.decide_seconds);
+  if (!outcome.unmanaged.empty()) json.ArrayMember("unmanaged", outcome.unmanaged);
+  json.BeginObject("stats").Member("loadSeconds", outcome.load_seconds).Member("decideSeconds", outcome.decide_seconds);
   json.EndObject().EndObject();
 }
 
 // Pods with the same text are listed together, the largest group first.
 void PrintRemarks(const Cluster& cluster, const std::vector<PodRemark>& remarks, std::string_view heading, Tone tone,
                   Output& out) {
-  constexpr size_t kNamesShown = 6;
   if (remarks.empty()) return;
   std::map<std::string_view, std::vector<std::string>> by_text;
   for (const PodRemark& remark : remarks) by_text[remark.text].push_back(cluster.pod(remark.pod).meta.Key());
@@ -60,8 +68,8 @@ std::string DescribeVictims(const Cluster& cluster, const Placement& placement) 
   return placement.broken_budgets > 0 ? victims + " (breaks a disruption budget)" : victims;
 }
 
-void PrintSchedule(const Cluster& cluster, const BatchResult& result, const std::vector<std::string>& lost,
-                   Timings timings, Output& out) {
+void PrintSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Output& out) {
+  const BatchResult& result = outcome.batch;
   Table table({"POD", "NODE", "GETS", "PREEMPTS"});
   size_t preempted = 0;
   for (const Placement& placement : result.placements) {
@@ -73,9 +81,13 @@ void PrintSchedule(const Cluster& cluster, const BatchResult& result, const std:
   if (!result.placements.empty()) out.Line();
   PrintRemarks(cluster, result.unschedulable, "Unschedulable", Tone::kBad, out);
   PrintRemarks(cluster, result.skipped, "Skipped", Tone::kHeading, out);
-  if (!lost.empty()) {
-    out.Line("Lost with their nodes, as no controller would replace them", Tone::kBad);
-    out.Line("  " + Join(lost, ", "));
+  if (!outcome.unmanaged.empty()) {
+    out.Line("No controller would make these again", Tone::kHeading);
+    out.Line("  " + JoinSome(outcome.unmanaged, kNamesShown));
+    out.Line();
+  }
+  for (const Explanation& explanation : outcome.explanations) {
+    PrintExplanation(cluster, explanation, 1, out);
     out.Line();
   }
 
@@ -84,16 +96,16 @@ void PrintSchedule(const Cluster& cluster, const BatchResult& result, const std:
   if (!result.skipped.empty()) summary += fmt::format(", {} skipped", result.skipped.size());
   if (preempted > 0) summary += fmt::format(", {} preempted", preempted);
   out.Line(fmt::format("{} on {}, decided in {:.1f} ms.", summary, Counted(cluster.nodes().size(), "node"),
-                       1000 * timings.decide_seconds),
+                       1000 * outcome.decide_seconds),
            result.unschedulable.empty() ? Tone::kGood : Tone::kHeading);
-  if (!result.unschedulable.empty()) out.Line("Add --explain to see what would make the rest fit.", Tone::kFaint);
+  if (!result.unschedulable.empty() && outcome.explanations.empty())
+    out.Line("Add --explain to see what would make the rest fit.", Tone::kFaint);
 }
 
 }  // namespace
 
-void ReportSchedule(const Cluster& cluster, const BatchResult& result, const std::vector<std::string>& lost,
-                    Timings timings, Output& out) {
-  (out.format() == Format::kTable ? PrintSchedule : WriteScheduleJson)(cluster, result, lost, timings, out);
+void ReportSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Output& out) {
+  (out.format() == Format::kTable ? PrintSchedule : WriteScheduleJson)(cluster, outcome, out);
 }
 
 }  // namespace stowage

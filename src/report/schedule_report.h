@@ -2,16 +2,18 @@
 
 #include "report/output.h"
 #include "schedule/batch.h"
+#include "schedule/explanation.h"
 
 namespace stowage {
 
-struct Timings {
+struct ScheduleOutcome {
+  BatchResult batch;
+  std::vector<std::string> unmanaged;     // Pods of drained nodes that no controller would make again.
+  std::vector<Explanation> explanations;  // If asked for: one for each class of unschedulable pods.
   double load_seconds = 0;
   double decide_seconds = 0;
 };
 
-// `lost` are the pods that a drained node took with it and that nothing would make again.
-void ReportSchedule(const Cluster& cluster, const BatchResult& result, const std::vector<std::string>& lost,
-                    Timings timings, Output& out);
+void ReportSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Output& out);
 
 }  // namespace stowage

@@ -18,8 +18,8 @@ NearMiss DescribeMiss(Scheduler& scheduler, PodId pod, const Diagnosis& diagnosi
   for (const Rejection& rejection : std::span(diagnosis.rejections).subspan(diagnosis.screened)) {
     if (!rejection.nodes.Has(node)) continue;
     Filter& filter = *std::ranges::find(filters, rejection.plugin, &Seat<Filter>::name)->stage;
-    std::string exact = filter.Shortfall(scheduler.cluster().ClassOf(pod), node);
-    add(exact.empty() ? rejection.reason : std::move(exact));
+    const std::string exact = filter.Shortfall(scheduler.cluster().ClassOf(pod), node);
+    for (const std::string_view part : Split(exact.empty() ? rejection.reason : exact, "; ")) add(std::string(part));
   }
   if (miss.shortfalls.empty()) add("does not pass the profile's preFilter plugins");
   return miss;
@@ -63,6 +63,16 @@ Explanation Explain(Scheduler& scheduler, PodId pod) {
       scheduler.ProfileOf(pod).framework->ScoreByPlugin(cluster.ClassOf(pod), explanation.diagnosis.feasible);
   if (explanation.diagnosis.feasible.None()) ExplainFailure(scheduler, pod, explanation);
   return explanation;
+}
+
+std::vector<Explanation> ExplainEachClass(Scheduler& scheduler, const std::vector<PodRemark>& pods) {
+  std::vector<Explanation> explanations;
+  FlatSet<ClassId> explained;
+  for (const PodRemark& each : pods) {
+    if (explained.insert(scheduler.cluster().ClassOf(each.pod).id).second)
+      explanations.push_back(Explain(scheduler, each.pod));
+  }
+  return explanations;
 }
 
 }  // namespace stowage

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "schedule/batch.h"
 #include "schedule/fixes.h"
 #include "schedule/scheduler.h"
 
@@ -12,7 +13,7 @@ namespace stowage {
 // A node that nearly takes a pod.
 struct NearMiss {
   NodeId node{};
-  std::vector<std::string> shortfalls;  // One for each failing filter.
+  std::vector<std::string> shortfalls;  // At least one for each failing filter.
 };
 
 // One pod, judged alone against the cluster as it is. A running pod is judged as its replacement would be.
@@ -31,5 +32,8 @@ struct Explanation {
 
 // Leaves the cluster as it was.
 Explanation Explain(Scheduler& scheduler, PodId pod);
+
+// Replicas share an answer, so this explains the first pod of each class.
+std::vector<Explanation> ExplainEachClass(Scheduler& scheduler, const std::vector<PodRemark>& pods);
 
 }  // namespace stowage

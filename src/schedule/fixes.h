@@ -11,7 +11,7 @@ namespace stowage {
 
 // A change after which a pod fits. Each has been tried.
 struct Fix {
-  enum class Kind { kLowerRequests, kAddTolerations, kRelaxRules, kUncordon, kFreePods, kAddNode };
+  enum class Kind { kLowerRequests, kAddTolerations, kRelaxRules, kUncordon, kFreePods, kAddNode, kSeveralEdits };
 
   Kind kind = Kind::kLowerRequests;
   std::string summary;

@@ -1,0 +1,145 @@
+#include "schedule/what_if.h"
+
+#include <algorithm>
+
+#include "base/flat_map.h"
+#include "base/text.h"
+#include "schedule/replacement.h"
+
+namespace stowage {
+namespace {
+
+constexpr int64_t kMostAddedNodes = 100'000;
+
+using NodeNames = FlatSet<std::string>;
+
+Result<const Node*> FindNamedNode(const Snapshot& snapshot, std::string_view flag, std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Node& node : snapshot.nodes) {
+    if (node.meta.name == name) return &node;
+    names.emplace_back(node.meta.name);
+  }
+  if (names.empty()) return Fail("{}: the input has no nodes", flag);
+  return Fail("{}: there is no node \"{}\"; did you mean \"{}\"?", flag, name, NearestName(name, names));
+}
+
+Result<> AddDrained(const Snapshot& snapshot, const std::string& target, NodeNames& drained) {
+  const Result<const Node*> named = FindNamedNode(snapshot, "--drain", target);
+  if (named) {
+    drained.insert(target);
+    return {};
+  }
+  const Result<Selector> selector = Selector::Parse(target);
+  if (!selector) return Fail("--drain: {}", selector.error().message);
+  bool matched = false;
+  for (const Node& node : snapshot.nodes) {
+    if (!selector->Matches(node.meta.labels)) continue;
+    drained.insert(node.meta.name);
+    matched = true;
+  }
+  if (matched && !selector->SelectsEverything()) return {};
+  if (target.find_first_of("=!( ") == std::string::npos) return Fail(named.error());
+  return Fail("--drain: no node has labels that match \"{}\"", target);
+}
+
+template <class T>
+void CopyNodeObject(Catalog& catalog, const std::string& model, const std::string& name) {
+  const T* original = catalog.Find<T>(model);
+  if (!original) return;
+  T copy = *original;
+  copy.meta.name = name;
+  copy.meta.annotations = copy.meta.annotations.Without("node.koordinator.sh/pod-cpu-allocs");
+  if constexpr (std::is_same_v<T, NodeTopology>) {
+    for (NodeTopology::Zone& zone : copy.zones) zone.available = zone.allocatable;
+  }
+  catalog.Set(std::move(copy));
+}
+
+Result<> AddCopies(const WhatIf& what_if, Snapshot& snapshot) {
+  if (what_if.add_nodes < 1 || what_if.add_nodes > kMostAddedNodes)
+    return Fail("--add-nodes: use 1 to {}", kMostAddedNodes);
+  if (what_if.like.empty()) return Fail("--add-nodes needs --like NODE, to say which node to copy");
+  STOWAGE_ASSIGN(const Node* found, FindNamedNode(snapshot, "--like", what_if.like));
+  const Node model = *found;
+  NodeNames taken;
+  for (const Node& node : snapshot.nodes) taken.insert(node.meta.name);
+  std::vector<Pod> daemons;
+  for (const Pod& pod : snapshot.pods) {
+    if (pod.node_name == what_if.like && BelongsToItsNode(pod) && !pod.IsFinished())
+      daemons.push_back(ReplacementFor(pod));
+  }
+  for (int64_t number = 1; number <= what_if.add_nodes; ++number) {
+    snapshot.nodes.push_back(
+        CopyOfNode(model, [&](const std::string& name) { return !taken.insert(name).second; }, number));
+    const std::string& name = snapshot.nodes.back().meta.name;
+    CopyNodeObject<CsiNode>(snapshot.catalog, what_if.like, name);
+    CopyNodeObject<NodeDevices>(snapshot.catalog, what_if.like, name);
+    CopyNodeObject<NodeTopology>(snapshot.catalog, what_if.like, name);
+    for (Pod daemon : daemons) {
+      daemon.meta.name += "-" + name;
+      daemon.node_name = name;
+      snapshot.pods.push_back(std::move(daemon));
+    }
+  }
+  return {};
+}
+
+// An ephemeral volume goes with its pod, so the replacement is not tied to where it was.
+void RenewEphemeralClaims(const Pod& pod, Catalog& catalog) {
+  for (const ClaimTemplate& volume : pod.spec->ephemeral_volumes) {
+    const auto* old = catalog.Find<Claim>(ObjectKey(pod.meta.ns, volume.ClaimNameFor(pod.meta.name)));
+    const auto* storage_class = old ? catalog.Find<StorageClass>(old->ClassName()) : nullptr;
+    if (!storage_class || !storage_class->waits_for_consumer) continue;
+    Claim fresh{.meta = {.ns = old->meta.ns, .name = old->meta.name}, .spec = old->spec};
+    fresh.spec.volume_name.clear();
+    catalog.Set(std::move(fresh));
+  }
+}
+
+std::vector<std::string> Drain(const NodeNames& drained, Snapshot& snapshot) {
+  std::erase_if(snapshot.nodes, [&](const Node& node) { return drained.contains(node.meta.name); });
+  std::erase_if(snapshot.pods, [&](const Pod& pod) {
+    if (pod.node_name.empty()) return BelongsToItsNode(pod) && drained.contains(pod.spec->TargetNode());
+    return drained.contains(pod.node_name) && (BelongsToItsNode(pod) || pod.IsFinished() || pod.meta.terminating);
+  });
+  std::vector<std::string> unmanaged;
+  for (Pod& pod : snapshot.pods) {
+    if (!drained.contains(pod.node_name)) continue;
+    if (!pod.meta.Controller()) unmanaged.push_back(pod.meta.Key());
+    pod = ReplacementFor(pod);
+    RenewEphemeralClaims(pod, snapshot.catalog);
+  }
+  return unmanaged;
+}
+
+}  // namespace
+
+bool BelongsToItsNode(const Pod& pod) {
+  const Owner* owner = pod.meta.Controller();
+  return (owner && (owner->kind == "DaemonSet" || owner->kind == "Node")) ||
+         pod.meta.annotations.Has("kubernetes.io/config.mirror");
+}
+
+Node CopyOfNode(const Node& model, const std::function<bool(const std::string&)>& is_taken, size_t first_number) {
+  Node copy{.meta = {.annotations = model.meta.annotations}, .allocatable = model.allocatable};
+  do {
+    copy.meta.name = fmt::format("{}-new-{}", model.meta.name, first_number++);
+  } while (is_taken(copy.meta.name));
+  // Storage drivers keep labels of their own that hold the node's name.
+  std::vector<Label> labels(model.meta.labels.begin(), model.meta.labels.end());
+  for (Label& label : labels) {
+    if (label.key == kHostnameLabel || label.value == model.meta.name) label.value = copy.meta.name;
+  }
+  copy.meta.labels = Labels(std::move(labels));
+  std::ranges::remove_copy_if(model.taints, std::back_inserter(copy.taints), &Taint::ReportsCondition);
+  return copy;
+}
+
+Result<std::vector<std::string>> ApplyWhatIf(const WhatIf& what_if, Snapshot& snapshot) {
+  NodeNames drained;
+  for (const std::string& target : what_if.drain) STOWAGE_TRY(AddDrained(snapshot, target, drained));
+  if (what_if.add_nodes != 0 || !what_if.like.empty()) STOWAGE_TRY(AddCopies(what_if, snapshot));
+  return drained.empty() ? std::vector<std::string>() : Drain(drained, snapshot);
+}
+
+}  // namespace stowage
