@@ -52,6 +52,9 @@ class PreFilter {
   virtual std::optional<std::string> Screen(const PodClass& pod, Sieve& sieve) = 0;
 };
 
+// Where placing a pod can change a filter's verdict on the next replica, other than through its counted resources.
+enum class Spillover { kNone, kOwnNode, kAnyNode };
+
 // filter
 class Filter {
  public:
@@ -62,6 +65,8 @@ class Filter {
   virtual bool NeedsNeighbours(const PodClass& /*pod*/) { return false; }
   // For a filter that rejects with Cure::kRoom: the requests that must each fit in a node's free amount.
   virtual std::vector<Demand::Amount> CountedResources(const PodClass& /*pod*/) { return {}; }
+  // The less it is, the fewer replicas must be tried to count how many fit. The default is always safe.
+  virtual Spillover SpilloverOf(const PodClass& /*pod*/) { return Spillover::kAnyNode; }
   // One sentence for a person on just how far this node falls short. Empty where the reason says it all.
   virtual std::string Shortfall(const PodClass& /*pod*/, NodeId /*node*/) { return {}; }
 };

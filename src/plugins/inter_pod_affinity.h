@@ -16,6 +16,9 @@ class InterPodAffinity final : public Plugin, public Filter, public Scorer {
   explicit InterPodAffinity(const PluginContext& context);
 
   void Narrow(const PodClass& pod, Sieve& sieve) override;
+  Spillover SpilloverOf(const PodClass& pod) override {
+    return RulesOf(pod).attracting.empty() && RulesOf(pod).repelling.empty() ? Spillover::kNone : Spillover::kAnyNode;
+  }
   bool NeedsNeighbours(const PodClass& pod) override { return !RulesOf(pod).attracting.empty(); }
   std::string Shortfall(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet) override;

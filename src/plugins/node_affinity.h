@@ -16,6 +16,7 @@ class NodeAffinity final : public Plugin, public PreFilter, public Filter, publi
 
   std::optional<std::string> Screen(const PodClass& pod, Sieve& sieve) override;
   void Narrow(const PodClass& pod, Sieve& sieve) override;
+  Spillover SpilloverOf(const PodClass& /*pod*/) override { return Spillover::kNone; }
   std::string Shortfall(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet) override;
 

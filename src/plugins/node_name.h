@@ -16,6 +16,7 @@ class NodeName final : public Plugin, public Filter {
     const std::optional<NodeId> node = nodes_.Find(pod.spec->pinned_node);
     sieve.Keep(node ? nodes_.Only(*node) : nodes_.None(), {"node(s) didn't match the requested node name"});
   }
+  Spillover SpilloverOf(const PodClass& /*pod*/) override { return Spillover::kNone; }
 
  private:
   const NodeTable& nodes_;

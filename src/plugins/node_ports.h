@@ -12,6 +12,9 @@ class NodePorts final : public Plugin, public Filter {
   explicit NodePorts(const PluginContext& context) : cluster_(context.cluster) {}
 
   void Narrow(const PodClass& pod, Sieve& sieve) override;
+  Spillover SpilloverOf(const PodClass& pod) override {
+    return pod.spec->HostPorts().empty() ? Spillover::kNone : Spillover::kOwnNode;
+  }
   std::string Shortfall(const PodClass& pod, NodeId node) override;
 
  private:

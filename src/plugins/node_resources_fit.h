@@ -16,6 +16,7 @@ class NodeResourcesFit final : public Plugin, public Filter, public Scorer {
 
   bool IsNodeLocal() const override { return true; }
   void Narrow(const PodClass& pod, Sieve& sieve) override;
+  Spillover SpilloverOf(const PodClass& /*pod*/) override { return Spillover::kNone; }
   std::vector<Demand::Amount> CountedResources(const PodClass& pod) override;
   std::string Shortfall(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet) override;

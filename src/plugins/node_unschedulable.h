@@ -15,6 +15,7 @@ class NodeUnschedulable final : public Plugin, public Filter {
     if (!sieve.nodes().Intersects(nodes_.cordoned()) || Tolerates(*pod.spec->tolerations, CordonTaint())) return;
     sieve.Drop(nodes_.cordoned(), {"node(s) were unschedulable"});
   }
+  Spillover SpilloverOf(const PodClass& /*pod*/) override { return Spillover::kNone; }
 
  private:
   const NodeTable& nodes_;

@@ -13,6 +13,9 @@ class NodeVolumeLimits final : public Plugin, public Filter {
   explicit NodeVolumeLimits(const PluginContext& context) : cluster_(context.cluster), nodes_(cluster_) {}
 
   void Narrow(const PodClass& pod, Sieve& sieve) override;
+  Spillover SpilloverOf(const PodClass& pod) override {
+    return pod.spec->claims.empty() && pod.spec->disks.empty() ? Spillover::kNone : Spillover::kOwnNode;
+  }
 
  private:
   struct Attachment {

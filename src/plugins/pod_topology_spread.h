@@ -17,6 +17,9 @@ class PodTopologySpread final : public Plugin, public Filter, public Scorer {
   explicit PodTopologySpread(const PluginContext& context);
 
   void Narrow(const PodClass& pod, Sieve& sieve) override;
+  Spillover SpilloverOf(const PodClass& pod) override {
+    return RulesOf(pod).hard.empty() ? Spillover::kNone : Spillover::kAnyNode;
+  }
   std::string Shortfall(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet) override;
 

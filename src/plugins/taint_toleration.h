@@ -15,6 +15,7 @@ class TaintToleration final : public Plugin, public Filter, public Scorer {
   explicit TaintToleration(const PluginContext& context);
 
   void Narrow(const PodClass& pod, Sieve& sieve) override;
+  Spillover SpilloverOf(const PodClass& /*pod*/) override { return Spillover::kNone; }
   std::string Shortfall(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet) override;
 

@@ -20,6 +20,9 @@ class VolumeBinding final : public Plugin, public PreFilter, public Filter, publ
 
   std::optional<std::string> Screen(const PodClass& pod, Sieve& sieve) override;
   void Narrow(const PodClass& pod, Sieve& sieve) override;
+  Spillover SpilloverOf(const PodClass& pod) override {
+    return pod.spec->claims.empty() ? Spillover::kNone : Spillover::kAnyNode;
+  }
   std::string Shortfall(const PodClass& pod, NodeId node) override;
   void Reserve(const PodClass& pod, NodeId node, Grant& grant) override;
 

@@ -14,6 +14,10 @@ class VolumeRestrictions final : public Plugin, public PreFilter, public Filter 
   std::optional<std::string> Screen(const PodClass& pod, Sieve& sieve) override;
   // Linear in the classes, but only for a pod that names a disk directly, which few still do.
   void Narrow(const PodClass& pod, Sieve& sieve) override;
+  Spillover SpilloverOf(const PodClass& pod) override {
+    if (!pod.spec->claims.empty()) return Spillover::kAnyNode;
+    return pod.spec->disks.empty() ? Spillover::kNone : Spillover::kOwnNode;
+  }
 
  private:
   const Cluster& cluster_;

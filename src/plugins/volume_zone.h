@@ -13,6 +13,7 @@ class VolumeZone final : public Plugin, public PreFilter, public Filter {
 
   std::optional<std::string> Screen(const PodClass& pod, Sieve& sieve) override;
   void Narrow(const PodClass& pod, Sieve& sieve) override;
+  Spillover SpilloverOf(const PodClass& /*pod*/) override { return Spillover::kNone; }
 
  private:
   const Cluster& cluster_;

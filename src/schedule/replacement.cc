@@ -8,7 +8,7 @@ Pod ReplacementFor(const Pod& pod) {
   Pod replacement{.meta = pod.meta, .spec = pod.spec};
   replacement.meta.terminating = false;
   for (const std::string_view granted :
-       {"scheduling.koordinator.sh/resource-status", "scheduling.koordinator.sh/device-allocated"}) {
+       {"scheduling.koordinator.sh/resource-status", "scheduling.koordinator.sh/device-allocated", "stowage/cpus"}) {
     replacement.meta.annotations = replacement.meta.annotations.Without(granted);
   }
   const auto is_resizing = [](const Container& container) { return container.resizing.has_value(); };
