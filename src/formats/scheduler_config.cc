@@ -24,7 +24,7 @@ ProfileConfig DecodeProfile(Field field, bool is_only_profile) {
   const Field name = field["schedulerName"];
   if (!name && !is_only_profile) name.Reject("is missing; with several profiles, each needs a name");
   ProfileConfig profile{.scheduler_name = name.String(kDefaultSchedulerName), .where = field.Where()};
-  field["percentageOfNodesToScore"].Int32(0, 100);  // Every node is scored.
+  profile.percentage_of_nodes_to_score = field["percentageOfNodesToScore"].Int32(0, 100).value_or(0);
   for (size_t point = 0; point < kPointNames.size(); ++point) {
     const Field lists = field["plugins"][kPointNames.at(point)];
     profile.points.at(point) = {.enabled = DecodeEach(lists["enabled"], DecodePluginEntry),
@@ -108,10 +108,13 @@ Result<SchedulerConfig> ReadSchedulerConfig(std::unique_ptr<ByteSource> bytes, s
   root["apiVersion"].Required().OneOf({"kubescheduler.config.k8s.io/v1"});
   root["kind"].Accept();
   root["parallelism"].Int32(1);
-  root["percentageOfNodesToScore"].Int32(0, 100);
+  const int32_t percentage = root["percentageOfNodesToScore"].Int32(0, 100).value_or(0);
   for (const char* flag : {"enableProfiling", "enableContentionProfiling", "delayCacheUntilActive"}) root[flag].Bool();
 
   config.profiles = DecodeProfiles(root["profiles"]);
+  for (ProfileConfig& profile : config.profiles) {
+    if (profile.percentage_of_nodes_to_score == 0) profile.percentage_of_nodes_to_score = percentage;
+  }
   config.extenders = DecodeEach(root["extenders"], DecodeExtender);
   config.client = DecodeClientConnection(root["clientConnection"]);
   config.leader_election = DecodeLeaderElection(root["leaderElection"]);

@@ -53,6 +53,8 @@ struct ProfileConfig {
   std::string where;
   std::array<PluginLists, kPointNames.size()> points;
   std::vector<PluginArgs> args;
+  // Stowage scores every node, but needs this to predict kube-scheduler. 0 lets the cluster's size decide.
+  int32_t percentage_of_nodes_to_score = 0;
 
   const PluginLists& At(Point point) const { return points.at(static_cast<size_t>(point)); }
 };

@@ -90,7 +90,10 @@ void Framework::ScoreLocally(const PodClass& pod, const NodeMask& nodes, ScoreCo
 }
 
 void Framework::KeepBest(const PodClass& pod, NodeMask& nodes) {
-  if (nodes.Count() <= 1) return;
+  if (nodes.Count() > 1) Score(pod, nodes).KeepBest(nodes, cluster_.tuning().vectors);
+}
+
+ScoreSheet Framework::Score(const PodClass& pod, const NodeMask& nodes) {
   totals_.resize(nodes.capacity());
   DemandCache::Entry* cached = FindCached(pod, false);
   if (cached) {
@@ -103,7 +106,7 @@ void Framework::KeepBest(const PodClass& pod, NodeMask& nodes) {
   }
   ScoreSheet sheet(totals_, cached ? &cached->scores : nullptr);
   ScoreWithAll(other_scorers_, pod, nodes, sheet);
-  sheet.KeepBest(nodes, cluster_.tuning().vectors);
+  return sheet;
 }
 
 std::vector<Demand::Amount> Framework::CountedResources(const PodClass& pod) const {

@@ -45,6 +45,8 @@ class Framework {
   bool Fits(const PodClass& pod, NodeId node);
   // Given the feasible nodes, keeps those with the highest total score. Scores are relative to the nodes given.
   void KeepBest(const PodClass& pod, NodeMask& nodes);
+  // The totals that KeepBest compares. Valid until the next call on this framework.
+  ScoreSheet Score(const PodClass& pod, const NodeMask& nodes);
   bool fills_nodes_in_order() const { return fills_nodes_in_order_; }
 
   // The requests that the filters need free on a node.
