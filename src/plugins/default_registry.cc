@@ -2,6 +2,7 @@
 
 #include "plugins/default_binder.h"
 #include "plugins/default_preemption.h"
+#include "plugins/device_share.h"
 #include "plugins/dynamic_resources.h"
 #include "plugins/image_locality.h"
 #include "plugins/inter_pod_affinity.h"
@@ -40,6 +41,7 @@ Registry DefaultRegistry() {
       TypeOf<PodTopologySpread>({.default_weight = 2}),
       TypeOf<InterPodAffinity>({.default_weight = 2}),
       TypeOf<DynamicResources>({.idle_points = {kPreEnqueue, kPreFilter, kFilter, kPostFilter, kScore, kReserve}}),
+      TypeOf<DeviceShare>({.judged_resources = DeviceShare::JudgedResources()}),
       TypeOf<DefaultPreemption>({.idle_points = {kPreEnqueue}}),
       TypeOf<NodeResourcesBalancedAllocation>(),
       TypeOf<ImageLocality>(),
