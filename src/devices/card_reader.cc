@@ -5,8 +5,6 @@
 namespace stowage {
 namespace {
 
-constexpr int64_t kMostCardsOnNode = 1024;
-
 Card* FindCard(std::vector<Card>& cards, int32_t index) {
   const auto found = std::ranges::lower_bound(cards, index, {}, &Card::index);
   return found != cards.end() && found->index == index ? &*found : nullptr;

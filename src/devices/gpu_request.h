@@ -15,6 +15,8 @@ inline constexpr std::string_view kKoordGpuMemoryRatio = "koordinator.sh/gpu-mem
 
 // Shares of a card are in percent.
 inline constexpr int32_t kWholeCard = 100;
+// A node that counts more has the rest told apart by nobody but its kubelet.
+inline constexpr int64_t kMostCardsOnNode = 1024;
 
 // What a pod asks of a node's GPUs: a share of one card, or whole cards.
 struct GpuRequest {

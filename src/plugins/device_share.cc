@@ -46,6 +46,10 @@ void DeviceShare::Narrow(const PodClass& pod, Sieve& sieve) {
   }
 }
 
+Spillover DeviceShare::SpilloverOf(const PodClass& pod) {
+  return GpuRequestOf(pod.demand, cluster_.resources()) ? Spillover::kOwnNode : Spillover::kNone;
+}
+
 std::string DeviceShare::Shortfall(const PodClass& pod, NodeId node) {
   const GpuRequest request = GpuRequestOf(pod.demand, cluster_.resources());
   if (!request.IsValid()) {

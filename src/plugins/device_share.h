@@ -20,6 +20,7 @@ class DeviceShare final : public Plugin, public Filter, public Reserver {
   bool IsNodeLocal() const override { return true; }
   std::vector<std::string> TakeWarnings() override { return reader_.TakeWarnings(); }
   void Narrow(const PodClass& pod, Sieve& sieve) override;
+  Spillover SpilloverOf(const PodClass& pod) override;
   std::string Shortfall(const PodClass& pod, NodeId node) override;
   void Reserve(const PodClass& pod, NodeId node, Grant& grant) override;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "devices/groups/device_info.h"
+
 namespace stowage {
 
 Pod ReplacementFor(const Pod& pod) {
@@ -11,6 +13,7 @@ Pod ReplacementFor(const Pod& pod) {
        {"scheduling.koordinator.sh/resource-status", "scheduling.koordinator.sh/device-allocated", "stowage/cpus"}) {
     replacement.meta.annotations = replacement.meta.annotations.Without(granted);
   }
+  replacement.meta.annotations = WithoutDeviceAllocation(replacement.meta.annotations);
   const auto is_resizing = [](const Container& container) { return container.resizing.has_value(); };
   if (std::ranges::any_of(pod.spec->containers, is_resizing)) {
     PodSpec spec = *pod.spec;
