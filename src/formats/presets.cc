@@ -19,6 +19,22 @@ profiles:
       scoringStrategy:
         type: MostAllocated
 )"},
+    // The other resource scores and the default spreading would pull against it. A pod's own preferences still count.
+    {"gpu-packing", R"(
+profiles:
+- plugins:
+    multiPoint:
+      enabled:
+      - {name: GpuPacking, weight: 2}
+    score:
+      disabled:
+      - name: NodeResourcesFit
+      - name: NodeResourcesBalancedAllocation
+  pluginConfig:
+  - name: PodTopologySpread
+    args:
+      defaultingType: List
+)"},
 };
 
 }  // namespace

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include "cluster/cluster.h"
+#include "devices/packing/hole_values.h"
+
+namespace stowage {
+
+// What the cluster's running and pending GPU pods ask for. Amounts of GPU are in percent of a card.
+struct GpuMix {
+  // The resources that a GPU is of no use without.
+  static constexpr std::array kFeeds = {ResourceId::kCpu, ResourceId::kMemory};
+
+  struct Appetite {
+    double per_percent = 0;  // How much of the resource comes with a percent of GPU.
+    double variance = 0;     // Of the GPU that a given amount of it feeds, for each percent fed.
+  };
+  // The pods that may go to the same nodes.
+  struct Audience {
+    NodeMask nodes;
+    double percent = 0;
+  };
+
+  size_t pods_counted = 0;  // With and without GPUs.
+  double total_percent = 0;
+  BySize pods_by_share{};
+  std::map<int64_t, double> percent_by_cards;  // Of the pods that take several cards.
+  std::array<Appetite, kFeeds.size()> appetites;
+  std::vector<Audience> audiences;
+
+  // Linear in the cluster's pods. `most_cards` is the number on the largest node.
+  static GpuMix Of(const Cluster& cluster, int32_t most_cards);
+};
+
+}  // namespace stowage
