@@ -1,0 +1,65 @@
+#include "cli/workload_inputs.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "cli/terminal.h"
+
+namespace stowage {
+namespace {
+
+// As with -f, a later workload replaces an earlier one of its kind and name.
+Result<std::vector<Blueprint>> ReadWorkloads(const std::vector<std::string>& paths, SnapshotBuilder& cluster) {
+  std::vector<Blueprint> all;
+  std::vector<std::string> warnings;
+  for (const std::string& path : paths) {
+    STOWAGE_ASSIGN(const std::vector<std::string> files, ListInputFiles(path));
+    size_t found = 0;
+    for (const std::string& file : files) {
+      STOWAGE_ASSIGN(std::unique_ptr<ByteSource> bytes, OpenFile(file));
+      STOWAGE_ASSIGN(std::vector<Blueprint> read,
+                     ReadBlueprints(std::move(bytes), file == "-" ? "standard input" : file, cluster, warnings));
+      found += read.size();
+      for (Blueprint& each : read) {
+        std::erase_if(all, [&](const Blueprint& earlier) { return earlier.Title() == each.Title(); });
+        all.push_back(std::move(each));
+      }
+    }
+    if (found == 0) return Fail("{}: holds no workload; give a Pod, Deployment, StatefulSet, Job or the like", path);
+  }
+  PrintWarnings(warnings);
+  return all;
+}
+
+}  // namespace
+
+std::vector<Flag> WorkloadInputs::FlagsAround(std::vector<Flag> own, std::string workload_help) {
+  own.insert(own.begin(), Flag{"--workload", &files, "FILE", std::move(workload_help)});
+  own.push_back({"--pin-cpus", &pinning.pin_cpus, "", "Give each replica cores of its own"});
+  own.push_back({"--share-base", &pinning.share_base, "N", "The pieces of one pinned core. Default: 100"});
+  own.push_back({"--max-share", &pinning.max_share, "N", "The most cores of a node to share. Default: -1, for all"});
+  return common.FlagsAfter(std::move(own));
+}
+
+Result<WorkloadInputs::Loaded> WorkloadInputs::Load() const {
+  if (Contains(files, "-") && Contains(common.files, "-")) {
+    return Fail("-f and --workload both read standard input; give one of them a file");
+  }
+  STOWAGE_ASSIGN(const SchedulerConfig config, common.config.Read());
+  STOWAGE_ASSIGN(SnapshotBuilder builder, common.Decode());
+  STOWAGE_ASSIGN(std::vector<Blueprint> blueprints, ReadWorkloads(files, builder));
+  STOWAGE_ASSIGN(Snapshot snapshot, FinishSnapshot(std::move(builder)));
+  for (Blueprint& blueprint : blueprints) STOWAGE_TRY(AdmitBlueprint(blueprint, snapshot));
+
+  Loaded loaded;
+  STOWAGE_ASSIGN(loaded.engine, Engine::Make(std::move(snapshot), config, common.Options()));
+  STOWAGE_ASSIGN(loaded.sharing, pinning.ApplyTo(*loaded.engine));
+  for (Blueprint& blueprint : blueprints) {
+    STOWAGE_TRY(pinning.ApplyTo(blueprint, *loaded.engine));
+    STOWAGE_ASSIGN(Replicas replicas, Replicas::Of(std::move(blueprint), loaded.engine->scheduler()));
+    loaded.workloads.push_back(std::move(replicas));
+  }
+  return loaded;
+}
+
+}  // namespace stowage

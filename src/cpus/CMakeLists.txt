@@ -1,0 +1,1 @@
+stowage_library(cpus PUBLIC stowage_cluster PRIVATE stowage_formats)

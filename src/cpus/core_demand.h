@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "cluster/pod_class.h"
+#include "cpus/node_cores.h"
+
+// What a pod asks of a node's cores.
+namespace stowage {
+
+inline constexpr std::string_view kPinCpusAnnotation = "stowage/pin-cpus";
+
+// By our annotation, or else by Koordinator's LSE or LSR class with a CPU request.
+bool AsksForPin(const PodClass& pod);
+// The pod's CPU request without its overhead, which the runtime spends outside the containers.
+int64_t PinnedMillicores(const PodClass& pod);
+inline int64_t RequestedMemory(const PodClass& pod) { return pod.demand.Of(ResourceId::kMemory).requested; }
+
+// The sets of whole cores that a kubelet with this policy must each find in one NUMA node. Only the containers of a
+// Guaranteed pod that ask for whole CPUs have any.
+std::vector<int64_t> AlignedCores(const PodSpec& spec, NumaPolicy policy);
+
+}  // namespace stowage

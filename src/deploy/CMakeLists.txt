@@ -1,0 +1,1 @@
+stowage_library(deploy PUBLIC stowage_schedule)

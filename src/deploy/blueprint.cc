@@ -1,0 +1,72 @@
+#include "deploy/blueprint.h"
+
+#include "base/text.h"
+#include "formats/admission.h"
+#include "schedule/replacement.h"
+
+namespace stowage {
+namespace {
+
+Workload WorkloadOf(const Pod& pod) {
+  Workload workload{.meta = pod.meta, .kind = "Pod", .pod_template = ReplacementFor(pod)};
+  PodSpec spec = *workload.pod_template.spec;
+  // A stored pod's node is where it happened to land. A manifest's is a demand.
+  if (pod.meta.IsManifest()) spec.pinned_node = pod.node_name;
+  for (const ClaimTemplate& volume : spec.ephemeral_volumes)
+    std::erase(spec.claims, volume.ClaimNameFor(pod.meta.name));
+  const Labels annotations = workload.pod_template.meta.annotations;
+  workload.pod_template = {.meta = {.ns = pod.meta.ns, .labels = pod.meta.labels, .annotations = annotations},
+                           .spec = std::move(spec)};
+  return workload;
+}
+
+void AdmitClaims(std::vector<ClaimTemplate>& templates, const Admission& admission) {
+  for (ClaimTemplate& each : templates) {
+    Claim claim{.spec = each.spec};
+    admission.Admit(claim);
+    each.spec = std::move(claim.spec);
+  }
+}
+
+}  // namespace
+
+Result<std::vector<Blueprint>> ReadBlueprints(std::unique_ptr<ByteSource> bytes, std::string_view origin,
+                                              SnapshotBuilder& cluster, std::vector<std::string>& warnings) {
+  constexpr std::string_view kKinds[] = {"Pod",       "Deployment", "ReplicaSet",           "StatefulSet",
+                                         "DaemonSet", "Job",        "ReplicationController"};
+  std::vector<Blueprint> blueprints;
+  ObjectDecoder decoder;
+  STOWAGE_TRY(ReadObjects(std::move(bytes), origin, [&](Field object, TypeName type) -> Result<> {
+    const KindInfo* kind = FindKind(type);
+    if (!kind || !Contains(kKinds, kind->kind)) return cluster.AddDocument(object, type);
+    STOWAGE_ASSIGN(const Object decoded, decoder.Decode(object, *kind));
+    const auto* pod = std::get_if<Pod>(&decoded);
+    blueprints.push_back(
+        {pod ? WorkloadOf(*pod) : std::get<Workload>(decoded), std::make_shared<Document>(object.Copy())});
+    return {};
+  }));
+  for (std::string& warning : decoder.TakeWarnings()) warnings.push_back(std::move(warning));
+  return blueprints;
+}
+
+Result<> AdmitBlueprint(Blueprint& blueprint, Snapshot& snapshot) {
+  Workload& workload = blueprint.workload;
+  Pod& pod = workload.pod_template;
+  const Admission admission(snapshot);
+  if (const Result<> admitted = admission.Admit(pod); !admitted) {
+    return Fail("{}: {}", blueprint.Title(), admitted.error().message);
+  }
+  PodSpec spec = *pod.spec;
+  AdmitClaims(spec.ephemeral_volumes, admission);
+  AdmitClaims(workload.claim_templates, admission);
+  pod.spec = std::move(spec);
+  if (blueprint.IsPod()) return {};
+
+  Workload controller = workload;
+  if (controller.kind == "Deployment") controller.kind = "ReplicaSet";
+  pod.meta.owners = {{.kind = controller.kind, .name = controller.meta.name, .controller = true}};
+  snapshot.catalog.Set(std::move(controller));
+  return {};
+}
+
+}  // namespace stowage

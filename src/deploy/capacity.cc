@@ -1,0 +1,152 @@
+#include "deploy/capacity.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "formats/limits.h"
+#include "plugins/cpu_pinning.h"
+
+namespace stowage {
+namespace {
+
+constexpr int64_t kMostOnOneNode = INT32_MAX;  // Keeps sums far from overflow.
+
+// The widest spillover among the filters that cannot count for themselves.
+Spillover SpilloverAmong(const Framework& framework, const PodClass& pod) {
+  const Filter* pinning = framework.FindFilter<CpuPinning>();
+  Spillover widest = Spillover::kNone;
+  for (const Seat<Filter>& seat : framework.lineup().filters) {
+    if (seat.stage != pinning) widest = std::max(widest, seat.stage->SpilloverOf(pod));
+  }
+  return widest;
+}
+
+void CountByArithmetic(Replicas& replicas, PodId probe, Capacity& result) {
+  const Cluster& cluster = replicas.cluster();
+  const PodClass& pod = cluster.ClassOf(probe);
+  const Framework& framework = *replicas.scheduler().ProfileOf(probe).framework;
+  const std::vector<Demand::Amount> amounts = framework.CountedResources(pod);
+  auto* pinning = framework.FindFilter<CpuPinning>();
+  NameLimits(replicas, 0, result.nodes);
+  for (NodeCapacity& row : result.nodes) {
+    if (!row.limited_by.empty()) continue;
+    row.capacity = kMostOnOneNode;
+    const auto lower_to = [&](int64_t count, std::string_view limit, std::string_view reason) {
+      if (count < row.capacity) row = {row.node, row.existing, count, std::string(limit), std::string(reason)};
+    };
+    for (const Demand::Amount& amount : amounts) {
+      const ResourceColumn& column = cluster.resources()[amount.resource];
+      if (amount.requested > 0) lower_to(column.Free(row.node) / amount.requested, column.name(), column.shortage());
+    }
+    if (pinning) lower_to(pinning->Count(pod, row.node, row.capacity), CpuPinning::kName, "No more cores to pin");
+    result.cut_short = result.cut_short || row.capacity == kMostOnOneNode;
+  }
+}
+
+// Both return how many they placed.
+size_t FillEachNode(Replicas& replicas, Trial& trial, IdVector<NodeId, int64_t>& placed) {
+  Scheduler& scheduler = replicas.scheduler();
+  size_t count = 0;
+  PodId next = replicas.Add(trial, count);
+  Framework& framework = *scheduler.ProfileOf(next).framework;
+  for (const NodeId node : replicas.eligible()) {
+    while (count < limits::kReplicas && framework.Fits(trial.cluster().ClassOf(next), node)) {
+      scheduler.Place(trial, next, node);
+      ++placed[node];
+      next = replicas.Add(trial, ++count);
+    }
+  }
+  return count;
+}
+
+size_t ScheduleUntilFull(Replicas& replicas, Trial& trial, IdVector<NodeId, int64_t>& placed) {
+  size_t count = 0;
+  for (; count < limits::kReplicas; ++count) {
+    const std::optional<NodeId> node = replicas.Schedule(trial, count);
+    if (!node) break;
+    ++placed[*node];
+  }
+  return count;
+}
+
+void CountByTrying(Replicas& replicas, Capacity& result) {
+  Trial trial(replicas.cluster());
+  IdVector<NodeId, int64_t> placed(replicas.cluster().nodes().capacity());
+  const size_t count = (result.spans_nodes ? ScheduleUntilFull : FillEachNode)(replicas, trial, placed);
+  result.cut_short = count == limits::kReplicas;
+  for (NodeCapacity& row : result.nodes) row.capacity = placed[row.node];
+  NameLimits(replicas, count, result.nodes);
+}
+
+std::string NameOfLimit(const Rejection& rejection, const PodClass& pod, const ResourceColumns& resources) {
+  for (const Demand::Amount& amount : pod.demand.amounts) {
+    if (resources[amount.resource].shortage() == rejection.reason) return resources[amount.resource].name();
+  }
+  return std::string(rejection.plugin);
+}
+
+}  // namespace
+
+std::string Capacity::DescribeLimits() const {
+  std::map<std::string_view, size_t> counts;
+  for (const NodeCapacity& row : nodes) {
+    if (!row.limited_by.empty()) ++counts[row.limited_by];
+  }
+  std::vector<std::pair<std::string_view, size_t>> ranked(counts.begin(), counts.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& each) { return each.second; });
+  std::vector<std::string> parts;
+  parts.reserve(ranked.size());
+  for (const auto& [limit, count] : ranked) parts.push_back(fmt::format("{} on {}", limit, Counted(count, "node")));
+  return nodes.empty() ? "a cluster with no nodes" : Join(parts, ", ");
+}
+
+std::vector<NodeCapacity> NodesOf(const Replicas& replicas) {
+  const IdVector<NodeId, int64_t> existing = replicas.ExistingByNode();
+  std::vector<NodeCapacity> rows;
+  rows.reserve(replicas.cluster().nodes().size());
+  for (const NodeId node : replicas.cluster().nodes().all()) rows.push_back({.node = node, .existing = existing[node]});
+  return rows;
+}
+
+void NameLimits(Replicas& replicas, size_t index, std::vector<NodeCapacity>& nodes) {
+  Cluster& cluster = replicas.cluster();
+  Trial trial(cluster);
+  const PodId id = replicas.Add(trial, index);
+  const PodClass& pod = cluster.ClassOf(id);
+  const std::vector<Seat<Filter>>& filters = replicas.scheduler().ProfileOf(id).framework->lineup().filters;
+  const Diagnosis diagnosis = replicas.scheduler().Diagnose(id);
+  for (NodeCapacity& row : nodes) {
+    const auto first =
+        std::ranges::find_if(diagnosis.rejections, [&](const Rejection& each) { return each.nodes.Has(row.node); });
+    if (!replicas.eligible().Has(row.node)) {
+      row.limited_by = kCpu;
+      row.reason = "Fewer CPUs than one replica asks for";
+    } else if (first != diagnosis.rejections.end()) {
+      const auto seat = std::ranges::find(filters, first->plugin, &Seat<Filter>::name);
+      const bool has_detail = !diagnosis.verdict && first->cure != Cure::kRoom && seat != filters.end();
+      row.limited_by = NameOfLimit(*first, pod, cluster.resources());
+      if (has_detail) row.reason = seat->stage->Shortfall(pod, row.node);
+      if (row.reason.empty()) row.reason = first->reason;
+    }
+  }
+}
+
+Capacity MeasureCapacity(Replicas& replicas) {
+  Cluster& cluster = replicas.cluster();
+  Capacity result{.nodes = NodesOf(replicas)};
+  Trial trial(cluster);
+  const PodId probe = replicas.Add(trial, 0);
+  replicas.scheduler().PlaceNominees(trial, probe, cluster.nodes().all());
+  const Spillover spillover = SpilloverAmong(*replicas.scheduler().ProfileOf(probe).framework, cluster.ClassOf(probe));
+  result.spans_nodes = spillover == Spillover::kAnyNode;
+  if (spillover == Spillover::kNone) {
+    CountByArithmetic(replicas, probe, result);
+  } else {
+    CountByTrying(replicas, result);
+  }
+  for (const NodeCapacity& row : result.nodes) result.total += row.capacity;
+  return result;
+}
+
+}  // namespace stowage

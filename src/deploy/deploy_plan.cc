@@ -1,0 +1,176 @@
+#include "deploy/deploy_plan.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/text.h"
+#include "formats/limits.h"
+
+namespace stowage {
+namespace {
+
+// A node's usage is that of the resource of which one replica takes the largest share.
+Berth BerthOf(const NodeCapacity& row, const Demand& demand, const ResourceColumns& resources) {
+  Berth berth{.capacity = row.capacity, .existing = row.existing};
+  const auto consider = [&](const Demand::Amount& amount) {
+    const ResourceColumn& column = resources[amount.resource];
+    const double per_unit = column.reciprocal()[Index(row.node)];
+    if (static_cast<double>(amount.requested) * per_unit <= berth.rate) return;
+    const auto share = [&](int64_t units) { return static_cast<double>(units) / column.capacity()[Index(row.node)]; };
+    berth.rate = share(amount.requested);
+    berth.usage = share(column.Requested(row.node));
+  };
+  for (const Demand::Amount& amount : demand.amounts) {
+    if (amount.resource != ResourceId::kPods) consider(amount);
+  }
+  if (berth.rate == 0) consider(demand.Of(ResourceId::kPods));
+  return berth;
+}
+
+// One try at placing a plan's replicas. Vectors of counts run parallel to the capacity's nodes.
+class Rollout {
+ public:
+  Rollout(Replicas& replicas, const Capacity& capacity)
+      : replicas_(replicas), capacity_(capacity), trial_(replicas.cluster()), added_(capacity.nodes.size()) {}
+
+  // Where no rule spans nodes, order does not matter.
+  void PlaceShares(const std::vector<int64_t>& shares) {
+    if (capacity_.spans_nodes) {
+      const auto most_left_first = [&](size_t row) { return Turn(added_[row] - shares[row], 0); };
+      return PlaceInTurn(std::reduce(shares.begin(), shares.end()), shares, most_left_first);
+    }
+    for (size_t row = 0; row < shares.size(); ++row) {
+      while (added_[row] < shares[row]) {
+        open_ = trial_.cluster().nodes().Only(capacity_.nodes[row].node);
+        if (!PlaceNext([&](const NodeMask&) { return row; })) return;
+      }
+    }
+  }
+
+  // Each replica goes to the node of the lowest turn among those that the filters pass just then.
+  template <class TurnAt>
+  void PlaceInTurn(int64_t count, const std::vector<int64_t>& allowances, TurnAt turn_at) {
+    IdVector<NodeId, size_t> row_of(trial_.cluster().nodes().capacity());
+    std::vector<Turn> turns(added_.size());
+    open_ = trial_.cluster().nodes().None();
+    for (size_t row = 0; row < added_.size(); ++row) {
+      row_of[capacity_.nodes[row].node] = row;
+      turns[row] = turn_at(row);
+      if (allowances[row] > 0) open_.Add(capacity_.nodes[row].node);
+    }
+    const auto lowest_turn = [&](const NodeMask& feasible) {
+      size_t best = row_of[*feasible.begin()];
+      for (const NodeId node : feasible) best = turns[row_of[node]] < turns[best] ? row_of[node] : best;
+      return best;
+    };
+    while (placed() < count) {
+      const std::optional<size_t> row = PlaceNext(lowest_turn);
+      if (!row) return;
+      turns[*row] = turn_at(*row);
+      if (added_[*row] == allowances[*row]) open_.Remove(capacity_.nodes[*row].node);
+    }
+  }
+
+  int64_t placed() const { return std::ssize(pods_); }
+  int64_t AddedAt(size_t row) const { return added_[row]; }
+
+  // What turns the next replica down on the nodes that could still be given one.
+  std::string DescribeObstacles() {
+    Capacity open;
+    for (const NodeId node : open_) open.nodes.push_back({.node = node});
+    NameLimits(replicas_, pods_.size(), open.nodes);
+    return open.nodes.empty() ? "--limit" : open.DescribeLimits();
+  }
+
+  void KeepIn(DeployPlan& plan) {
+    trial_.Keep();
+    for (const PodId pod : pods_) plan.added[*trial_.cluster().NodeOf(pod)].push_back(pod);
+    plan.pods = std::move(pods_);
+  }
+
+ private:
+  template <class Choose>
+  std::optional<size_t> PlaceNext(Choose choose) {
+    const PodId pod = replicas_.Add(trial_, pods_.size());
+    feasible_ = open_;
+    replicas_.scheduler().KeepFeasible(pod, feasible_);
+    if (feasible_.None()) return std::nullopt;
+    const size_t row = choose(feasible_);
+    replicas_.scheduler().Place(trial_, pod, capacity_.nodes[row].node);
+    pods_.push_back(pod);
+    ++added_[row];
+    return row;
+  }
+
+  Replicas& replicas_;
+  const Capacity& capacity_;
+  Trial trial_;
+  std::vector<int64_t> added_;
+  std::vector<PodId> pods_;
+  NodeMask open_;
+  NodeMask feasible_;
+};
+
+// Under rules that span nodes, the capacities are only one way to split the room, and the strategy may find a better.
+bool TryInTurn(Replicas& replicas, const std::vector<Berth>& berths, DeployPlan& plan) {
+  std::vector<int64_t> allowances(berths.size());
+  std::ranges::transform(berths, allowances.begin(), [&](const Berth& each) { return AllowanceOf(plan.goal, each); });
+  Rollout rollout(replicas, plan.capacity);
+  rollout.PlaceInTurn(plan.goal.replicas, allowances,
+                      [&](size_t row) { return TurnOf(plan.goal.strategy, berths[row], rollout.AddedAt(row)); });
+  if (rollout.placed() == plan.goal.replicas) {
+    rollout.KeepIn(plan);
+    return true;
+  }
+  plan.refusal = {.message = fmt::format("only {} of {} would fit; limited by {}", rollout.placed(),
+                                         Counted(plan.goal.replicas, "replica"), rollout.DescribeObstacles())};
+  return false;
+}
+
+Result<> TryShares(Replicas& replicas, const std::vector<Berth>& berths, DeployPlan& plan) {
+  const auto shares = Divide(plan.goal, berths);
+  if (!shares) {
+    // With a limit, what taking turns has found is the truer count.
+    if (plan.refusal && plan.goal.limit > 0) return {};
+    plan.refusal = shares.error();
+    if (plan.refusal->kind == Refusal::Kind::kInsufficient) {
+      plan.refusal->message += "; capacity is limited by " + plan.capacity.DescribeLimits();
+    }
+    return {};
+  }
+  const int64_t count = std::reduce(shares->begin(), shares->end());
+  if (count > int64_t{limits::kReplicas}) {
+    return Fail("the plan has {} replicas, and the most for one plan is {}; ask for fewer", count, limits::kReplicas);
+  }
+  Rollout rollout(replicas, plan.capacity);
+  rollout.PlaceShares(*shares);
+  if (rollout.placed() == count) {
+    plan.refusal.reset();
+    rollout.KeepIn(plan);
+  } else if (!plan.refusal) {
+    plan.refusal = {.message = fmt::format("only {} of the plan's {} would fit; limited by {}", rollout.placed(),
+                                           Counted(count, "replica"), rollout.DescribeObstacles())};
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<DeployPlan> PlanDeploy(Replicas& replicas, const DeployGoal& goal) {
+  if (goal.replicas < 1 || goal.replicas > int64_t{limits::kReplicas}) {
+    return Fail("--replicas is {}; give a number from 1 to {}", goal.replicas, limits::kReplicas);
+  }
+  if (goal.limit < 0) return Fail("--limit is {}; give a positive number, or 0 for none", goal.limit);
+  Cluster& cluster = replicas.cluster();
+  DeployPlan plan{.goal = goal, .capacity = MeasureCapacity(replicas)};
+  plan.added.resize(cluster.nodes().capacity());
+  const Demand demand = cluster.ClassFor(replicas.blueprint().workload.pod_template).demand;
+  std::vector<Berth> berths;
+  berths.reserve(plan.capacity.nodes.size());
+  for (const NodeCapacity& row : plan.capacity.nodes) berths.push_back(BerthOf(row, demand, cluster.resources()));
+  if (plan.capacity.spans_nodes && !goal.IsPerNode() && TryInTurn(replicas, berths, plan)) return plan;
+  STOWAGE_TRY(TryShares(replicas, berths, plan));
+  return plan;
+}
+
+}  // namespace stowage

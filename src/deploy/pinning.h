@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "deploy/blueprint.h"
+#include "plugins/cpu_pinning.h"
+#include "schedule/engine.h"
+
+namespace stowage {
+
+// What the command line says about pinning. Whatever it leaves out is the profile's.
+struct PinningOptions {
+  bool pin_cpus = false;
+  std::optional<int64_t> share_base;
+  std::optional<int64_t> max_share;
+
+  // Overrides every profile's args, and returns how the first profile then shares cores.
+  [[nodiscard]] Result<CoreSharing> ApplyTo(Engine& engine) const;
+  // Makes the replicas ask for pins, if `pin_cpus`. Fails if they ask for pins that their profile could never give.
+  [[nodiscard]] Result<> ApplyTo(Blueprint& blueprint, Engine& engine) const;
+};
+
+}  // namespace stowage

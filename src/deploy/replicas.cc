@@ -1,0 +1,134 @@
+#include "deploy/replicas.h"
+
+#include <algorithm>
+
+#include "cpus/core_demand.h"
+#include "formats/controllers.h"
+
+namespace stowage {
+namespace {
+
+Catalog FreeStorageOf(const Catalog& catalog) {
+  Catalog storage;
+  for (const auto& [name, storage_class] : catalog.All<StorageClass>()) storage.Set(storage_class);
+  for (const auto& [name, volume] : catalog.All<Volume>()) {
+    if (!catalog.Find<Claim>(volume.claim_key)) storage.Set(volume);
+  }
+  return storage;
+}
+
+PodSpec WithoutCpu(PodSpec spec) {
+  const auto clear = [](ResourceList& resources) {
+    if (resources.Has(kCpu)) resources[kCpu] = {};
+  };
+  for (auto* containers : {&spec.containers, &spec.init_containers}) {
+    for (Container& container : *containers) clear(container.requests);
+  }
+  clear(spec.pod_requests);
+  clear(spec.overhead);
+  return spec;
+}
+
+}  // namespace
+
+Replicas::Replicas(Blueprint blueprint, Scheduler& scheduler)
+    : blueprint_(std::move(blueprint)),
+      scheduler_(&scheduler),
+      eligible_(scheduler.cluster().nodes().all()),
+      next_number_(blueprint_.workload.kind == "StatefulSet" ? blueprint_.workload.first_ordinal : 1) {}
+
+Result<Replicas> Replicas::Of(Blueprint blueprint, Scheduler& scheduler) {
+  const PodClass& pod = scheduler.cluster().ClassFor(blueprint.workload.pod_template);
+  if (const std::optional<std::string> reason = scheduler.WhySkipped(pod)) {
+    const bool lacks_profile = !scheduler.profiles().Handles(pod.spec->scheduler_name);
+    return Fail("{}: its pods would not be scheduled: {}{}", blueprint.Title(), *reason,
+                lacks_profile ? "; give that scheduler's --config" : "");
+  }
+  return Replicas(std::move(blueprint), scheduler);
+}
+
+Result<> Replicas::SelectByMemory() {
+  Pod& pod = blueprint_.workload.pod_template;
+  const PodClass& pod_class = cluster().ClassFor(pod);
+  if (RequestedMemory(pod_class) <= 0) {
+    return Fail("{}: requests no memory to count by; set resources.requests.memory", blueprint_.Title());
+  }
+  if (AsksForPin(pod_class)) return Fail("{}: pins its CPUs, so memory alone cannot decide", blueprint_.Title());
+  const int64_t millicores = pod_class.demand.Of(ResourceId::kCpu).requested;
+  for (const NodeId node : eligible_) {
+    if (cluster().resources()[ResourceId::kCpu].Allocatable(node) < millicores) eligible_.Remove(node);
+  }
+  pod.spec = WithoutCpu(*pod.spec);
+  return {};
+}
+
+IdVector<NodeId, int64_t> Replicas::ExistingByNode() const {
+  const Meta& own = blueprint_.workload.pod_template.meta;
+  IdVector<NodeId, int64_t> existing(cluster().nodes().capacity());
+  if (own.labels.empty()) return existing;
+  for (const PodClass& other : cluster().classes().all()) {
+    if (other.ns != own.ns || other.terminating || !std::ranges::includes(other.labels, own.labels)) continue;
+    for (const auto& [pod, node] : other.placed) ++existing[node];
+  }
+  return existing;
+}
+
+void Replicas::AddClaim(std::string name, const ClaimSpec& spec) {
+  const Claim wanted{.meta = {.ns = blueprint_.workload.meta.ns, .name = std::move(name)}, .spec = spec};
+  if (cluster().catalog().Find<Claim>(wanted.meta.Key())) return;
+  if (!free_storage_) free_storage_ = FreeStorageOf(cluster().catalog());
+  free_storage_->Set(wanted);
+  BindImmediateClaims(*free_storage_);
+  const Claim& claim = *free_storage_->Find<Claim>(wanted.meta.Key());
+  if (const auto* volume = claim.IsBound() ? free_storage_->Find<Volume>(claim.spec.volume_name) : nullptr) {
+    cluster().Apply(*volume);
+    free_storage_->Erase(*volume);
+  }
+  cluster().Apply(claim);
+  free_storage_->Erase(wanted);
+}
+
+// Each new claim voids what the volume plugins know of every node, so replicas are prepared in growing batches.
+void Replicas::PrepareUpTo(size_t index) {
+  if (index < names_.size()) return;
+  const Workload& workload = blueprint_.workload;
+  while (names_.size() <= index + index / 2) {
+    std::string name = fmt::format("{}-{}", workload.meta.name, next_number_++);
+    if (cluster().FindPod(ObjectKey(workload.meta.ns, name))) continue;
+    for (const ClaimTemplate& each : workload.claim_templates) AddClaim(StatefulClaimName(each.name, name), each.spec);
+    for (const ClaimTemplate& each : workload.pod_template.spec->ephemeral_volumes) {
+      AddClaim(each.ClaimNameFor(name), each.spec);
+    }
+    names_.push_back(std::move(name));
+  }
+}
+
+PodId Replicas::Add(Trial& trial, size_t index) {
+  PrepareUpTo(index);
+  const Workload& workload = blueprint_.workload;
+  Pod pod = workload.pod_template;
+  pod.meta.name = names_[index];
+  if (!workload.claim_templates.empty() || !pod.spec->ephemeral_volumes.empty()) {
+    PodSpec spec = *pod.spec;
+    spec.ClaimEphemeralVolumes(pod.meta.name);
+    for (const ClaimTemplate& each : workload.claim_templates) {
+      spec.claims.push_back(StatefulClaimName(each.name, pod.meta.name));
+    }
+    pod.spec = std::move(spec);
+  }
+  return trial.AddPod(std::move(pod));
+}
+
+std::optional<NodeId> Replicas::Schedule(Trial& trial, size_t index) {
+  Trial attempt(trial.cluster());
+  const PodId pod = Add(attempt, index);
+  NodeMask nodes = eligible_;
+  scheduler_->KeepFeasible(pod, nodes);
+  if (nodes.None()) return std::nullopt;
+  const NodeId node = scheduler_->PickBest(pod, nodes);
+  scheduler_->Place(attempt, pod, node);
+  attempt.Keep();
+  return node;
+}
+
+}  // namespace stowage

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster/trial.h"
+#include "deploy/blueprint.h"
+#include "schedule/scheduler.h"
+
+namespace stowage {
+
+// Makes the new replicas of one workload in a cluster, each with a free name and claims of its own.
+class Replicas {
+ public:
+  // Fails for a workload that the scheduler would pass over. The blueprint must have been admitted.
+  [[nodiscard]] static Result<Replicas> Of(Blueprint blueprint, Scheduler& scheduler);
+
+  // From now on a node need only be as large as the CPU request, which is then not taken from it.
+  [[nodiscard]] Result<> SelectByMemory();
+
+  const Blueprint& blueprint() const { return blueprint_; }
+  Scheduler& scheduler() const { return *scheduler_; }
+  Cluster& cluster() const { return scheduler_->cluster(); }
+  // The nodes that pass the CPU gate of SelectByMemory, which is all of them without it.
+  const NodeMask& eligible() const { return eligible_; }
+
+  // The placed pods of its namespace that carry all of its labels, and are not being deleted.
+  IdVector<NodeId, int64_t> ExistingByNode() const;
+
+  // Adds the replica with this index, unplaced. Its claims outlast the Trial, and serve that index again.
+  PodId Add(Trial& trial, size_t index);
+  // Adds it where the scheduler would put it, short of preempting. Otherwise it adds nothing.
+  std::optional<NodeId> Schedule(Trial& trial, size_t index);
+
+ private:
+  Replicas(Blueprint blueprint, Scheduler& scheduler);
+
+  void PrepareUpTo(size_t index);
+  void AddClaim(std::string name, const ClaimSpec& spec);
+
+  Blueprint blueprint_;
+  Scheduler* scheduler_;
+  NodeMask eligible_;
+  std::vector<std::string> names_;
+  int64_t next_number_;
+  std::optional<Catalog> free_storage_;  // The classes, and the volumes that no new claim has taken.
+};
+
+// The claim that a StatefulSet makes from a template for one of its pods.
+inline std::string StatefulClaimName(std::string_view claim_template, std::string_view pod) {
+  return fmt::format("{}-{}", claim_template, pod);
+}
+
+}  // namespace stowage

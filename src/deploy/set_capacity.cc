@@ -1,0 +1,93 @@
+#include "deploy/set_capacity.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "formats/limits.h"
+
+namespace stowage {
+namespace {
+
+// The most that one replica takes of any one of the cluster's resources.
+double ShareOfCluster(const Replicas& replicas) {
+  Cluster& cluster = replicas.cluster();
+  double largest = 0;
+  for (const Demand::Amount& amount : cluster.ClassFor(replicas.blueprint().workload.pod_template).demand.amounts) {
+    if (amount.resource == ResourceId::kPods) continue;
+    double all = 1;
+    for (const NodeId node : cluster.nodes().all()) all += cluster.resources()[amount.resource].capacity()[Index(node)];
+    largest = std::max(largest, static_cast<double>(amount.requested) / all);
+  }
+  return largest;
+}
+
+class SetCounter {
+ public:
+  explicit SetCounter(std::span<Replicas> workloads)
+      : workloads_(workloads), order_(workloads.size()), made_(workloads.size()) {
+    std::vector<double> shares(workloads.size());
+    std::ranges::transform(workloads, shares.begin(), ShareOfCluster);
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::stable_sort(order_, std::greater(), [&](size_t i) { return shares[i]; });
+  }
+
+  void Count(SetCapacity& result) {
+    Trial trial(workloads_[0].cluster());
+    IdVector<NodeId, int64_t> placed(trial.cluster().nodes().capacity());
+    for (; PlaceSet(trial, result.sets + 1); ++result.sets) {
+      for (const NodeId node : landings_) ++placed[node];
+    }
+    Capacity& together = result.together;
+    for (NodeCapacity& row : together.nodes) together.total += row.capacity = placed[row.node];
+    together.cut_short = budget_ == 0;
+    result.stopped_by = *FirstUnfinished(result.sets + 1);
+    result.placed_of_next = made_[result.stopped_by] - Wanted(result.stopped_by, result.sets);
+    NameLimits(workloads_[result.stopped_by], made_[result.stopped_by], together.nodes);
+  }
+
+ private:
+  int64_t Wanted(size_t workload, int64_t sets) const { return sets * ReplicasInSet(workloads_[workload].blueprint()); }
+
+  std::optional<size_t> FirstUnfinished(int64_t sets) const {
+    const auto found = std::ranges::find_if(order_, [&](size_t i) { return made_[i] < Wanted(i, sets); });
+    return found == order_.end() ? std::nullopt : std::optional(*found);
+  }
+
+  // A workload that fails is tried again after the others, since it may need one of them as a neighbour.
+  bool PlaceSet(Trial& trial, int64_t sets) {
+    landings_.clear();
+    for (size_t before = SIZE_MAX; before != landings_.size();) {
+      before = landings_.size();
+      for (const size_t i : order_) {
+        for (; made_[i] < Wanted(i, sets) && budget_ > 0; ++made_[i], --budget_) {
+          const std::optional<NodeId> node = workloads_[i].Schedule(trial, made_[i]);
+          if (!node) break;
+          landings_.push_back(*node);
+        }
+      }
+    }
+    return !FirstUnfinished(sets);
+  }
+
+  std::span<Replicas> workloads_;
+  std::vector<size_t> order_;
+  std::vector<int64_t> made_;
+  std::vector<NodeId> landings_;  // Of the latest set.
+  size_t budget_ = limits::kReplicas;
+};
+
+}  // namespace
+
+int64_t ReplicasInSet(const Blueprint& blueprint) { return std::max(1, blueprint.workload.replicas); }
+
+SetCapacity MeasureSets(std::span<Replicas> workloads) {
+  SetCapacity result{.together = {.nodes = NodesOf(workloads[0]), .spans_nodes = true}};
+  for (Replicas& each : workloads) result.alone.push_back(MeasureCapacity(each));
+  for (const Capacity& other : std::span(result.alone).subspan(1)) {
+    for (size_t i = 0; i < other.nodes.size(); ++i) result.together.nodes[i].existing += other.nodes[i].existing;
+  }
+  SetCounter(workloads).Count(result);
+  return result;
+}
+
+}  // namespace stowage

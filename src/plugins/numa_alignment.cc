@@ -1,0 +1,42 @@
+#include "plugins/numa_alignment.h"
+
+#include "base/text.h"
+#include "cpus/core_demand.h"
+
+namespace stowage {
+
+bool NumaAlignment::Concerns(const PodClass& pod) const {
+  return !cluster_.catalog().All<NodeTopology>().empty() && !AsksForPin(pod) &&
+         !AlignedCores(*pod.spec, NumaPolicy::kWholePod).empty();
+}
+
+const NodeCores& NumaAlignment::CoresOf(NodeId node) {
+  return cores_.Get(node, 0, [&] {
+    const auto* topology = cluster_.catalog().Find<NodeTopology>(cluster_.nodes().NameOf(node));
+    return topology && NumaPolicyOf(*topology) != NumaPolicy::kNone ? survey_.Of(node, {}) : NodeCores{};
+  });
+}
+
+void NumaAlignment::Narrow(const PodClass& pod, Sieve& sieve) {
+  if (!Concerns(pod)) return;
+  for (const NodeId node : sieve.nodes()) {
+    const bool fits = verdicts_.Get(node, pod.spec.hash(), [&] {
+      NodeCores cores = CoresOf(node);
+      return cores.TakeAligned(AlignedCores(*pod.spec, cores.policy));
+    });
+    if (!fits) sieve.Drop(node, {"node(s) had no single NUMA node with room for the pod", Cure::kEviction});
+  }
+}
+
+std::string NumaAlignment::Shortfall(const PodClass& pod, NodeId node) {
+  const NodeCores& cores = CoresOf(node);
+  std::vector<std::string> asked;
+  std::vector<std::string> free;
+  for (const int64_t amount : AlignedCores(*pod.spec, cores.policy)) asked.push_back(std::to_string(amount));
+  free.reserve(cores.zones.size());
+  for (const NumaZone& zone : cores.zones) free.push_back(std::to_string(cores.RoomyCores(zone.id)));
+  return fmt::format("its kubelet needs {} CPUs within one NUMA node; they have {} free", Join(asked, " and "),
+                     Join(free, ", "));
+}
+
+}  // namespace stowage

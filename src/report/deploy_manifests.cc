@@ -1,0 +1,123 @@
+#include "report/deploy_manifests.h"
+
+#include <map>
+
+#include "base/text.h"
+#include "deploy/replicas.h"
+#include "formats/decode/common.h"
+#include "formats/json_writer.h"
+
+namespace stowage {
+namespace {
+
+using TextMap = std::map<std::string, std::string, std::less<>>;
+
+void CopyMembersBut(Field object, std::initializer_list<std::string_view> left_out, JsonWriter& json) {
+  for (const Field member : object.Members()) {
+    if (!Contains(left_out, member.key())) json.Key(member.key()).Value(member);
+  }
+}
+
+TextMap TextMapOf(Field object) {
+  TextMap map;
+  for (const Field member : object.Members()) map.emplace(member.key(), member.Text());
+  return map;
+}
+
+void WriteTextMap(std::string_view key, const TextMap& map, JsonWriter& json) {
+  if (map.empty()) return;
+  json.BeginObject(key);
+  for (const auto& [name, text] : map) json.Member(name, text);
+  json.EndObject();
+}
+
+void BeginManifest(std::string_view kind, const Meta& meta, const TextMap& labels, const TextMap& annotations,
+                   JsonWriter& json) {
+  json.BeginObject().Member("apiVersion", "v1").Member("kind", kind);
+  json.BeginObject("metadata").Member("name", meta.name).Member("namespace", meta.ns);
+  WriteTextMap("labels", labels, json);
+  WriteTextMap("annotations", annotations, json);
+  json.EndObject();
+}
+
+// The model's annotations replace those that Stowage reads, which drops what an earlier node gave a stored pod.
+TextMap AnnotationsFor(Field written, const Pod& pod, const Grant* grant) {
+  TextMap annotations = TextMapOf(written);
+  annotations.erase("kubectl.kubernetes.io/last-applied-configuration");
+  for (const Label& read : DecodeAnnotations(written)) annotations.erase(read.key);
+  for (const Label& own : pod.meta.annotations) annotations[own.key] = own.value;
+  if (!grant) return annotations;
+  for (const Label& granted : grant->annotations) annotations[granted.key] = granted.value;
+  return annotations;
+}
+
+// The node passes the pod's own required terms, so naming it can replace them.
+void WriteAffinityTo(std::string_view node, Field affinity, JsonWriter& json) {
+  CopyMembersBut(affinity, {"nodeAffinity"}, json.BeginObject("affinity"));
+  json.BeginObject("nodeAffinity").BeginObject("requiredDuringSchedulingIgnoredDuringExecution");
+  json.BeginArray("nodeSelectorTerms").BeginObject().BeginArray("matchFields").BeginObject();
+  json.Member("key", "metadata.name").Member("operator", "In").ArrayMember("values", std::array{node});
+  json.EndObject().EndArray().EndObject().EndArray().EndObject().EndObject().EndObject();
+}
+
+void WriteVolumes(Field written, const Workload& workload, const Pod& pod, JsonWriter& json) {
+  const std::vector<ClaimTemplate>& templates = workload.claim_templates;
+  if (!written && templates.empty()) return;
+  json.BeginArray("volumes");
+  for (const ClaimTemplate& each : templates) {
+    json.BeginObject().Member("name", each.name).BeginObject("persistentVolumeClaim");
+    json.Member("claimName", StatefulClaimName(each.name, pod.meta.name)).EndObject().EndObject();
+  }
+  for (const Field volume : written.Items()) {
+    if (std::ranges::find(templates, volume["name"].Text(), &ClaimTemplate::name) == templates.end())
+      json.Value(volume);
+  }
+  json.EndArray();
+}
+
+std::string PodManifest(const Cluster& cluster, const Blueprint& blueprint, PodId id) {
+  const Field root(*blueprint.manifest);
+  const Field written = blueprint.IsPod() ? root : root["spec"]["template"];
+  const Field spec = written["spec"];
+  const Pod& pod = cluster.pod(id);
+  const std::string& node = cluster.nodes().NameOf(*cluster.NodeOf(id));
+  const Grant* grant = cluster.GrantOf(id).get();
+  const bool needs_scheduler = grant && !grant->volumes.empty();
+
+  TextMap labels;
+  for (const Label& label : pod.meta.labels) labels[label.key] = label.value;
+  JsonWriter json;
+  BeginManifest("Pod", pod.meta, labels,
+                AnnotationsFor(written["metadata"]["annotations"], pod, needs_scheduler ? nullptr : grant), json);
+  json.BeginObject("spec");
+  if (needs_scheduler) {
+    WriteAffinityTo(node, spec["affinity"], json);
+  } else {
+    json.Member("nodeName", node);
+    if (spec["affinity"]) json.Key("affinity").Value(spec["affinity"]);
+  }
+  CopyMembersBut(spec, {"nodeName", "affinity", "volumes", "ephemeralContainers"}, json);
+  WriteVolumes(spec["volumes"], blueprint.workload, pod, json);
+  return json.EndObject().EndObject().Take();
+}
+
+}  // namespace
+
+std::vector<std::string> ManifestsFor(const Cluster& cluster, const Blueprint& blueprint, PodId pod) {
+  std::vector<std::string> manifests;
+  const Meta& owner = cluster.pod(pod).meta;
+  for (const Field written : Field(*blueprint.manifest)["spec"]["volumeClaimTemplates"].Items()) {
+    const Field metadata = written["metadata"];
+    const auto* claim =
+        cluster.catalog().Find<Claim>(ObjectKey(owner.ns, StatefulClaimName(metadata["name"].Text(), owner.name)));
+    if (!claim || !claim->meta.IsManifest()) continue;
+    JsonWriter json;
+    BeginManifest("PersistentVolumeClaim", claim->meta, TextMapOf(metadata["labels"]),
+                  TextMapOf(metadata["annotations"]), json);
+    manifests.push_back(json.Key("spec").Value(written["spec"]).EndObject().Take());
+  }
+  manifests.push_back(PodManifest(cluster, blueprint, pod));
+  return manifests;
+}
+
+}  // namespace stowage

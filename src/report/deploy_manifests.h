@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cluster/cluster.h"
+#include "deploy/blueprint.h"
+
+namespace stowage {
+
+// The objects to create for one planned replica, as JSON: a StatefulSet's new claims, and then the pod.
+//
+// The pod is bound by its nodeName and carries its grant. One whose volumes wait for a scheduler is held to its node by
+// affinity instead, since a pod that is bound from the start would never get them.
+std::vector<std::string> ManifestsFor(const Cluster& cluster, const Blueprint& blueprint, PodId pod);
+
+}  // namespace stowage

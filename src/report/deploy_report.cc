@@ -1,0 +1,110 @@
+#include "report/deploy_report.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/yaml_writer.h"
+#include "report/capacity_report.h"
+#include "report/deploy_manifests.h"
+#include "report/parts.h"
+#include "report/table.h"
+
+namespace stowage {
+namespace {
+
+// One entry for each added replica, in the order of `pods`.
+void WriteHardware(const Cluster& cluster, const std::vector<PodId>& pods, JsonWriter& json) {
+  const Grant* first = pods.empty() ? nullptr : cluster.GrantOf(pods[0]).get();
+  if (first && !first->cpus.empty()) {
+    json.BeginArray("cpus");
+    for (const PodId pod : pods) {
+      json.BeginObject();
+      for (const auto& [core, pieces] : cluster.GrantOf(pod)->cpus) json.Member(std::to_string(core), pieces);
+      json.EndObject();
+    }
+    json.EndArray();
+  }
+  if (first && !first->gpus.empty()) {
+    json.BeginArray("gpus");
+    for (const PodId pod : pods) {
+      json.BeginArray();
+      for (const int32_t card : cluster.GrantOf(pod)->gpus) json.Value(card);
+      json.EndArray();
+    }
+    json.EndArray();
+  }
+}
+
+void WritePlanJson(const Cluster& cluster, const DeployPlan& plan, Output& out) {
+  JsonWriter& json = out.json().BeginObject().Member("total", plan.pods.size()).BeginArray("nodes");
+  for (const NodeCapacity& row : plan.capacity.nodes) {
+    WriteNodeCapacity(cluster, row, json.BeginObject());
+    WriteHardware(cluster, plan.added[row.node], json.Member("added", plan.added[row.node].size()));
+    json.EndObject();
+    out.FlushJson();
+  }
+  json.EndArray().EndObject();
+}
+
+Result<> WritePlanManifests(const Cluster& cluster, const Blueprint& blueprint, const DeployPlan& plan, Output& out) {
+  for (const PodId pod : plan.pods) {
+    for (const std::string& json : ManifestsFor(cluster, blueprint, pod)) {
+      STOWAGE_ASSIGN(const std::string yaml, JsonToYaml(json));
+      out.Verbatim("---\n" + yaml);
+    }
+  }
+  return {};
+}
+
+void PrintPlan(const Cluster& cluster, const Blueprint& blueprint, const DeployPlan& plan, Output& out) {
+  Table nodes({"NODE", "EXISTING", "ADDED", "CAPACITY", "LIMITED BY"});
+  Table grants({"POD", "NODE", "GETS"});
+  size_t used = 0;
+  for (const NodeCapacity& row : plan.capacity.nodes) {
+    const std::string& name = cluster.nodes().NameOf(row.node);
+    const std::vector<PodId>& added = plan.added[row.node];
+    if (added.empty() && row.existing == 0) continue;
+    used += added.empty() ? 0 : 1;
+    nodes.Add({name, std::to_string(row.existing), std::to_string(added.size()), std::to_string(row.capacity),
+               DescribeLimit(row)});
+    for (const PodId pod : added) {
+      if (const Grant* grant = cluster.GrantOf(pod).get())
+        grants.Add({cluster.pod(pod).meta.Key(), name, DescribeGrant(grant)});
+    }
+  }
+  nodes.Print(out);
+  out.Line();
+  grants.Print(out);
+  if (std::ranges::any_of(plan.pods, [&](PodId pod) { return cluster.GrantOf(pod) != nullptr; })) out.Line();
+  out.Line(fmt::format("{} of {} planned on {}, by the {} strategy.", Counted(plan.pods.size(), "replica"),
+                       blueprint.Title(), Counted(used, "node"), kDeployStrategyNames.at(Index(plan.goal.strategy))),
+           Tone::kGood);
+  out.Line("Nothing was created. To create them, add: -o yaml | kubectl create -f -", Tone::kFaint);
+}
+
+void ReportRefusal(const Blueprint& blueprint, const DeployPlan& plan, Output& out) {
+  const Refusal& refusal = *plan.refusal;
+  if (out.format() == Format::kTable) {
+    return out.Line(fmt::format("No plan for {} ({}): {}.", blueprint.Title(), refusal.Code(), refusal.message),
+                    Tone::kBad);
+  }
+  out.json().BeginObject().Member("error", refusal.Code()).Member("message", refusal.message);
+  out.json().Member("capacity", plan.capacity.total).EndObject();
+}
+
+}  // namespace
+
+Result<> ReportDeploy(const Cluster& cluster, const Blueprint& blueprint, const DeployPlan& plan, Output& out) {
+  if (plan.refusal) {
+    ReportRefusal(blueprint, plan, out);
+  } else if (out.format() == Format::kYaml) {
+    return WritePlanManifests(cluster, blueprint, plan, out);
+  } else if (out.format() == Format::kJson) {
+    WritePlanJson(cluster, plan, out);
+  } else {
+    PrintPlan(cluster, blueprint, plan, out);
+  }
+  return {};
+}
+
+}  // namespace stowage

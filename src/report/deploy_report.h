@@ -1,0 +1,12 @@
+#pragma once
+
+#include "deploy/deploy_plan.h"
+#include "report/output.h"
+
+namespace stowage {
+
+// A table or JSON gives the plan. YAML gives its pods, ready for `kubectl create`.
+[[nodiscard]] Result<> ReportDeploy(const Cluster& cluster, const Blueprint& blueprint, const DeployPlan& plan,
+                                    Output& out);
+
+}  // namespace stowage
