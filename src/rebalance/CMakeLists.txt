@@ -1,0 +1,1 @@
+stowage_library(rebalance PUBLIC stowage_schedule)

@@ -1,0 +1,68 @@
+#include <cmath>
+
+#include "report/rebalance_report.h"
+
+namespace stowage {
+namespace {
+
+void WritePercents(std::string_view key, const Survey& survey, const std::vector<double>& percents, JsonWriter& json) {
+  json.BeginObject(key);
+  for (size_t i = 0; i < percents.size(); ++i) json.Member(survey.resources[i], std::round(percents[i] * 100) / 100);
+  json.EndObject();
+}
+
+void WriteLoad(std::string_view key, const Survey& survey, const Survey::Load& load, JsonWriter& json) {
+  json.BeginObject(key).Member("class", NameOf(load.node_class));
+  WritePercents("percent", survey, load.percent, json);
+  json.EndObject();
+}
+
+void WriteSurvey(const Survey& survey, Output& out) {
+  JsonWriter& json = out.json().BeginObject().Member("strategy", survey.strategy).Member("profile", survey.profile);
+  json.Member("basis", survey.measured ? "measured" : "requested");
+  WritePercents("thresholds", survey, survey.lower, json);
+  if (!survey.upper.empty()) WritePercents("targetThresholds", survey, survey.upper, json);
+  json.BeginArray("nodes");
+  for (const Survey::Row& row : survey.nodes) {
+    out.FlushJson();
+    json.BeginObject().Member("node", row.node).Member("reason", row.reason);
+    if (!row.blocker.empty()) json.Member("blocker", row.blocker);
+    WriteLoad("before", survey, row.before, json);
+    WriteLoad("after", survey, row.after, json);
+    json.EndObject();
+  }
+  json.EndArray().EndObject();
+}
+
+}  // namespace
+
+void WriteMove(const Move& move, JsonWriter& json) {
+  json.Member("pod", move.pod).Member("from", move.from);
+  if (!move.to.empty()) json.Member("to", move.to);
+  json.Member("strategy", move.strategy).Member("wave", move.wave);
+  json.Member("profile", move.profile).Member("reason", move.reason);
+  if (move.other_landings > 0) json.Member("otherLandings", move.other_landings);
+  if (!move.waits_for.empty()) json.Member("waitsFor", move.waits_for);
+  if (move.only_replica) json.Member("onlyReplica", true);
+}
+
+void WritePlan(const Plan& plan, Output& out) {
+  JsonWriter& json = out.json().Member("mode", NameOf(plan.mode)).BeginArray("moves");
+  for (const Move& move : plan.moves) {
+    out.FlushJson();
+    WriteMove(move, json.BeginObject());
+    json.EndObject();
+  }
+  json.EndArray().BeginArray("kept");
+  for (const KeptPod& kept : plan.kept) {
+    out.FlushJson();
+    json.BeginObject().Member("pod", kept.pod).Member("reason", kept.reason);
+    json.Member("node", kept.node).Member("strategy", kept.strategy).EndObject();
+  }
+  json.EndArray().ArrayMember("underutilized", plan.NodesIn(NodeClass::kUnderutilized));
+  json.ArrayMember("overutilized", plan.NodesIn(NodeClass::kOverutilized)).BeginArray("utilization");
+  for (const Survey& survey : plan.surveys) WriteSurvey(survey, out);
+  json.EndArray().ArrayMember("notes", plan.notes);
+}
+
+}  // namespace stowage

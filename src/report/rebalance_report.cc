@@ -1,0 +1,241 @@
+#include "report/rebalance_report.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "report/parts.h"
+#include "report/table.h"
+
+namespace stowage {
+namespace {
+
+// Prints a plan in the order that a reader asks: how do the nodes stand, what moves, what does not, and so what.
+class PlanPrinter {
+ public:
+  PlanPrinter(const Plan& plan, bool in_full, Output& out) : plan_(plan), in_full_(in_full), out_(out) {
+    for (const Move& move : plan.moves) {
+      ++traffic_[move.from].out;
+      ++traffic_[move.to].in;
+    }
+  }
+
+  void Print() {
+    for (const Survey& survey : plan_.surveys) PrintSurvey(survey);
+    PrintMoves();
+    PrintKept();
+    for (const std::string& note : plan_.notes) PrintNote(note);
+    PrintSummary();
+    if (cut_short_) out_.Line("Add --all to list every node, move and kept pod.", Tone::kFaint);
+  }
+
+ private:
+  static constexpr size_t kMostRows = 40;
+
+  struct Traffic {
+    size_t out = 0;
+    size_t in = 0;
+  };
+
+  size_t Shown(size_t rows, size_t most = kMostRows) {
+    if (in_full_ || rows <= most) return rows;
+    cut_short_ = true;
+    return most;
+  }
+
+  void PrintRest(size_t hidden, std::string_view noun) {
+    if (hidden > 0) out_.Line("  … and " + Counted(hidden, fmt::format("more {}", noun)), Tone::kFaint);
+    out_.Line();
+  }
+
+  static std::string DescribeBounds(const Survey& survey, const std::vector<double>& bounds, std::string_view joiner) {
+    std::vector<std::string> parts;
+    parts.reserve(bounds.size());
+    for (size_t i = 0; i < bounds.size(); ++i)
+      parts.push_back(fmt::format("{:.3g}% {}", bounds[i], survey.resources[i]));
+    return Join(parts, joiner);
+  }
+
+  // The fullest resource as ten cells: █ stays, ░ leaves and ▓ arrives.
+  static std::string Bar(const Survey::Row& row) {
+    const auto cells = [](const Survey::Load& load) { return std::lround(std::ranges::max(load.percent) / 10); };
+    const int64_t before = cells(row.before);
+    const int64_t after = cells(row.after);
+    std::string bar;
+    for (int64_t i = 0; i < 10; ++i)
+      bar += i < std::min(before, after) ? "█" : i < before ? "░" : i < after ? "▓" : "·";
+    return bar;
+  }
+
+  static std::string_view ShortName(NodeClass node_class) {
+    constexpr std::array kNames = {"under", "ok", "over", "empty"};
+    return kNames.at(static_cast<size_t>(node_class));
+  }
+
+  std::vector<std::string> CellsOf(const Survey::Row& row) {
+    const Traffic traffic = traffic_[row.node];
+    std::vector<std::string> cells = {row.node, Bar(row)};
+    for (size_t i = 0; i < row.before.percent.size(); ++i) {
+      const std::string before = fmt::format("{:3.0f}%", row.before.percent[i]);
+      const std::string after = fmt::format("{:3.0f}%", row.after.percent[i]);
+      cells.push_back(before == after ? before : fmt::format("{} →{}", before, after));
+    }
+    const NodeClass before = row.before.node_class;
+    const NodeClass after = row.after.node_class;
+    cells.push_back(before == after ? std::string(ShortName(before))
+                                    : fmt::format("{} → {}", ShortName(before), ShortName(after)));
+    cells.push_back((traffic.out > 0 ? fmt::format("-{}", traffic.out) : "") +
+                    (traffic.in > 0 ? fmt::format("+{}", traffic.in) : ""));
+    cells.push_back(row.blocker.empty() ? row.reason : row.blocker);
+    return cells;
+  }
+
+  // The sources come first, the fullest on top.
+  std::vector<const Survey::Row*> RowsOf(const Survey& survey) {
+    std::vector<const Survey::Row*> rows;
+    rows.reserve(survey.nodes.size());
+    for (const Survey::Row& row : survey.nodes) rows.push_back(&row);
+    std::ranges::stable_sort(rows, {}, [&](const Survey::Row* row) {
+      const Traffic traffic = traffic_[row->node];
+      const bool is_idle = row->before.node_class == NodeClass::kAppropriate && traffic.in + traffic.out == 0;
+      const double load = std::ranges::max(row->before.percent);
+      return std::pair(is_idle, survey.upper.empty() ? load : -load);
+    });
+    return rows;
+  }
+
+  void PrintSurvey(const Survey& survey) {
+    if (survey.nodes.empty()) return;
+    out_.Line(fmt::format("{}, by {}", survey.strategy, survey.measured ? "measured usage" : "requested resources"),
+              Tone::kHeading);
+    std::string rule = "  under: at most " + DescribeBounds(survey, survey.lower, " and ");
+    if (!survey.upper.empty()) rule += "; over: above " + DescribeBounds(survey, survey.upper, " or ");
+    out_.Line(rule, Tone::kFaint);
+    out_.Line();
+    std::vector<std::string> headings = {"NODE", "LOAD"};
+    for (std::string name : survey.resources) {
+      for (char& letter : name) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+      headings.push_back(" " + name);
+    }
+    headings.insert(headings.end(), {"CLASS", "MOVES", "WHY"});
+    Table table(std::move(headings));
+    const std::vector<const Survey::Row*> rows = RowsOf(survey);
+    const size_t shown = Shown(rows.size());
+    for (const Survey::Row* row : std::span(rows).first(shown)) table.Add(CellsOf(*row));
+    table.Print(out_, "  ");
+    PrintRest(rows.size() - shown, "node");
+  }
+
+  static std::string RemarkOn(const Move& move) {
+    std::vector<std::string> remarks;
+    if (move.only_replica) remarks.emplace_back("the only replica: down until it is replaced");
+    if (!move.waits_for.empty()) remarks.push_back(move.waits_for);
+    return Join(remarks, "; ");
+  }
+
+  void PrintMoves() {
+    if (plan_.moves.empty()) return;
+    out_.Line(plan_.mode == PlanMode::kUnverified ? "Evictions" : "Moves", Tone::kHeading);
+    const bool one_strategy =
+        std::ranges::all_of(plan_.moves, [&](const Move& move) { return move.strategy == plan_.moves[0].strategy; });
+    Table table({"WAVE", "POD", "FROM", "TO", "STRATEGY", "WHY", "NOTE"});
+    const size_t shown = Shown(plan_.moves.size());
+    for (size_t i = 0; i < shown; ++i) {
+      const Move& move = plan_.moves[i];
+      const bool opens_wave = plan_.Waves() > 1 && (i == 0 || plan_.moves[i - 1].wave != move.wave);
+      const bool surveyed = one_strategy && std::ranges::count(plan_.surveys, move.strategy, &Survey::strategy) > 0;
+      table.Add(
+          {opens_wave ? std::to_string(move.wave) : "", move.pod, move.from,
+           move.other_landings > 0 ? fmt::format("{} or {}", move.to, Counted(move.other_landings, "other")) : move.to,
+           one_strategy ? "" : move.strategy, surveyed ? "" : move.reason, RemarkOn(move)});
+    }
+    table.Print(out_, "  ");
+    PrintRest(plan_.moves.size() - shown, "move");
+  }
+
+  // Pods kept on a node that the plan mends anyway are of little interest.
+  std::set<std::string_view> MendedNodes() const {
+    std::set<std::string_view> mended;
+    for (const Survey& survey : plan_.surveys) {
+      for (const Survey::Row& row : survey.nodes) {
+        if (row.before.node_class == NodeClass::kOverutilized && row.after.node_class != NodeClass::kOverutilized)
+          mended.insert(row.node);
+      }
+    }
+    return mended;
+  }
+
+  void PrintKept() {
+    constexpr size_t kMostReasons = 10;
+    constexpr size_t kMostNames = 4;
+    const std::set<std::string_view> mended = MendedNodes();
+    const bool is_brief = in_full_ || plan_.kept.size() <= kMostReasons;
+    std::map<std::string_view, std::vector<std::string>> by_reason;
+    for (const KeptPod& kept : plan_.kept) {
+      if (is_brief || !mended.contains(kept.node)) {
+        by_reason[kept.reason].push_back(kept.pod);
+      } else {
+        cut_short_ = true;
+      }
+    }
+    if (by_reason.empty()) return;
+    std::vector<std::pair<std::string_view, std::vector<std::string>>> groups(by_reason.begin(), by_reason.end());
+    std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.second.size(); });
+    out_.Line("Kept", Tone::kHeading);
+    const size_t shown = Shown(groups.size(), kMostReasons);
+    for (const auto& [reason, pods] : std::span(groups).first(shown)) {
+      out_.Line("  " + JoinSome(pods, Shown(pods.size(), kMostNames)));
+      out_.Line(fmt::format("    {}", reason), Tone::kFaint);
+    }
+    PrintRest(groups.size() - shown, "reason");
+  }
+
+  void PrintNote(std::string_view note) {
+    constexpr size_t kWidth = 100;
+    std::string line;
+    for (const std::string_view word : Split(note, " ")) {
+      if (!line.empty() && line.size() + word.size() >= kWidth) out_.Line(std::exchange(line, {}));
+      line += fmt::format("{}{}", line.empty() ? "" : " ", word);
+    }
+    out_.Line(line);
+    out_.Line();
+  }
+
+  static std::string Outcome(const Survey& survey) {
+    const NodeClass counted = survey.upper.empty() ? NodeClass::kEmpty : NodeClass::kOverutilized;
+    const auto count = [&](Survey::Load Survey::Row::* when) {
+      return std::ranges::count_if(survey.nodes,
+                                   [&](const Survey::Row& row) { return (row.*when).node_class == counted; });
+    };
+    return fmt::format(" {} nodes: {} → {} of {}.", survey.upper.empty() ? "Empty" : "Overutilized",
+                       count(&Survey::Row::before), count(&Survey::Row::after), survey.nodes.size());
+  }
+
+  void PrintSummary() {
+    const bool verified = plan_.mode != PlanMode::kUnverified;
+    std::string summary =
+        plan_.moves.empty() ? "Nothing to move" : Counted(plan_.moves.size(), verified ? "move" : "eviction");
+    if (plan_.Waves() > 1) summary += " in " + Counted(static_cast<size_t>(plan_.Waves()), "wave");
+    if (!plan_.moves.empty())
+      summary += verified ? fmt::format(", landings {}", NameOf(plan_.mode)) : ", landings not verified";
+    if (!plan_.kept.empty()) summary += fmt::format("; {} kept", Counted(plan_.kept.size(), "pod"));
+    summary += '.';
+    for (const Survey& survey : plan_.surveys) summary += verified && !survey.nodes.empty() ? Outcome(survey) : "";
+    out_.Line(summary, Tone::kGood);
+  }
+
+  const Plan& plan_;
+  bool in_full_;
+  Output& out_;
+  std::map<std::string_view, Traffic> traffic_;
+  bool cut_short_ = false;
+};
+
+}  // namespace
+
+void PrintPlan(const Plan& plan, bool in_full, Output& out) { PlanPrinter(plan, in_full, out).Print(); }
+
+}  // namespace stowage
