@@ -7,3 +7,11 @@ project_files() {
     [[ ! -f $file ]] || echo "$file"
   done
 }
+
+# Configures a CMake preset if need be, and builds the targets that follow.
+build() {
+  local preset=$1
+  shift
+  cmake --preset "$preset" --log-level=WARNING >/dev/null
+  cmake --build --preset "$preset" --parallel "$(nproc)" --target "$@"
+}

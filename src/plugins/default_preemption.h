@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cluster/memo.h"
 #include "framework/registry.h"
 #include "plugins/victim_ladder.h"
 
@@ -18,7 +17,7 @@ class DefaultPreemption final : public Plugin, public PostFilter {
   std::optional<Preemption> MakeRoom(const PreemptionRequest& request, Cluster& cluster, Framework& framework) override;
 
  private:
-  NodeMemo<VictimLadder> ladders_;
+  VictimLadders ladders_;
 };
 
 }  // namespace stowage

@@ -1,35 +1,90 @@
 #include "plugins/victim_ladder.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace stowage {
+namespace {
 
-VictimLadder::VictimLadder(const Cluster& cluster, NodeId node) {
-  rungs.reserve(cluster.PodsOn(node).size());
-  for (const PodId id : cluster.PodsOn(node)) {
-    const PodClass& pod = cluster.ClassOf(id);
-    const std::vector<BudgetId> budgets = cluster.budgets().ChargedFor(pod, cluster.pod(id).meta.name);
-    rungs.push_back({.pod = id,
-                     .priority = pod.priority,
-                     .started = cluster.pod(id).status.started.value_or(Time::max()),
-                     .cpu = pod.demand.Of(ResourceId::kCpu).requested,
-                     .memory = pod.demand.Of(ResourceId::kMemory).requested,
-                     .demand = &pod.demand,
-                     .first_budget = static_cast<uint32_t>(charges.size()),
-                     .budget_count = static_cast<uint32_t>(budgets.size())});
-    for (const BudgetId budget : budgets) {
-      charges.push_back(budget);
-      const auto known = std::ranges::find(exposures, budget, &Exposure::budget);
-      ++(known == exposures.end() ? exposures.emplace_back(Exposure{budget}) : *known).pods;
-    }
+VictimLadder::Bottom BottomOf(std::span<const VictimLadder::Rung> rungs) {
+  if (rungs.empty()) return {};
+  VictimLadder::Bottom bottom{rungs[0].priority, rungs[0].started};
+  for (const VictimLadder::Rung& rung : rungs) {
+    if (rung.priority > bottom.priority) break;
+    bottom.largest_cpu = std::max(bottom.largest_cpu, rung.cpu);
+    bottom.largest_memory = std::max(bottom.largest_memory, rung.memory);
   }
-  std::ranges::sort(rungs, [](const Rung& a, const Rung& b) {
-    return std::tie(a.priority, b.started, b.pod) < std::tie(b.priority, a.started, a.pod);
-  });
+  return bottom;
 }
 
-bool VictimLadder::MayBreak(const Budgets& budgets) const {
-  return std::ranges::any_of(exposures, [&](const Exposure& each) { return each.pods > budgets.Allowed(each.budget); });
+}  // namespace
+
+bool BudgetTally::Overdraws(PodId pod) {
+  bool overdraws = false;
+  for (const BudgetId budget : cluster_.budgets().ChargedFor(cluster_.ClassOf(pod), cluster_.pod(pod).meta.name)) {
+    if (++spent_[budget] > cluster_.budgets().Allowed(budget)) overdraws = true;
+  }
+  return overdraws;
+}
+
+void VictimLadders::NoteBudgetChanges() {
+  generations_.resize(cluster_.nodes().capacity());
+  for (size_t i = 0; i < watches_.size(); ++i) {
+    Watch& watch = watches_[IdAt<BudgetId>(i)];
+    const int32_t allowed = cluster_.budgets().Allowed(IdAt<BudgetId>(i));
+    if (std::exchange(watch.allowed, allowed) == allowed) continue;
+    for (const NodeId node : watch.nodes) ++generations_[node];
+    watch.nodes = {};
+  }
+}
+
+const VictimLadder& VictimLadders::Of(NodeId node, int32_t preemptor_priority) {
+  while (true) {
+    const VictimLadder& ladder = ladders_.Get(node, cluster_.budgets().epoch() + generations_[node],
+                                              [&] { return Build(node, preemptor_priority); });
+    if (ladder.highest_included < preemptor_priority && preemptor_priority <= ladder.lowest_excluded) return ladder;
+    ++generations_[node];
+  }
+}
+
+VictimLadder VictimLadders::Build(NodeId node, int32_t preemptor_priority) {
+  VictimLadder ladder;
+  std::vector<VictimLadder::Rung>& rungs = ladder.rungs;
+  rungs.reserve(cluster_.PodsOn(node).size());
+  for (const PodId id : cluster_.PodsOn(node)) {
+    const PodClass& pod = cluster_.ClassOf(id);
+    if (pod.priority >= preemptor_priority) {
+      ladder.lowest_excluded = std::min<int64_t>(ladder.lowest_excluded, pod.priority);
+      continue;
+    }
+    ladder.highest_included = std::max<int64_t>(ladder.highest_included, pod.priority);
+    rungs.push_back({id, pod.priority, cluster_.pod(id).status.started.value_or(Time::max()),
+                     pod.demand.Of(ResourceId::kCpu).requested, pod.demand.Of(ResourceId::kMemory).requested});
+  }
+  std::ranges::sort(rungs, [](const VictimLadder::Rung& a, const VictimLadder::Rung& b) {
+    return std::tie(a.priority, b.started, b.pod) < std::tie(b.priority, a.started, a.pod);
+  });
+
+  // As upstream does, a budget's allowance goes to its most important pods first.
+  BudgetTally tally(cluster_);
+  FlatSet<PodId> protected_pods;
+  for (const VictimLadder::Rung& rung : std::views::reverse(rungs)) {
+    if (tally.Overdraws(rung.pod)) protected_pods.insert(rung.pod);
+  }
+  if (!protected_pods.empty()) {
+    std::ranges::stable_partition(rungs,
+                                  [&](const VictimLadder::Rung& rung) { return !protected_pods.contains(rung.pod); });
+  }
+  ladder.unprotected = rungs.size() - protected_pods.size();
+  ladder.bottom = BottomOf(std::span(rungs).first(ladder.unprotected));
+
+  for (const auto& [budget, disruptions] : tally.spent()) {
+    if (Index(budget) >= watches_.size()) watches_.resize(Index(budget) + 1);
+    watches_[budget].allowed = cluster_.budgets().Allowed(budget);
+    watches_[budget].nodes.Grow(cluster_.nodes().capacity());
+    watches_[budget].nodes.Add(node);
+  }
+  return ladder;
 }
 
 }  // namespace stowage

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <span>
+#include <algorithm>
 #include <vector>
 
-#include "cluster/cluster.h"
+#include "cluster/memo.h"
 
 namespace stowage {
 
-// A node's pods from least to most important, with what preemption reads of each laid out flat.
+// The pods that a preemptor may evict from one node, in the order in which it would give them up: from least to most
+// important, with those that a disruption budget protects after all the rest.
 struct VictimLadder {
   struct Rung {
     PodId pod{};
@@ -15,32 +16,65 @@ struct VictimLadder {
     Time started;  // A pod that has not started counts as the youngest.
     int64_t cpu = 0;
     int64_t memory = 0;
-    const Demand* demand = nullptr;
-    uint32_t first_budget = 0;  // Its span of `charges`.
-    uint32_t budget_count = 0;
-
-    int64_t AmountOf(ResourceId resource) const {
-      if (resource == ResourceId::kPods) return 1;
-      if (resource == ResourceId::kCpu) return cpu;
-      return resource == ResourceId::kMemory ? memory : demand->Of(resource).requested;
-    }
   };
-  struct Exposure {
-    BudgetId budget{};
-    int32_t pods = 0;
+  // The unprotected pods of the lowest priority, summed up so that most nodes can be passed over without reading a
+  // rung.
+  struct Bottom {
+    int32_t priority = INT32_MAX;
+    Time latest_start;
+    int64_t largest_cpu = 0;
+    int64_t largest_memory = 0;
   };
 
-  VictimLadder(const Cluster& cluster, NodeId node);
-
-  std::span<const BudgetId> BudgetsOf(const Rung& rung) const {
-    return std::span(charges).subspan(rung.first_budget, rung.budget_count);
+  void Prefetch() const {
+    constexpr size_t kUsuallyRead = 8;
+    for (size_t i = 0; i < std::min(kUsuallyRead, rungs.size()); i += 2) __builtin_prefetch(&rungs[i]);
   }
-  // Whether evicting all of the node's pods would break some budget.
-  bool MayBreak(const Budgets& budgets) const;
 
   std::vector<Rung> rungs;
-  std::vector<BudgetId> charges;
-  std::vector<Exposure> exposures;  // How many of these pods each budget covers.
+  size_t unprotected = 0;
+  Bottom bottom;
+  // It is the same for any preemptor whose priority is above the first and at most the second.
+  int64_t highest_included = INT64_MIN;
+  int64_t lowest_excluded = INT64_MAX;
+};
+
+// Every node's ladder, rebuilt only when the node or one of its pods' budgets has changed.
+class VictimLadders {
+ public:
+  explicit VictimLadders(const Cluster& cluster) : cluster_(cluster), ladders_(cluster) {}
+
+  // Call it before the ladders of each preemptor are read.
+  void NoteBudgetChanges();
+  // Valid until this node's ladder is asked for again.
+  const VictimLadder& Of(NodeId node, int32_t preemptor_priority);
+
+ private:
+  struct Watch {
+    int32_t allowed = 0;
+    NodeMask nodes;  // Those whose ladders were built on that figure.
+  };
+
+  VictimLadder Build(NodeId node, int32_t preemptor_priority);
+
+  const Cluster& cluster_;
+  NodeMemo<VictimLadder> ladders_;
+  IdVector<NodeId, uint64_t> generations_;
+  IdVector<BudgetId, Watch> watches_;
+};
+
+// Counts disruptions against the budgets without charging them.
+class BudgetTally {
+ public:
+  explicit BudgetTally(const Cluster& cluster) : cluster_(cluster) {}
+
+  // Returns whether this one is more than some budget of the pod allows.
+  bool Overdraws(PodId pod);
+  const FlatMap<BudgetId, int32_t>& spent() const { return spent_; }
+
+ private:
+  const Cluster& cluster_;
+  FlatMap<BudgetId, int32_t> spent_;
 };
 
 }  // namespace stowage
