@@ -151,8 +151,8 @@ SpreadConstraint DecodeSpreadConstraint(Field constraint) {
 }
 
 bool DecodeConditionStatus(Field condition) {
-  const Field status = condition["status"];
-  return status.Text() != "Unknown" && status.Bool();
+  constexpr std::string_view kTrue[] = {"True", "true", "TRUE"};
+  return Contains(kTrue, condition["status"].Text());  // The API server stores any text here.
 }
 
 std::optional<TaintEffect> DecodeTaintEffect(Field effect) {
