@@ -5,6 +5,10 @@ namespace stowage {
 // Each is defined in the command's own file.
 std::unique_ptr<Command> MakeScheduleCommand();
 std::unique_ptr<Command> MakeExplainCommand();
+std::unique_ptr<Command> MakeRebalanceCommand();
+std::unique_ptr<Command> MakeOrderCommand();
+std::unique_ptr<Command> MakeCapacityCommand();
+std::unique_ptr<Command> MakeDeployCommand();
 std::unique_ptr<Command> MakeRunCommand();
 std::unique_ptr<Command> MakeSnapshotCommand();
 
@@ -13,6 +17,10 @@ Commands AllCommands() {
   for (const auto make : {
            MakeScheduleCommand,
            MakeExplainCommand,
+           MakeRebalanceCommand,
+           MakeOrderCommand,
+           MakeCapacityCommand,
+           MakeDeployCommand,
            MakeRunCommand,
            MakeSnapshotCommand,
        }) {

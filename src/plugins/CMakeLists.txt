@@ -1,1 +1,1 @@
-stowage_library(plugins PUBLIC stowage_framework stowage_devices $<TARGET_NAME_IF_EXISTS:stowage_cpus> PRIVATE PkgConfig::highway)
+stowage_library(plugins PUBLIC stowage_framework stowage_devices stowage_cpus PRIVATE PkgConfig::highway)

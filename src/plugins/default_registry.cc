@@ -1,9 +1,12 @@
 #include "plugins/default_registry.h"
 
+#include "plugins/cpu_pinning.h"
 #include "plugins/default_binder.h"
 #include "plugins/default_preemption.h"
+#include "plugins/device_groups.h"
 #include "plugins/device_share.h"
 #include "plugins/dynamic_resources.h"
+#include "plugins/gpu_packing.h"
 #include "plugins/image_locality.h"
 #include "plugins/inter_pod_affinity.h"
 #include "plugins/node_affinity.h"
@@ -13,6 +16,7 @@
 #include "plugins/node_resources_fit.h"
 #include "plugins/node_unschedulable.h"
 #include "plugins/node_volume_limits.h"
+#include "plugins/numa_alignment.h"
 #include "plugins/pod_topology_spread.h"
 #include "plugins/priority_sort.h"
 #include "plugins/scheduling_gates.h"
@@ -42,6 +46,10 @@ Registry DefaultRegistry() {
       TypeOf<InterPodAffinity>({.default_weight = 2}),
       TypeOf<DynamicResources>({.idle_points = {kPreEnqueue, kPreFilter, kFilter, kPostFilter, kScore, kReserve}}),
       TypeOf<DeviceShare>({.judged_resources = DeviceShare::JudgedResources()}),
+      TypeOf<DeviceGroups>(),
+      TypeOf<GpuPacking>({.on_by_default = false}),
+      TypeOf<CpuPinning>(),
+      TypeOf<NumaAlignment>(),
       TypeOf<DefaultPreemption>({.idle_points = {kPreEnqueue}}),
       TypeOf<NodeResourcesBalancedAllocation>(),
       TypeOf<ImageLocality>(),

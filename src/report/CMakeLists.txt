@@ -1,1 +1,2 @@
-stowage_library(report PUBLIC stowage_schedule $<TARGET_NAME_IF_EXISTS:stowage_rebalance> $<TARGET_NAME_IF_EXISTS:stowage_deploy>)
+stowage_library(report PUBLIC stowage_schedule stowage_rebalance stowage_deploy)
+include(html/assets.cmake)

@@ -63,11 +63,6 @@ void PrintRemarks(const Cluster& cluster, const std::vector<PodRemark>& remarks,
   out.Line();
 }
 
-std::string DescribeVictims(const Cluster& cluster, const Placement& placement) {
-  const std::string victims = Join(SortedKeys(cluster, placement.preempted), ", ");
-  return placement.broken_budgets > 0 ? victims + " (breaks a disruption budget)" : victims;
-}
-
 void PrintSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Output& out) {
   const BatchResult& result = outcome.batch;
   Table table({"POD", "NODE", "GETS", "PREEMPTS"});
@@ -103,6 +98,11 @@ void PrintSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Outpu
 }
 
 }  // namespace
+
+std::string DescribeVictims(const Cluster& cluster, const Placement& placement) {
+  const std::string victims = Join(SortedKeys(cluster, placement.preempted), ", ");
+  return placement.broken_budgets > 0 ? victims + " (breaks a disruption budget)" : victims;
+}
 
 void ReportSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Output& out) {
   (out.format() == Format::kTable ? PrintSchedule : WriteScheduleJson)(cluster, outcome, out);

@@ -14,6 +14,9 @@ struct ScheduleOutcome {
   double decide_seconds = 0;
 };
 
+// The pods that a placement preempts, for people.
+std::string DescribeVictims(const Cluster& cluster, const Placement& placement);
+
 void ReportSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Output& out);
 
 }  // namespace stowage
