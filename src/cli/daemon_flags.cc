@@ -26,6 +26,7 @@ std::vector<Flag> DaemonFlags::Flags() {
   flags.insert(
       flags.end(),
       {
+          {"--strict-budgets", &strict_budgets, "", "Never break a disruption budget to preempt"},
           {"--kube-api-qps", &qps, "N", "Writes per second; -1 for no limit. Default: the config's, else 50"},
           {"--kube-api-burst", &burst, "N", "Writes at once. Default: the config's, else 100"},
           {"--leader-elect", &leader_elect, "", "Work only while holding a Lease. Default: the config's, else true"},
@@ -97,6 +98,7 @@ Result<DaemonOptions> DaemonFlags::Options() const {
   STOWAGE_TRY(Override(options.config.client));
   STOWAGE_TRY(Override(options.config.leader_election));
   STOWAGE_TRY(ReadServing(options));
+  options.engine.scheduling.strict_budgets = strict_budgets;
   STOWAGE_ASSIGN(options.access, FindAccess({options.config.client.kubeconfig, cluster.context}));
   options.access.compresses = false;  // A scheduler is near its API server, whose CPU is scarcer than the network.
   return options;

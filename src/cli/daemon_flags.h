@@ -13,6 +13,7 @@ namespace stowage {
 struct DaemonFlags {
   ConfigSource config;
   ClusterSource cluster;
+  bool strict_budgets = false;
   std::optional<int64_t> qps;
   std::optional<int64_t> burst;
 

@@ -39,6 +39,7 @@ struct Response {
   int status = kNone;
   std::string body;  // Where no reply came, the reason.
   std::optional<Duration> retry_after;
+  Duration elapsed{};
 
   bool ok() const { return status >= 200 && status < 300; }
   // Whether the server turned the request down, and would do so again.

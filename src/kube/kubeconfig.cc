@@ -56,6 +56,9 @@ Result<Access> DecodeCluster(Field cluster) {
   if (!access.server.starts_with("https://") && !access.server.starts_with("http://")) {
     cluster["server"].Reject("must start with https:// or http://");
   }
+  if (Contains(access.server, '@')) cluster["server"].Reject("must not hold a user name or a password");
+  // kubectl lets a SOCKS proxy resolve names, which curl spells with an "h".
+  if (access.proxy_url.starts_with("socks5://")) access.proxy_url.insert(access.proxy_url.find(':'), "h");
   while (access.server.ends_with('/')) access.server.pop_back();
   const Pem authority = DecodePem(cluster["certificate-authority-data"], cluster["certificate-authority"]);
   STOWAGE_ASSIGN(access.authority_pem, ReadPem(authority));

@@ -3,7 +3,6 @@
 namespace stowage {
 namespace {
 
-constexpr Lane kLanes[] = {Lane::kUrgent, Lane::kStatus, Lane::kEvents};
 constexpr size_t kUrgentWidth = 64;
 constexpr size_t kBackgroundWidth = 16;
 
@@ -21,7 +20,7 @@ void RequestPool::Send(Lane lane, Request request, Done done) {
 
 // While binds keep the server busy, the other lanes shrink to a trickle: they yield, but never starve.
 size_t RequestPool::Width(Lane lane) const {
-  if (lane == Lane::kUrgent) return kUrgentWidth;
+  if (lane == Lane::kUrgent || lane == Lane::kOverdueEvents) return kUrgentWidth;
   const Queue& urgent = At(Lane::kUrgent);
   return urgent.in_flight >= kBackgroundWidth ? 1 : kBackgroundWidth;
 }
@@ -53,7 +52,7 @@ void RequestPool::OnReply(const std::shared_ptr<Job>& job, const Response& respo
   job->done(response);
 }
 
-void RequestPool::Advance() {
+void RequestPool::Advance(const std::function<bool()>& may_send) {
   const Instant now = Clock::now();
   while (!delayed_.empty() && delayed_.begin()->first <= now) {
     std::shared_ptr<Job> job = std::move(delayed_.extract(delayed_.begin()).mapped());
@@ -62,7 +61,7 @@ void RequestPool::Advance() {
   for (const Lane lane : kLanes) {
     while (NextStart(lane) <= now) StartNext(lane, now);
   }
-  transport_.Advance();
+  if (!may_send || may_send()) transport_.Advance();
 }
 
 void RequestPool::WaitUntil(Instant deadline) {

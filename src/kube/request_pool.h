@@ -21,9 +21,11 @@ class RequestPool final : public Writer {
   bool HasRoom(Lane lane) const override;
   // Requests that have had no final reply.
   size_t Outstanding(Lane lane) const { return At(lane).outstanding; }
+  size_t InFlight(Lane lane) const { return At(lane).in_flight; }
 
   // Starts what may start, and calls back for the replies that have come. Nothing is sent outside this call.
-  void Advance();
+  // `may_send` is asked last, since getting a credential can take long.
+  void Advance(const std::function<bool()>& may_send = {});
   // Returns when Advance has something to do, on Wake, or at `deadline`.
   void WaitUntil(Instant deadline);
   void Wake() { transport_.Wake(); }
@@ -43,13 +45,13 @@ class RequestPool final : public Writer {
 
   Queue& At(Lane lane) { return lanes_.at(static_cast<size_t>(lane)); }
   const Queue& At(Lane lane) const { return lanes_.at(static_cast<size_t>(lane)); }
-  RateLimit& RateOf(Lane lane) { return lane == Lane::kEvents ? event_rate_ : rate_; }
+  RateLimit& RateOf(Lane lane) { return lane >= Lane::kOverdueEvents ? event_rate_ : rate_; }
   size_t Width(Lane lane) const;
   Instant NextStart(Lane lane);
   void StartNext(Lane lane, Instant now);
   void OnReply(const std::shared_ptr<Job>& job, const Response& response);
 
-  std::array<Queue, 3> lanes_;
+  std::array<Queue, kLanes.size()> lanes_;
   std::multimap<Instant, std::shared_ptr<Job>> delayed_;
   RateLimit rate_;
   RateLimit event_rate_;

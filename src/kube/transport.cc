@@ -100,6 +100,7 @@ class Transport::Transfer {
 
   Result<> Prepare(const Request& request, Done done, BodyReader reader) {
     request_ = &request;
+    started_ = Clock::now();
     done_ = std::move(done);
     reader_ = std::move(reader);
     error_[0] = '\0';
@@ -121,7 +122,11 @@ class Transport::Transfer {
 
   // The call that reports the outcome. It may start new requests, so the caller makes it once curl is done with us.
   std::function<void()> Finish(CURLcode code) {
-    if (code != CURLE_OK) return FinishUnanswered(error_[0] != '\0' ? error_.data() : curl_easy_strerror(code));
+    if (code != CURLE_OK) {
+      const std::string_view detail = error_.data();
+      const bool may_quote_password = detail.find('@') != std::string_view::npos;  // In a proxy's URL.
+      return FinishUnanswered(detail.empty() || may_quote_password ? curl_easy_strerror(code) : error_.data());
+    }
     Response response{.status = Status(), .body = std::exchange(body_, {})};
     curl_off_t seconds = 0;
     curl_easy_getinfo(handle_, CURLINFO_RETRY_AFTER, &seconds);
@@ -181,6 +186,7 @@ class Transport::Transfer {
   }
 
   std::function<void()> Report(Response response) {
+    response.elapsed = Clock::now() - started_;
     Log(Severity::kTrace, "Request",
         {{"method", request_->method}, {"path", request_->path}, {"status", std::to_string(response.status)}});
     if (server_.on_reply) server_.on_reply(*request_, response);
@@ -194,6 +200,7 @@ class Transport::Transfer {
   std::shared_ptr<const Credential> credential_;
   CurlList headers_;
   const Request* request_ = nullptr;
+  Instant started_;
   Done done_;
   BodyReader reader_;
   std::string body_;

@@ -1,5 +1,7 @@
 #include "kube/watcher.h"
 
+#include "formats/decode/common.h"
+#include "formats/limits.h"
 #include "kube/list.h"
 #include "kube/log.h"
 
@@ -109,7 +111,7 @@ bool Watcher::ReadEvents(std::string_view chunk) {
   }
   partial_line_ += chunk;
   Flush();
-  return goes_on;
+  return goes_on && partial_line_.size() < limits::kObjectBytes;
 }
 
 bool Watcher::ReadEvent(std::string_view line) {
@@ -138,7 +140,15 @@ void Watcher::Note(Field object) {
   }
   Result<Object> decoded = decoder_.Decode(object, kind_);
   decoder_.TakeWarnings();  // They are for manifests, and would pile up.
-  if (!decoded) return Log(Severity::kError, "Passing over an object", {{"error", decoded.error().message}});
+  if (!decoded) {
+    // A pod must not be placed by rules that we misread. For all else, such as the room that a bound pod takes,
+    // what can be read is nearer the truth than nothing.
+    if (kind_.kind == "Pod" && object["spec"]["nodeName"].Text().empty()) {
+      return Log(Severity::kError, "Passing over a pod that cannot be read", {{"error", decoded.error().message}});
+    }
+    Log(Severity::kWarning, "Passing over a field that cannot be read", {{"error", decoded.error().message}});
+    decoded = kind_.decode(object, DecodeMeta(object["metadata"]));
+  }
   known_[key] = version;
   changes_.push_back({.object = std::move(*decoded)});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include "kube/http.h"
@@ -7,7 +8,9 @@
 namespace stowage {
 
 // In order of precedence. Statuses and events make way for the requests that change where pods run.
-enum class Lane { kUrgent, kStatus, kEvents };
+// kOverdueEvents is for events that have piled up so far that they would otherwise be lost; it does not make way.
+enum class Lane { kUrgent, kStatus, kOverdueEvents, kEvents };
+inline constexpr std::array kLanes = {Lane::kUrgent, Lane::kStatus, Lane::kOverdueEvents, Lane::kEvents};
 
 // Sends requests without waiting for them.
 class Writer {

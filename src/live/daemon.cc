@@ -10,6 +10,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Metric kRequests{"rest_client_requests_total", "Requests to the API server, by status code and method."};
+constexpr Metric kRequestSeconds{"rest_client_request_duration_seconds", "Time until a reply, watches aside.", 0.001,
+                                 16};
 constexpr Metric kLeading{"leader_election_master_status", "1 while this replica holds the named lease, else 0."};
 
 bool MayWrite(const Lease* lease) { return !lease || lease->IsHeld(); }
@@ -22,12 +24,14 @@ Daemon::Daemon(DaemonOptions options)
   server_.on_reply = [this, host = url.substr(url.find("://") + 3)](const Request& request, const Response& response) {
     const std::string code = response.status == Response::kNone ? "<error>" : std::to_string(response.status);
     metrics_.Count(kRequests, {{"code", code}, {"host", host}, {"method", request.method}});
+    if (request.path.find("?watch=") != std::string::npos) return;
+    metrics_.Observe(kRequestSeconds, {{"host", host}, {"verb", request.method}}, Seconds(response.elapsed));
   };
 }
 
-Result<std::unique_ptr<Daemon>> Daemon::Make(DaemonOptions options, EngineOptions engine) {
+Result<std::unique_ptr<Daemon>> Daemon::Make(DaemonOptions options) {
   std::unique_ptr<Daemon> daemon(new Daemon(std::move(options)));
-  STOWAGE_TRY(daemon->runner_.Configure(daemon->options_.config, std::move(engine)));
+  STOWAGE_TRY(daemon->runner_.Configure(daemon->options_.config, daemon->options_.engine));
   return daemon;
 }
 
@@ -61,6 +65,10 @@ Result<> Daemon::CheckAccess(const std::stop_token& stop) {
 
 Result<> Daemon::RunElected(const std::stop_token& stop) {
   const LeaderElection& election = options_.config.leader_election;
+  if (election.name == LeaderElection().name && !workspace().scheduler.profiles().Handles(kDefaultSchedulerName)) {
+    Log(Severity::kWarning, "This Lease is kube-scheduler's, so only one of the two will work at a time",
+        {{"hint", "set leaderElection.resourceName in the config"}});
+  }
   Lease lease(server_, election, NewIdentity());
   metrics_.Set(kLeading, {{"name", election.name}}, 0);
   health_.ready = true;  // A rolling update must not wait for a replica that can only stand by.
@@ -71,8 +79,8 @@ Result<> Daemon::RunElected(const std::stop_token& stop) {
   Result<> outcome = Lead(stop, &lease);
   keeper.request_stop();
   keeper.join();
-  // After a write with no reply, the next leader is safer for waiting out the lease.
-  if (pool_.Outstanding(Lane::kUrgent) == 0) lease.Release();
+  // While a write may yet land, the next leader is safer for waiting out the lease.
+  if (pool_.InFlight(Lane::kUrgent) == 0) lease.Release();
   return outcome;
 }
 
@@ -81,12 +89,11 @@ Result<> Daemon::Lead(const std::stop_token& stop, const Lease* lease) {
   const std::stop_callback wake_on_stop(stop, [this] { pool_.Wake(); });
   Feed feed(server_, runner_.Kinds(), [this] { pool_.Wake(); });
   while (!stop.stop_requested() && !runner_.IsFinished()) {
-    // Requests leave only within Advance, so this check is the last thing before any write.
+    pool_.Advance([lease] { return MayWrite(lease); });
     if (!MayWrite(lease)) {
       return Fail(Error{.message = "lost the lease; stopping, so that only the new leader writes",
                         .kind = Error::Kind::kUnreachable});
     }
-    pool_.Advance();
     for (ChangeBatch& batch : feed.Take()) {
       for (Change& change : batch.changes) runner_.Apply(std::move(change));
     }
@@ -110,9 +117,9 @@ void Daemon::FinishWrites(const Lease* lease) {
   EventQueue& events = workspace().events;
   const Instant deadline = Clock::now() + 5s;
   while (MayWrite(lease) && Clock::now() < deadline) {
-    pool_.Advance();
+    pool_.Advance([lease] { return MayWrite(lease); });
     const Instant next = events.Pump(Clock::now());
-    if (events.empty() && pool_.Outstanding(Lane::kUrgent) + pool_.Outstanding(Lane::kEvents) == 0) return;
+    if (events.IsDone() && pool_.Outstanding(Lane::kUrgent) == 0) return;
     pool_.WaitUntil(std::min(next, deadline));
   }
 }

@@ -15,6 +15,7 @@ class Lease;
 struct DaemonOptions {
   Access access;
   SchedulerConfig config;  // Its profiles, client limits and leader election.
+  EngineOptions engine;
   ServingOptions serving;  // Port 0 serves nothing.
   std::vector<std::string> open_paths;
   // Whom to ask about the callers of /metrics, where it is not `access`.
@@ -28,7 +29,7 @@ struct DaemonOptions {
 // A replica that stands by holds no state. It lists the cluster once it leads, so it sees all that the last leader did.
 class Daemon {
  public:
-  [[nodiscard]] static Result<std::unique_ptr<Daemon>> Make(DaemonOptions options, EngineOptions engine = {});
+  [[nodiscard]] static Result<std::unique_ptr<Daemon>> Make(DaemonOptions options);
 
   Workspace workspace() { return runner_.workspace(); }
   void Add(std::unique_ptr<Task> task) { runner_.Add(std::move(task)); }

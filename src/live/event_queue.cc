@@ -137,22 +137,25 @@ Instant EventQueue::Pump(Instant now) {
   now_ = now;
   if (now >= next_sweep_) SweepSeries();
   if (now < paused_until_) return paused_until_;
-  while (!empty() && writer_.HasRoom(Lane::kEvents)) {
+  while (news_.size() > kOverdueNews && writer_.HasRoom(Lane::kOverdueEvents)) WriteFirst(news_, Lane::kOverdueEvents);
+  while (news_.size() + warnings_.size() > 0 && writer_.HasRoom(Lane::kEvents)) {
     warnings_turn_ = news_.empty() || (!warnings_.empty() && !warnings_turn_);
-    std::deque<EntryPtr>& line = warnings_turn_ ? warnings_ : news_;
-    Write(line.front());
-    line.pop_front();
+    WriteFirst(warnings_turn_ ? warnings_ : news_, Lane::kEvents);
   }
   return next_sweep_;
 }
 
-void EventQueue::Write(const EntryPtr& entry) {
-  writer_.Send(Lane::kEvents, entry->ToRequest(host_),
+void EventQueue::WriteFirst(std::deque<EntryPtr>& line, Lane lane) {
+  const EntryPtr entry = std::move(line.front());
+  line.pop_front();
+  ++in_flight_;
+  writer_.Send(lane, entry->ToRequest(host_),
                [this, entry, count = entry->count](const Response& response) { OnWritten(entry, count, response); });
 }
 
 void EventQueue::OnWritten(const EntryPtr& entry, int32_t count, const Response& response) {
   constexpr int32_t kMostFailures = 10;
+  --in_flight_;
   entry->queued = false;
   if (response.ok() || response.status == Response::kConflict) {  // An earlier try has landed.
     entry->written_count = count;

@@ -26,7 +26,8 @@ struct PodEvent {
 // a line of their own, so that a flood of them cannot crowd out the news of a bind.
 class EventQueue {
  public:
-  static constexpr size_t kMostNews = 100'000;
+  static constexpr size_t kOverdueNews = 12'288;  // A burst of binds up to this size runs at full speed.
+  static constexpr size_t kMostNews = 32'768;
   static constexpr size_t kMostWarnings = 8192;
 
   EventQueue(Writer& writer, Metrics& metrics, std::string host);
@@ -34,7 +35,8 @@ class EventQueue {
   void Record(const Meta& pod, PodEvent event, const Meta* related_pod = nullptr);
   // Sends what there is room for. Returns when to call again at the latest.
   Instant Pump(Instant now);
-  bool empty() const { return news_.empty() && warnings_.empty(); }
+  // Whether every event has been written, or given up.
+  bool IsDone() const { return news_.empty() && warnings_.empty() && in_flight_ == 0; }
 
   // Records a profile's events under its scheduler name. The recorder must outlive the last Pump.
   std::unique_ptr<EventRecorder> RecorderFor(std::string_view scheduler_name);
@@ -45,7 +47,7 @@ class EventQueue {
 
   EntryPtr NewEntry(const Meta& pod, PodEvent event, const Meta* related_pod);
   void Enqueue(const EntryPtr& entry);
-  void Write(const EntryPtr& entry);
+  void WriteFirst(std::deque<EntryPtr>& line, Lane lane);
   void OnWritten(const EntryPtr& entry, int32_t count, const Response& response);
   void SweepSeries();
 
@@ -55,6 +57,7 @@ class EventQueue {
   std::deque<EntryPtr> news_;
   std::deque<EntryPtr> warnings_;
   FlatMap<uint64_t, EntryPtr> series_;
+  size_t in_flight_ = 0;
   bool warnings_turn_ = false;
   WallClock::time_point last_created_;
   Instant now_;

@@ -25,6 +25,7 @@ void PodQueue::Move(PodId pod, Place place, Line* line, int64_t order) {
   if (entry.line) entry.line->erase(entry.ticket);
   --counts_.at(static_cast<size_t>(entry.place));
   ++counts_.at(static_cast<size_t>(place));
+  ++arrivals_.at(static_cast<size_t>(place));
   entry.place = place;
   entry.line = line;
   if (line) entry.ticket = line->insert({order, ++serial_, pod}).first;

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "base/flat_map.h"
 #include "base/ids.h"
@@ -33,6 +34,8 @@ class PodQueue {
   std::optional<Place> PlaceOf(PodId pod) const;
   const History& HistoryOf(PodId pod) const { return entries_.at(pod).history; }
   size_t Count(Place place) const { return counts_.at(static_cast<size_t>(place)); }
+  // How many pods have come to a place since the last call.
+  size_t TakeArrivals(Place place) { return std::exchange(arrivals_.at(static_cast<size_t>(place)), 0); }
 
   // Adds a pod, or moves one that is known. Higher ranks go first, then those that have been active longest.
   void Activate(PodId pod, int64_t rank, Instant now);
@@ -78,6 +81,7 @@ class PodQueue {
   Line backoff_;                     // In order of when it ends, as are the parked lines.
   std::map<unsigned, Line> parked_;  // By what wakes them.
   std::array<size_t, 5> counts_{};
+  std::array<size_t, 5> arrivals_{};
   uint64_t serial_ = 0;
 };
 

@@ -14,6 +14,7 @@ inline constexpr Metric kPodSeconds{"scheduler_pod_scheduling_sli_duration_secon
                                     "Time from when a pod could first be tried until it was bound.", 0.01, 20};
 inline constexpr Metric kPodAttempts{"scheduler_pod_scheduling_attempts", "Attempts that a bound pod needed.", 1, 5};
 inline constexpr Metric kPending{"scheduler_pending_pods", "Pods that wait for a node, by queue."};
+inline constexpr Metric kIncoming{"scheduler_queue_incoming_pods_total", "Pods that were added to each queue."};
 inline constexpr Metric kPreemptions{"scheduler_preemption_attempts_total", "Preemptions that were begun."};
 inline constexpr Metric kVictims{"scheduler_preemption_victims", "Victims of each preemption.", 1, 7};
 inline constexpr Metric kCacheSize{"scheduler_cache_size", "Nodes, and pods whose bind is not yet confirmed."};

@@ -221,15 +221,17 @@ void SchedulingTask::CountAttempt(PodId pod, std::string_view result) {
 }
 
 void SchedulingTask::PublishSizes() {
-  const auto set = [&](const Metric& gauge, std::string_view tag, std::string_view value, size_t size) {
-    workspace_.metrics.Set(gauge, {{tag, value}}, static_cast<double>(size));
-  };
-  set(scheduling_metrics::kPending, "queue", "active", queue_.Count(Place::kActive));
-  set(scheduling_metrics::kPending, "queue", "backoff", queue_.Count(Place::kBackoff));
-  set(scheduling_metrics::kPending, "queue", "unschedulable", queue_.Count(Place::kUnschedulable));
-  set(scheduling_metrics::kPending, "queue", "gated", queue_.Count(Place::kGated));
-  set(scheduling_metrics::kCacheSize, "type", "nodes", cluster_.nodes().size());
-  set(scheduling_metrics::kCacheSize, "type", "assumed_pods", binder_.size());
+  constexpr std::pair<Place, std::string_view> kQueues[] = {{Place::kActive, "active"},
+                                                            {Place::kBackoff, "backoff"},
+                                                            {Place::kUnschedulable, "unschedulable"},
+                                                            {Place::kGated, "gated"}};
+  Metrics& metrics = workspace_.metrics;
+  for (const auto& [place, name] : kQueues) {
+    metrics.Set(scheduling_metrics::kPending, {{"queue", name}}, static_cast<double>(queue_.Count(place)));
+    metrics.Count(scheduling_metrics::kIncoming, {{"queue", name}}, static_cast<double>(queue_.TakeArrivals(place)));
+  }
+  metrics.Set(scheduling_metrics::kCacheSize, {{"type", "nodes"}}, static_cast<double>(cluster_.nodes().size()));
+  metrics.Set(scheduling_metrics::kCacheSize, {{"type", "assumed_pods"}}, static_cast<double>(binder_.size()));
 }
 
 }  // namespace stowage

@@ -1,10 +1,11 @@
+import json
 import subprocess
 
 import pytest
 
 from harness.cluster import RELEASES
 from harness.control_plane import render_chart
-from harness.objects import make
+from harness.objects import make, node, pod
 
 
 def may(cluster, role, verb, resource):
@@ -44,3 +45,26 @@ def test_the_pods_meet_the_restricted_security_standard(cluster):
 def test_values_that_cannot_work_are_refused(setting):
     with pytest.raises(subprocess.CalledProcessError):
         render_chart("stowage", setting)
+
+
+@pytest.mark.parametrize("role", RELEASES)
+def test_the_deployments_own_arguments_and_files_run(cluster, role):
+    release = RELEASES[role][0]
+    kubeconfig = cluster.kubeconfig(role)
+    for name, text in cluster.api.get("ConfigMap", release, "kube-system")["data"].items():
+        (cluster.folder / name).write_text(text)
+    (container,) = cluster.api.get("Deployment", release, "kube-system")["spec"]["template"]["spec"]["containers"]
+    command, *flags = (arg.replace("/etc/stowage", str(cluster.folder)) for arg in container["args"])
+    cluster.api.create(node("n0"), pod("a", schedulerName="stowage"))
+
+    daemon = cluster.start_daemon(*flags, f"--kubeconfig={kubeconfig}")
+    daemon.wait_until_working()
+    assert command == "run"
+    assert [daemon.fetch(container[probe]["httpGet"]["path"])[0] for probe in ("livenessProbe", "readinessProbe")] == [
+        200,
+        200,
+    ]
+    if role != "rebalancer":
+        assert cluster.wait_until_bound(1) == {"a": "n0"}
+    assert daemon.terminate() == 0
+    assert {json.loads(line)["level"] for line in daemon.log().splitlines()} == {"info"}

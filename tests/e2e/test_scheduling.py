@@ -162,3 +162,13 @@ def test_binds_keep_to_the_configured_rate(cluster):
     cluster.run(clientConnection={"qps": 20, "burst": 5})
     cluster.wait_until_bound(25)
     assert time.monotonic() - started >= (25 - 5) / 20
+
+
+def test_a_backlog_of_pods_that_cannot_fit_does_not_hold_up_one_that_can(cluster):
+    cluster.api.create(node("n0"))
+    cluster.api.create_many(pod(f"huge{i}", "64") for i in range(600))
+    cluster.run(clientConnection={"qps": 5, "burst": 5}).wait_until_working()  # Two minutes of statuses are due.
+    cluster.api.create(pod("small"))
+    assert cluster.wait_until_bound(1) == {"small": "n0"}
+    wait_for("its event", lambda: cluster.events("Scheduled"))
+    assert len(cluster.events("FailedScheduling")) < 300

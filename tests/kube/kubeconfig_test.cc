@@ -65,6 +65,7 @@ TEST(Kubeconfig, ErrorsNameThePlaceAndNeverTheSecret) {
       {kCluster, "{}", "mian", "no context is named \"mian\"; did you mean \"main\"?"},
       {"{}", "{}", "", "cluster.server: is missing"},
       {"{server: 'ftp://127.0.0.1'}", "{}", "", "must start with https://"},
+      {"{server: 'https://me:hunter2@127.0.0.1'}", "{}", "", "must not hold a user name"},
       {"{server: x, certificate-authority: absent.pem}", "{}", "", "absent.pem"},
       {"{server: x, certificate-authority-data: YQ==, insecure-skip-tls-verify: true}", "{}", "", "keep one of them"},
       {kCluster, "{client-key-data: '-----hunter2'}", "", "client-key-data: is not base64"},

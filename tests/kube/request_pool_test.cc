@@ -58,6 +58,17 @@ TEST(RequestPool, WaitsOutA429UnlessTheCallerWantsToHearOfIt) {
   EXPECT_GE(Clock::now() - started, 1s);
 }
 
+TEST(RequestPool, SendsNothingWhileItMayNot) {
+  TestServer server([](const Request&) { return Response{200}; });
+  RequestPool pool(server.api(), {});
+  pool.Send(Lane::kUrgent, {.path = "/"}, [](const Response&) {});
+  for (int i = 0; i < 20; ++i) {
+    pool.Advance([] { return false; });
+    SleepFor(1ms, {});
+  }
+  EXPECT_THAT(server.requests(), testing::IsEmpty());
+}
+
 TEST(RetryDelay, OnlyRepliesThatAskForItAreRetried) {
   const struct {
     Response response;

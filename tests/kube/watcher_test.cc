@@ -100,6 +100,14 @@ TEST(Watcher, GoesOnWithoutAKindOnlyWhereItMay) {
   EXPECT_THAT(Follow({{200, "<html>"}}).batches, ElementsAre());
 }
 
+TEST(Watcher, APodWithAFieldThatCannotBeReadCountsOnlyIfItIsBound) {
+  const auto odd = [](std::string_view name, std::string_view node) {
+    return fmt::format(R"({{"metadata": {{"name": "{}", "uid": "u"}}, "spec": {{"priority": "x", "nodeName": "{}"}}}})",
+                       name, node);
+  };
+  EXPECT_THAT(Follow({Page(1, {odd("bound", "n"), odd("pending", "")})}).batches, ElementsAre("+bound listed"));
+}
+
 TEST(Watcher, PollsAKindThatCannotBeWatched) {
   const Followed followed =
       Follow({Page(1, {PodJson("a", 1)}), Page(2, {})}, {.kind = "Pod", .poll_interval = Duration(1)});

@@ -1,1 +1,1 @@
-stowage_test(live stowage_live kube_test_server)
+stowage_test(live stowage_live stowage_test_support kube_test_server)

@@ -50,6 +50,12 @@ TEST_F(Events, AFloodOfWarningsIsBoundedAndDoesNotDelayABindsEvent) {
   EXPECT_EQ(Drain().size(), 1);
 }
 
+TEST_F(Events, ABacklogStopsYieldingBeforeAnyIsDropped) {
+  for (size_t i = 0; i < EventQueue::kOverdueNews + 3; ++i) recorder->Scheduled(Named("a"), "n");
+  queue.Pump(now);
+  EXPECT_EQ(writer.In(Lane::kOverdueEvents).size(), 3);
+}
+
 TEST_F(Events, AnEventOutlivesAnOutageButNotARefusal) {
   recorder->Scheduled(Named("a"), "n");
   queue.Pump(now);

@@ -1,8 +1,7 @@
 #include "live/test_daemon.h"
 
-#include <gtest/gtest.h>
-
 #include "live/scheduling_task.h"
+#include "support/test_cluster.h"
 
 namespace stowage {
 
@@ -20,7 +19,7 @@ std::vector<std::string> HeldWriter::AnswerAll(Lane lane) {
   return answered;
 }
 
-TestDaemon::TestDaemon() { EXPECT_TRUE(runner.Configure(config_)); }
+TestDaemon::TestDaemon() { test::Unwrap(runner.Configure(config_)); }
 
 void TestDaemon::StartScheduling() {
   runner.Add(std::make_unique<SchedulingTask>(runner.workspace(), config_));
@@ -29,10 +28,8 @@ void TestDaemon::StartScheduling() {
 
 Object TestDaemon::Make(std::string_view kind, std::string_view name, std::string_view fields,
                         std::string_view metadata) {
-  const std::string json = fmt::format(
-      R"({{"metadata": {{"namespace": "ns", "name": "{0}", "uid": "uid-{0}", "resourceVersion": "{1}"{2}{3}}}, {4}}})",
-      name, ++version_, metadata.empty() ? "" : ", ", metadata, fields);
-  return decoder_.Decode(Field(*parser_.Parse(json, "test").value()), KindNamed(kind)).value();
+  const std::string stored = fmt::format("uid: uid-{}, resourceVersion: {}, {}", name, ++version_, metadata);
+  return test::DecodeAll(test::MakeObject(kind, ObjectKey("ns", name), fields, stored)).at(0);
 }
 
 Node TestDaemon::MakeNode(std::string_view name, int cpus) {

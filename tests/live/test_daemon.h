@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "formats/json_parser.h"
 #include "live/task_runner.h"
 
 namespace stowage {
@@ -29,7 +28,7 @@ class HeldWriter final : public Writer {
   std::vector<std::string> AnswerAll(Lane lane);
 
  private:
-  std::array<std::deque<Held>, 3> lanes_;
+  std::array<std::deque<Held>, kLanes.size()> lanes_;
 };
 
 // A TaskRunner with the default profile, whose API server and clock are the test itself.
@@ -56,8 +55,7 @@ class TestDaemon {
 
  private:
   SchedulerConfig config_ = PresetConfig("default").value();
-  JsonParser parser_;
-  ObjectDecoder decoder_;
+
   int version_ = 0;
 };
 

@@ -88,7 +88,10 @@ class Cluster:
     def run(self, *flags: str, kubeconfig: Path | None = None, **config: Any) -> Daemon:
         """Starts `stowage run`, as the chart's scheduler by default. Keyword arguments go into its config."""
         path = self.scheduler_config(kubeconfig or self.kubeconfig(), **config)
-        daemon = Daemon([f"--config={path}", *flags], self.new_path("stowage.log"))
+        return self.start_daemon(f"--config={path}", *flags)
+
+    def start_daemon(self, *flags: str) -> Daemon:
+        daemon = Daemon(flags, self.new_path("stowage.log"))
         self.processes.append(daemon)
         return daemon
 

@@ -29,7 +29,7 @@ class Daemon(Process):
 
     def __init__(self, flags: Sequence[str], log_path: Path) -> None:
         self.port = free_port()
-        super().__init__([BINARY, "run", "--bind-address=127.0.0.1", f"--secure-port={self.port}", *flags], log_path)
+        super().__init__([BINARY, "run", *flags, "--bind-address=127.0.0.1", f"--secure-port={self.port}"], log_path)
 
     def wait_until_working(self) -> None:
         self.wait_for_log("The cluster is loaded")
