@@ -1,5 +1,6 @@
 """`stowage run` as a cluster's scheduler, with real controllers."""
 
+import json
 import time
 
 from harness.objects import condition, make, node, pod, workload
@@ -172,3 +173,28 @@ def test_a_backlog_of_pods_that_cannot_fit_does_not_hold_up_one_that_can(cluster
     assert cluster.wait_until_bound(1) == {"small": "n0"}
     wait_for("its event", lambda: cluster.events("Scheduled"))
     assert len(cluster.events("FailedScheduling")) < 300
+
+
+def test_a_grants_annotations_go_with_the_bind_and_hold_across_a_restart(cluster):
+    def ask_for_most_of_a_card(name):
+        shared = pod(name)
+        shared["spec"]["containers"][0]["resources"]["limits"] = {"koordinator.sh/gpu": "60"}
+        cluster.api.create(shared)
+
+    def card_of(name):
+        annotations = cluster.api.get("Pod", name)["metadata"]["annotations"]
+        return json.loads(annotations["scheduling.koordinator.sh/device-allocated"])["gpu"][0]["minor"]
+
+    room = {"koordinator.sh/gpu-core": "100", "koordinator.sh/gpu-memory-ratio": "100"}
+    cards = [{"type": "gpu", "minor": minor, "health": minor != 0, "resources": room} for minor in range(3)]
+    host = node("n0")
+    host["status"]["allocatable"]["koordinator.sh/gpu"] = "300"
+    cluster.define("Device")
+    cluster.api.create(host, make("Device", "n0", spec={"devices": cards}))
+
+    for count, name in enumerate("ab", start=1):
+        ask_for_most_of_a_card(name)
+        daemon = cluster.run()
+        cluster.wait_until_bound(count)
+        daemon.kill()
+    assert {card_of("a"), card_of("b")} == {1, 2}

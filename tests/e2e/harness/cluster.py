@@ -10,6 +10,7 @@ from typing import Any
 from .api import Object
 from .control_plane import ControlPlane
 from .kubelet import Kubelet
+from .objects import custom_resource_definition
 from .proxy import Proxy
 from .stowage import Daemon
 from .system import Process, program, wait_for
@@ -100,6 +101,14 @@ class Cluster:
         argv = [program("kube-scheduler"), f"--config={path}", "--secure-port=0"]
         self.processes.append(Process(argv, self.new_path("kube-scheduler.log")))
         return self.processes[-1]
+
+    def define(self, kind: str) -> None:
+        """Adds a custom resource, which goes with its objects when the test ends."""
+        definition = custom_resource_definition(kind)
+        name = f"crd/{definition['metadata']['name']}"
+        self.api.create(definition)
+        self._cleanup.callback(self.plane.kubectl, "delete", name)
+        self.plane.kubectl("wait", "--for=condition=Established", name)
 
     def start_controllers(self) -> None:
         self.plane.start_controllers()
