@@ -1,0 +1,1 @@
+stowage_test(deploy stowage_report stowage_test_support)
