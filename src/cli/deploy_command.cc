@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cli/report_file.h"
 #include "cli/terminal.h"
 #include "cli/workload_inputs.h"
 #include "report/deploy_report.h"
@@ -23,7 +24,8 @@ class DeployCommand final : public Command {
               {kDeployStrategyNames.begin(), kDeployStrategyNames.end()}},
              {"--replicas", &replicas_, "N",
               "To add in all; for each, to add to a node; for fill, to have on a node. Default: the workload's"},
-             {"--limit", &limit_, "L", "For even, the most replicas on a node; for each and fill, the nodes to use"}},
+             {"--limit", &limit_, "L", "For even, the most replicas on a node; for each and fill, the nodes to use"},
+             report_.AsFlag()},
             "A Pod or a workload")};
   }
 
@@ -41,19 +43,24 @@ class DeployCommand final : public Command {
     if (goal.limit > 0 && goal.strategy != DeployStrategy::kEven && !goal.IsPerNode()) {
       PrintWarnings({fmt::format("--limit has no effect on the {} strategy", strategy_)});
     }
+    const Cluster& cluster = loaded.engine->cluster();
+    const std::optional before = report_.wanted() ? std::optional(Fullness(cluster)) : std::nullopt;
     STOWAGE_ASSIGN(const DeployPlan plan, PlanDeploy(workload, goal));
     PrintWarnings(loaded.engine->TakeWarnings());
+    // First, so that no pod goes down a pipe from a command that then fails.
+    if (before) STOWAGE_TRY(report_.Write(DeployPage(cluster, *before, workload.blueprint(), plan), inputs_.common));
 
     Output out = inputs_.common.OpenOutput();
     // In a pipe to kubectl, nobody would see it on standard output.
     if (plan.refusal && out.format() == Format::kYaml) PrintError(plan.refusal->message);
-    STOWAGE_TRY(ReportDeploy(loaded.engine->cluster(), workload.blueprint(), plan, out));
+    STOWAGE_TRY(ReportDeploy(cluster, workload.blueprint(), plan, out));
     STOWAGE_TRY(out.Finish());
     return plan.refusal ? ExitStatus::kConditionMet : ExitStatus::kAnswered;
   }
 
  private:
   WorkloadInputs inputs_;
+  ReportFile report_;
   std::string strategy_ = "even";
   std::optional<int64_t> replicas_;
   std::optional<int64_t> limit_;

@@ -1,4 +1,5 @@
 #include "cli/inputs.h"
+#include "cli/report_file.h"
 #include "cli/terminal.h"
 #include "report/schedule_report.h"
 #include "schedule/what_if.h"
@@ -22,6 +23,7 @@ class ScheduleCommand final : public Command {
                 {"--explain", &explain_, "", "Say what would make each unschedulable pod fit"},
                 {"--strict-budgets", &strict_budgets_, "", "Never break a disruption budget to preempt"},
                 {"--fail-on-unschedulable", &fail_on_unschedulable_, "", "Exit with 1 if a pod fits nowhere"},
+                report_.AsFlag(),
             })};
   }
 
@@ -39,6 +41,7 @@ class ScheduleCommand final : public Command {
     EngineOptions options = inputs_.Options();
     options.scheduling.strict_budgets = strict_budgets_;
     STOWAGE_ASSIGN(const std::unique_ptr<Engine> engine, Engine::Make(std::move(snapshot), config, options));
+    const std::optional before = report_.wanted() ? std::optional(Fullness(engine->cluster())) : std::nullopt;
     outcome.batch = SchedulePending(engine->scheduler());
     if (explain_) outcome.explanations = ExplainEachClass(engine->scheduler(), outcome.batch.unschedulable);
     outcome.decide_seconds = deciding.Elapsed();
@@ -47,6 +50,7 @@ class ScheduleCommand final : public Command {
     Output out = inputs_.OpenOutput();
     ReportSchedule(engine->cluster(), outcome, out);
     STOWAGE_TRY(out.Finish());
+    if (before) STOWAGE_TRY(report_.Write(SchedulePage(engine->scheduler(), *before, outcome), inputs_));
     return fail_on_unschedulable_ && !outcome.batch.unschedulable.empty() ? ExitStatus::kConditionMet
                                                                           : ExitStatus::kAnswered;
   }
@@ -61,6 +65,7 @@ class ScheduleCommand final : public Command {
   };
 
   Inputs inputs_;
+  ReportFile report_;
   WhatIf what_if_;
   std::optional<int64_t> add_nodes_;
   bool explain_ = false;

@@ -156,6 +156,10 @@ Result<> TryShares(Replicas& replicas, const std::vector<Berth>& berths, DeployP
 
 }  // namespace
 
+size_t DeployPlan::NodesUsed() const {
+  return std::ranges::count_if(added, [](const std::vector<PodId>& on_node) { return !on_node.empty(); });
+}
+
 Result<DeployPlan> PlanDeploy(Replicas& replicas, const DeployGoal& goal) {
   if (goal.replicas < 1 || goal.replicas > int64_t{limits::kReplicas}) {
     return Fail("--replicas is {}; give a number from 1 to {}", goal.replicas, limits::kReplicas);

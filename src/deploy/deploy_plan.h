@@ -13,6 +13,8 @@ struct DeployPlan {
   IdVector<NodeId, std::vector<PodId>> added;
   std::vector<PodId> pods;         // The same pods, in an order in which each passes the filters.
   std::optional<Refusal> refusal;  // With one, nothing is added.
+
+  size_t NodesUsed() const;
 };
 
 // Divides the replicas among the nodes, and leaves them placed in the cluster with their grants. Each has passed the

@@ -59,12 +59,10 @@ Result<> WritePlanManifests(const Cluster& cluster, const Blueprint& blueprint, 
 void PrintPlan(const Cluster& cluster, const Blueprint& blueprint, const DeployPlan& plan, Output& out) {
   Table nodes({"NODE", "EXISTING", "ADDED", "CAPACITY", "LIMITED BY"});
   Table grants({"POD", "NODE", "GETS"});
-  size_t used = 0;
   for (const NodeCapacity& row : plan.capacity.nodes) {
     const std::string& name = cluster.nodes().NameOf(row.node);
     const std::vector<PodId>& added = plan.added[row.node];
     if (added.empty() && row.existing == 0) continue;
-    used += added.empty() ? 0 : 1;
     nodes.Add({name, std::to_string(row.existing), std::to_string(added.size()), std::to_string(row.capacity),
                DescribeLimit(row)});
     for (const PodId pod : added) {
@@ -77,7 +75,7 @@ void PrintPlan(const Cluster& cluster, const Blueprint& blueprint, const DeployP
   grants.Print(out);
   if (std::ranges::any_of(plan.pods, [&](PodId pod) { return cluster.GrantOf(pod) != nullptr; })) out.Line();
   out.Line(fmt::format("{} of {} planned on {}, by the {} strategy.", Counted(plan.pods.size(), "replica"),
-                       blueprint.Title(), Counted(used, "node"), kDeployStrategyNames.at(Index(plan.goal.strategy))),
+                       blueprint.Title(), Counted(plan.NodesUsed(), "node"), kDeployStrategyNames.at(Index(plan.goal.strategy))),
            Tone::kGood);
   out.Line("Nothing was created. To create them, add: -o yaml | kubectl create -f -", Tone::kFaint);
 }

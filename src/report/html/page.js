@@ -157,7 +157,7 @@ function tableSection(table) {
 function gpuSection(nodes) {
   const drawCard = ({ index, before, after, healthy }) => {
     const use = healthy ? make("span", "", change(before, after)) : make("span", "bad", "unhealthy");
-    return make("div", "gpu", make("p", "", make("span", "faint", `${index}`), use), bar(before, after));
+    return make("div", "gpu", make("p", "", make("span", "faint", `#${index}`), use), bar(before, after));
   };
   const cardsColumn = {
     title: "Cards",

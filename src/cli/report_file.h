@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "cli/inputs.h"
+#include "report/html/command_pages.h"
+
+namespace stowage {
+
+// --report.
+struct ReportFile {
+  std::string path;
+
+  Flag AsFlag() { return {"--report", &path, "FILE", "Also write the result as one self-contained HTML page"}; }
+  bool wanted() const { return !path.empty(); }
+  // Will not replace a file that is not named as HTML, which may be an input named by mistake.
+  [[nodiscard]] Result<> Write(const Page& page, const Inputs& inputs) const;
+};
+
+}  // namespace stowage

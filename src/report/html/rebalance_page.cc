@@ -1,0 +1,133 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "cluster/trial.h"
+#include "rebalance/plan.h"
+#include "report/html/command_pages.h"
+#include "schedule/replacement.h"
+#include "schedule/scheduler.h"
+
+namespace stowage {
+namespace {
+
+// A strategy with a target aims at fewer overutilized nodes, and one without at more empty ones.
+Page::Figure AimOf(const Survey& survey) {
+  const bool empties = survey.upper.empty();
+  const auto count = [&](Survey::Load Survey::Row::* when) {
+    return std::ranges::count(survey.nodes, empties ? NodeClass::kEmpty : NodeClass::kOverutilized,
+                              [&](const Survey::Row& row) { return (row.*when).node_class; });
+  };
+  const auto before = count(&Survey::Row::before);
+  const auto after = count(&Survey::Row::after);
+  const bool gains = empties ? after > before : after < before || after == 0;
+  return {empties ? "Empty nodes" : "Overutilized nodes", DescribeChange(std::to_string(before), std::to_string(after)),
+          gains     ? Tone::kGood
+          : empties ? Tone::kPlain
+                    : Tone::kBad};
+}
+
+Page::Load LoadOf(const Survey& survey, bool is_only_one) {
+  Page::Load load{
+      .title = is_only_one ? "Nodes" : "Nodes: " + survey.strategy,
+      .about = fmt::format("{}, against the thresholds of {} in profile {}.",
+                           survey.measured ? "Measured usage" : "What pods request", survey.strategy, survey.profile),
+      .lower = survey.lower,
+      .upper = survey.upper};
+  for (const std::string& resource : survey.resources) load.resources.push_back(TitleOfResource(resource));
+  for (const Survey::Row& row : survey.nodes) {
+    const NodeClass before = row.before.node_class;
+    const NodeClass after = row.after.node_class;
+    const bool is_mended = before != after && (before == NodeClass::kOverutilized || after == NodeClass::kEmpty);
+    load.rows.push_back({row.node, row.before.percent, row.after.percent, DescribeChange(NameOf(before), NameOf(after)),
+                         after == NodeClass::kOverutilized ? Tone::kBad
+                         : is_mended                       ? Tone::kGood
+                                                           : Tone::kPlain,
+                         row.blocker.empty() ? row.reason : row.blocker});
+  }
+  return load;
+}
+
+Page::Listing MoveListing(const Plan& plan) {
+  Page::Listing listing{.title = plan.mode == PlanMode::kUnverified ? "Evictions" : "Moves",
+                        .about = "A wave starts once the pods of the wave before it have been replaced.",
+                        .columns = {"Wave", "Pod", "From", "To", "Strategy", "Why", "Note"}};
+  for (const Move& move : plan.moves) {
+    std::vector<std::string> notes;
+    if (move.only_replica) notes.emplace_back("the only replica: down until it is replaced");
+    if (!move.waits_for.empty()) notes.push_back(move.waits_for);
+    const std::string others = move.other_landings > 0 ? " or " + Counted(move.other_landings, "other") : "";
+    listing.rows.push_back({fmt::format("Wave {}", move.wave), move.pod, move.from, move.to + others, move.strategy,
+                            move.reason, Join(notes, "; ")});
+  }
+  return listing;
+}
+
+Page::Listing KeptListing(const Plan& plan) {
+  Page::Listing listing{
+      "Kept", "Pods that a strategy proposed, and why they stay.", {"Pod", "Node", "Strategy", "Why"}};
+  for (const KeptPod& kept : plan.kept) listing.rows.push_back({kept.pod, kept.node, kept.strategy, kept.reason});
+  return listing;
+}
+
+Page::Listing NoteListing(const Plan& plan) {
+  Page::Listing listing{.title = "Notes", .about = "What to know before acting on this plan.", .columns = {"Note"}};
+  for (const std::string& note : plan.notes) listing.rows.push_back({note});
+  return listing;
+}
+
+void PlayMoves(Scheduler& scheduler, const Plan& plan, Trial& trial) {
+  const Cluster& cluster = scheduler.cluster();
+  for (const Move& move : plan.moves) {
+    const std::optional<PodId> pod = cluster.FindPod(move.pod);
+    if (!pod || !cluster.NodeOf(*pod)) continue;
+    trial.Unplace(*pod);
+    const std::optional<NodeId> node = cluster.nodes().Find(move.to);
+    if (!node) continue;
+    const PodId replacement = trial.AddPod(ReplacementFor(cluster.pod(*pod)));
+    const PodClass& pod_class = cluster.ClassOf(replacement);
+    const Profile* profile = scheduler.profiles().Find(pod_class.spec->scheduler_name);
+    const bool fits = profile && profile->framework->Fits(pod_class, *node);
+    trial.Place(replacement, *node, fits ? profile->framework->Reserve(pod_class, *node) : nullptr);
+  }
+}
+
+std::string RebalanceHeadline(const Plan& plan) {
+  if (plan.moves.empty()) return "Nothing to move";
+  const std::string waves = plan.Waves() > 1 ? fmt::format(", in {} waves", plan.Waves()) : "";
+  return fmt::format("{} {}{}", plan.mode == PlanMode::kUnverified ? "Evict" : "Move",
+                     Counted(plan.moves.size(), "pod"), waves);
+}
+
+std::string_view DescribeMode(PlanMode mode) {
+  if (mode == PlanMode::kUnverified)
+    return "Landings are not verified, so the figures after leave the evicted pods out.";
+  return mode == PlanMode::kSteered ? "Room is held for each pod on the node that it moves to."
+                                    : "Each landing is predicted with the pod's own scheduling profile.";
+}
+
+}  // namespace
+
+Page RebalancePage(Scheduler& scheduler, const Plan& plan) {
+  Cluster& cluster = scheduler.cluster();
+  Page page{
+      .kind = "Rebalancing plan",
+      .headline = RebalanceHeadline(plan),
+      .context = fmt::format("Planned on {}. {}", Counted(cluster.nodes().size(), "node"), DescribeMode(plan.mode))};
+  for (const Survey& survey : plan.surveys) {
+    page.figures.push_back(AimOf(survey));
+    page.loads.push_back(LoadOf(survey, plan.surveys.size() == 1));
+  }
+  page.figures.push_back({"Pods to move", std::to_string(plan.moves.size())});
+  page.figures.push_back({"Pods kept", std::to_string(plan.kept.size())});
+  page.listings = {MoveListing(plan), KeptListing(plan), NoteListing(plan)};
+
+  const Fullness before(cluster);
+  Trial trial(cluster);
+  PlayMoves(scheduler, plan, trial);
+  if (page.loads.empty()) page.loads.push_back(before.Requests(cluster));
+  before.AddFigures(cluster, page);
+  before.AddGpus(cluster, page);
+  return page;
+}
+
+}  // namespace stowage

@@ -1,0 +1,121 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "report/html/command_pages.h"
+#include "report/parts.h"
+#include "report/schedule_report.h"
+
+namespace stowage {
+namespace {
+
+// Each fix is tried on the cluster, so a flood of unlike pods would take long.
+constexpr size_t kMostExplained = 200;
+constexpr size_t kNearestShown = 2;
+
+// The pods of each class, the largest group first.
+std::vector<std::vector<const PodRemark*>> GroupByClass(const Cluster& cluster, const std::vector<PodRemark>& pods) {
+  std::vector<std::vector<const PodRemark*>> groups;
+  FlatMap<uint64_t, size_t> positions;
+  for (const PodRemark& each : pods) {
+    const auto [entry, is_new] = positions.try_emplace(cluster.ClassOf(each.pod).serial, groups.size());
+    if (is_new) groups.emplace_back();
+    groups[entry->second].push_back(&each);
+  }
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.size(); });
+  return groups;
+}
+
+struct Advice {
+  std::string nearest;
+  std::string fixes;
+};
+
+Advice AdviceOn(Scheduler& scheduler, PodId pod) {
+  const Explanation explanation = Explain(scheduler, pod);
+  std::vector<std::string> nearest;
+  std::vector<std::string> fixes;
+  for (const NearMiss& miss : explanation.nearest) {
+    if (nearest.size() == kNearestShown) break;
+    nearest.push_back(scheduler.cluster().nodes().NameOf(miss.node) + ": " + Join(miss.shortfalls, "; "));
+  }
+  fixes.reserve(explanation.fixes.size());
+  for (const Fix& fix : explanation.fixes) fixes.push_back("• " + fix.summary);
+  return {Join(nearest, "\n"), fixes.empty() ? "No single change was found." : Join(fixes, "\n")};
+}
+
+// A row for each pod, so that any of them can be searched for. Replicas point to the first of their kind.
+Page::Listing PendingListing(Scheduler& scheduler, const std::vector<PodRemark>& pods) {
+  const Cluster& cluster = scheduler.cluster();
+  Page::Listing listing{.title = "Pending",
+                        .about = "These pods fit on no node. Each fix has been tried, and is enough for one pod.",
+                        .columns = {"Pod", "Why", "Nearest nodes", "What would make it fit"},
+                        .urgent = true};
+  std::vector<std::vector<std::string>> replicas;
+  for (const auto& group : GroupByClass(cluster, pods)) {
+    const std::string first = cluster.pod(group[0]->pod).meta.Key();
+    const Advice advice = listing.rows.size() < kMostExplained ? AdviceOn(scheduler, group[0]->pod)
+                                                               : Advice{.fixes = "Run: stowage explain " + first};
+    const std::string others = group.size() > 1 ? fmt::format("\nand {} like it", group.size() - 1) : "";
+    listing.rows.push_back({first + others, group[0]->text, advice.nearest, advice.fixes});
+    for (const PodRemark* other : std::span(group).subspan(1)) {
+      replicas.push_back({cluster.pod(other->pod).meta.Key(), "As for " + first, "", ""});
+    }
+  }
+  std::ranges::move(replicas, std::back_inserter(listing.rows));
+  return listing;
+}
+
+Page::Listing PlacementListing(const Cluster& cluster, const BatchResult& batch) {
+  Page::Listing listing{"Placements", "In the order of decision.", {"Pod", "Node", "Gets", "Preempts"}};
+  for (const Placement& each : batch.placements) {
+    listing.rows.push_back({cluster.pod(each.pod).meta.Key(), cluster.nodes().NameOf(each.node),
+                            DescribeGrant(each.grant.get()), DescribeVictims(cluster, each)});
+  }
+  return listing;
+}
+
+Page::Listing LeftOutListing(const Cluster& cluster, const ScheduleOutcome& outcome) {
+  Page::Listing listing{"Other pods", "Pods that need a look for another reason.", {"Pod", "Why"}};
+  for (const PodRemark& each : outcome.batch.skipped) {
+    listing.rows.push_back({cluster.pod(each.pod).meta.Key(), "Skipped: " + each.text});
+  }
+  for (const std::string& pod : outcome.unmanaged) {
+    listing.rows.push_back({pod, "Its node is drained, and no controller would make it again"});
+  }
+  return listing;
+}
+
+std::string ScheduleHeadline(const BatchResult& batch) {
+  const size_t placed = batch.placements.size();
+  const size_t tried = placed + batch.unschedulable.size();
+  if (tried == 0) return "There are no pods to place";
+  if (placed == tried) return placed == 1 ? "The one pending pod fits" : fmt::format("All {} pending pods fit", placed);
+  return fmt::format("{} of {} {} nowhere", tried - placed, Counted(tried, "pod"),
+                     tried - placed == 1 ? "fits" : "fit");
+}
+
+}  // namespace
+
+Page SchedulePage(Scheduler& scheduler, const Fullness& before, const ScheduleOutcome& outcome) {
+  const Cluster& cluster = scheduler.cluster();
+  const BatchResult& batch = outcome.batch;
+  Page page{.kind = "Scheduling preview",
+            .headline = ScheduleHeadline(batch),
+            .context = fmt::format("Tried on a model of {}; the cluster was not changed.",
+                                   Counted(cluster.nodes().size(), "node")),
+            .figures = {{"Placed", std::to_string(batch.placements.size())},
+                        {"Pending", std::to_string(batch.unschedulable.size()),
+                         batch.unschedulable.empty() ? Tone::kGood : Tone::kBad}},
+            .loads = {before.Requests(cluster)}};
+  size_t preempted = 0;
+  for (const Placement& each : batch.placements) preempted += each.preempted.size();
+  if (preempted > 0) page.figures.push_back({"Preempted", std::to_string(preempted), Tone::kBad});
+  before.AddFigures(cluster, page);
+  before.AddGpus(cluster, page);
+  page.listings.push_back(PendingListing(scheduler, batch.unschedulable));
+  page.listings.push_back(PlacementListing(cluster, batch));
+  page.listings.push_back(LeftOutListing(cluster, outcome));
+  return page;
+}
+
+}  // namespace stowage

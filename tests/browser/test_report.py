@@ -1,0 +1,129 @@
+import pytest
+from selenium.webdriver.common.by import By
+
+POLICY = {
+    "apiVersion": "descheduler/v1alpha2",
+    "kind": "DeschedulerPolicy",
+    "profiles": [
+        {
+            "name": "default",
+            "plugins": {"balance": {"enabled": ["LowNodeUtilization"]}},
+            "pluginConfig": [
+                {"name": "LowNodeUtilization", "args": {"thresholds": {"cpu": 20}, "targetThresholds": {"cpu": 60}}}
+            ],
+        }
+    ],
+}
+
+
+def node(name, cpu="10", **more):
+    room = {"cpu": cpu, "memory": "64Gi", "pods": "110", **more}
+    return {"kind": "Node", "metadata": {"name": name}, "status": {"allocatable": room}}
+
+
+def pod(name, cpu="1", on="", owner=None, **more):
+    owners = [{"kind": "ReplicaSet", "name": owner, "uid": owner, "controller": True}] if owner else []
+    container = {"name": "main", "resources": {"limits": {"cpu": cpu, **more}}}
+    metadata = {"name": name, "ownerReferences": owners}
+    return {"kind": "Pod", "metadata": metadata, "spec": {"nodeName": on, "containers": [container]}}
+
+
+def section(browser, title):
+    return browser.find_element(By.XPATH, f"//section[h2='{title}']")
+
+
+def rows(browser, title):
+    script = "return [...arguments[0].querySelector('tbody').rows].map(r => [...r.cells].map(c => c.textContent))"
+    return browser.execute_script(script, section(browser, title))
+
+
+def text(browser, selector):
+    return browser.find_element(By.CSS_SELECTOR, selector).text
+
+
+def click(browser, title, label):
+    button = section(browser, title).find_element(By.XPATH, f".//button[.='{label}']")
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", button)
+    button.click()
+
+
+def test_schedule_shows_loads_cards_and_what_would_place_the_rest(report, browser):
+    gpus = node("gpus", **{"nvidia.com/gpu": "2"})
+    report(
+        "schedule", [gpus, pod("old", "2", on="gpus"), pod("share", **{"koordinator.sh/gpu": "40"}), pod("big", "9")]
+    )
+
+    assert text(browser, "h1") == "1 of 2 pods fits nowhere"
+    assert rows(browser, "Nodes") == [["gpus", "20% → 30%", "0%", "1% → 2%"]]
+    assert rows(browser, "Placements") == [["default/share", "gpus", "GPU 0"]]
+    assert [card.text.split("\n") for card in browser.find_elements(By.CLASS_NAME, "gpu")] == [
+        ["#0", "0% → 40%"],
+        ["#1", "0%"],
+    ]
+    [[name, why, nearest, fixes]] = rows(browser, "Pending")
+    assert (name, why) == ("default/big", "0/1 nodes are available: 1 Insufficient cpu.")
+    assert "2 cpu short" in nearest and "cpu" in fixes
+
+
+def test_rebalance_shows_thresholds_waves_and_kept_pods(report, browser):
+    crowd = [pod(f"web-{i}", on="hot", owner="web") for i in range(3)]
+    plan = report("rebalance", [node("hot"), node("cool"), pod("bare", "6", on="hot"), *crowd], policy=POLICY)
+
+    assert text(browser, "h1") == "Move 3 pods, in 3 waves"
+    assert "Overutilized nodes\n1 → 0" in text(browser, "#figures")
+    assert {row[0]: row[1] for row in rows(browser, "Nodes")} == {"hot": "90% → 60%", "cool": "0% → 30%"}
+    assert (text(browser, ".rule.lower span"), text(browser, ".rule.upper span")) == ("20%", "60%")
+    moves = [[f"Wave {move['wave']}", move["pod"], move["from"], move["to"]] for move in plan["moves"]]
+    assert [row[:4] for row in rows(browser, "Moves")] == moves
+    assert [(row[0], row[-1]) for row in rows(browser, "Kept")] == [("default/bare", plan["kept"][0]["reason"])]
+
+
+def test_deploy_shows_the_plan_or_the_refusal(report, browser):
+    report("deploy", [node("a", "2"), node("b")], "--replicas=3", "--pin-cpus", workload=pod("web", "1500m"))
+    assert text(browser, "h1") == "3 replicas of default/web go on 2 nodes"
+    assert rows(browser, "Capacity") == [["a", "0", "1", "1", "cpu"], ["b", "0", "2", "6", "cpu"]]
+    assert rows(browser, "New replicas")[0] == ["default/web-1", "a", "cores 0:100,1:50"]
+
+    refusal = report("deploy", [node("a", "2")], "--replicas=3", status=1, workload=pod("web"))
+    assert text(browser, "h1") == "No plan for default/web"
+    assert refusal["message"] in text(browser, "#context")
+
+
+def test_an_empty_cluster_still_gives_a_page(report, browser):
+    report("schedule", [])
+    assert text(browser, "h1") == "There are no pods to place"
+
+
+@pytest.mark.parametrize("name", ["</script><b id=bold>x", "<!--<script>", "<i id=bold>&amp;\"'{data}\\ \u2028ü"])
+def test_names_stay_text(report, browser, name):
+    report("deploy", [node(name, **{"nvidia.com/gpu": "1"})], workload=pod(name))
+
+    assert rows(browser, "New replicas") == [[f"default/{name}-1", name]]
+    assert rows(browser, "Nodes")[0][0] == rows(browser, "GPU cards")[0][0] == name
+    assert browser.find_elements(By.ID, "bold") == []
+
+
+def test_five_thousand_nodes_draw_few_rows_and_can_be_searched_and_sorted(report, browser):
+    nodes = [node(f"node-{i}", cpu="1" if i == 77 else "10") for i in range(5000)]
+    report("schedule", nodes + [pod(f"old-{i}", on=f"node-{i}") for i in range(5000)] + [pod("new")])
+    assert browser.execute_script("return document.querySelectorAll('*').length") < 1000
+
+    click(browser, "Nodes", "Show 200 more")
+    assert len(rows(browser, "Nodes")) == 215
+
+    click(browser, "Nodes", "CPU")
+    click(browser, "Nodes", "CPU")
+    assert rows(browser, "Nodes")[0][:2] == ["node-77", "100%"]
+
+    browser.find_element(By.ID, "search").send_keys("NODE 4999")
+    assert [row[0] for row in rows(browser, "Nodes")] == ["node-4999"]
+    assert "Nothing here matches." in section(browser, "Placements").text
+
+
+def test_a_report_that_cannot_be_written_is_an_error_and_replaces_no_input(stowage, tmp_path):
+    missing = stowage("schedule", [node("a")], "--report", tmp_path / "absent/report.html")
+    assert missing.returncode == 2 and "No such file or directory" in missing.stderr
+
+    mistaken = stowage("schedule", [node("a")], "--report", tmp_path / "filename.json")
+    assert mistaken.returncode == 2 and "is not an .html file" in mistaken.stderr
+    assert (tmp_path / "filename.json").read_text().startswith("{")
