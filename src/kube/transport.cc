@@ -17,7 +17,19 @@ namespace {
 template <class T, auto Free>
 using CurlOwned = std::unique_ptr<T, decltype([](T* owned) { Free(owned); })>;
 
-class CurlList {
+// Without a time limit on unacknowledged data, a server that vanished would hold its connection for a quarter hour.
+int PrepareSocket(void* /*context*/, curl_socket_t socket, curlsocktype /*purpose*/) {
+  constexpr unsigned kSilenceMillis = 30'000;
+  setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &kSilenceMillis, sizeof kSilenceMillis);
+  fcntl(socket, F_SETFD, FD_CLOEXEC);
+  return CURL_SOCKOPT_OK;
+}
+
+long WholeMillis(Duration duration) { return std::chrono::ceil<std::chrono::milliseconds>(duration).count(); }
+
+}  // namespace
+
+class Transport::CurlList {
  public:
   CurlList() = default;
   CurlList(const CurlList&) = delete;
@@ -32,7 +44,7 @@ class CurlList {
 };
 
 // How to reach the server. curl verifies the name in the URL, so tls-server-name goes there and is routed to the host.
-struct Route {
+struct Transport::Route {
   explicit Route(const Access& access) : base_url(access.server) {
     const CurlOwned<CURLU, curl_url_cleanup> url(curl_url());
     curl_url_set(url.get(), CURLUPART_URL, access.server.c_str(), 0);
@@ -57,18 +69,6 @@ struct Route {
   CurlList connect_to;
   bool is_loopback = false;
 };
-
-// Without a time limit on unacknowledged data, a server that vanished would hold its connection for a quarter hour.
-int PrepareSocket(void* /*context*/, curl_socket_t socket, curlsocktype /*purpose*/) {
-  constexpr unsigned kSilenceMillis = 30'000;
-  setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &kSilenceMillis, sizeof kSilenceMillis);
-  fcntl(socket, F_SETFD, FD_CLOEXEC);
-  return CURL_SOCKOPT_OK;
-}
-
-long WholeMillis(Duration duration) { return std::chrono::ceil<std::chrono::milliseconds>(duration).count(); }
-
-}  // namespace
 
 // One curl handle, which serves request after request.
 class Transport::Transfer {

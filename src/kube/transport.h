@@ -30,6 +30,8 @@ class Transport {
   void Abandon();
 
  private:
+  class CurlList;
+  struct Route;
   class Transfer;
   struct State;
   std::unique_ptr<State> state_;
