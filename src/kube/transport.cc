@@ -14,9 +14,6 @@
 namespace stowage {
 namespace {
 
-template <class T, auto Free>
-using CurlOwned = std::unique_ptr<T, decltype([](T* owned) { Free(owned); })>;
-
 // Without a time limit on unacknowledged data, a server that vanished would hold its connection for a quarter hour.
 int PrepareSocket(void* /*context*/, curl_socket_t socket, curlsocktype /*purpose*/) {
   constexpr unsigned kSilenceMillis = 30'000;
@@ -46,12 +43,12 @@ class Transport::CurlList {
 // How to reach the server. curl verifies the name in the URL, so tls-server-name goes there and is routed to the host.
 struct Transport::Route {
   explicit Route(const Access& access) : base_url(access.server) {
-    const CurlOwned<CURLU, curl_url_cleanup> url(curl_url());
+    const std::unique_ptr<CURLU, void (*)(CURLU*)> url(curl_url(), curl_url_cleanup);
     curl_url_set(url.get(), CURLUPART_URL, access.server.c_str(), 0);
     const auto part = [&](CURLUPart which) {
       char* text = nullptr;
       curl_url_get(url.get(), which, &text, CURLU_DEFAULT_PORT);
-      const CurlOwned<char, curl_free> owned(text);
+      const std::unique_ptr<char, void (*)(void*)> owned(text, curl_free);
       return std::string(text ? text : "");
     };
     const std::string host = part(CURLUPART_HOST);
