@@ -30,8 +30,7 @@ Replicas MakeReplicas(Engine& engine, Pod pod) {
   return Replicas::Of({.workload = {.meta = pod.meta, .kind = "Pod", .pod_template = pod}}, engine.scheduler()).value();
 }
 
-void CountPinned(benchmark::State& state) {
-  const std::vector<NodeCores> nodes = MakeUnlikeCores(state.range(0));
+void CountAll(benchmark::State& state, const std::vector<NodeCores>& nodes) {
   const CoreRequest request = *CoreRequest::Of(1300, 100);
   int64_t total = 0;
   for (auto _ : state) {
@@ -41,7 +40,19 @@ void CountPinned(benchmark::State& state) {
   }
   state.counters["replicas"] = static_cast<double>(total);
 }
+
+void CountPinned(benchmark::State& state) { CountAll(state, MakeUnlikeCores(state.range(0))); }
 BENCHMARK(CountPinned)->ArgName("oversell")->Arg(1)->Arg(2)->Unit(benchmark::kMillisecond);
+
+void CountPinnedByNumaNode(benchmark::State& state) {
+  std::vector<NodeCores> nodes = MakeUnlikeCores(1);
+  for (NodeCores& node : nodes) {
+    for (Core& core : node.cores) core.zone = core.id / 32;
+    node.zones = {{0}, {1}};
+  }
+  CountAll(state, nodes);
+}
+BENCHMARK(CountPinnedByNumaNode)->Unit(benchmark::kMillisecond);
 
 // The same through the whole profile. A cold run also reads every node's annotation.
 void PinnedCapacity(benchmark::State& state) {

@@ -18,6 +18,7 @@ class LoadSolver {
  public:
   LoadSolver(CorePool pool, const CoreRequest& request)
       : cores_(pool.cores), request_(request), loads_(cores_.size()), takes_parts_(cores_.size(), 1) {
+    trades_.reserve(2 * cores_.size());
     if (pool.may_share >= std::ssize(cores_)) return;
     for (size_t i = 0; i < cores_.size(); ++i) {
       if (!cores_[i].shared && cores_[i].free > 0) unshared_.push_back(i);
@@ -62,23 +63,41 @@ class LoadSolver {
     }
   }
 
+  // Quickselect: trades have few distinct prices, so this takes a few passes where a sort would take many.
+  bool GiveCheapest(int64_t wholes) {
+    std::span<Trade> open = trades_;
+    while (wholes > 0 && !open.empty()) {
+      const Trade pivot = open[open.size() / 2];
+      const std::span<Trade> dearer =
+          std::ranges::partition(open, [&](const Trade& each) { return !pivot.IsCheaperThan(each); });
+      const std::span<Trade> rest = open.first(open.size() - dearer.size());
+      const size_t cheaper = rest.size() - std::ranges::partition(rest, [&](const Trade& each) {
+                                             return each.IsCheaperThan(pivot);
+                                           }).size();
+      int64_t offered = 0;
+      for (const Trade& trade : rest.first(cheaper)) offered += trade.wholes;
+      open = offered >= wholes ? rest.first(cheaper) : dearer;
+      if (offered >= wholes) continue;
+      for (const Trade& trade : rest) {
+        const int64_t given = std::min(wholes, trade.wholes);
+        loads_[trade.core].wholes += given;
+        wholes -= given;
+      }
+    }
+    return wholes == 0;
+  }
+
   bool SolveWindow(int64_t replicas) {
     trades_.clear();
     for (size_t core = 0; core < cores_.size(); ++core) AddHull(core, replicas);
-    std::ranges::sort(trades_, [](const Trade& a, const Trade& b) { return a.IsCheaperThan(b); });
     std::ranges::fill(loads_, CoreLoad{});
-    int64_t wholes = replicas * request_.whole;
-    for (const Trade& trade : trades_) {
-      const int64_t given = std::min(wholes, trade.wholes);
-      loads_[trade.core].wholes += given;
-      wholes -= given;
-    }
+    if (!GiveCheapest(replicas * request_.whole)) return false;
     int64_t parts = request_.part > 0 ? replicas : 0;
     for (size_t core = 0; core < cores_.size() && parts > 0; ++core) {
       loads_[core].parts = std::min(parts, PartsBeside(core, loads_[core].wholes, replicas));
       parts -= loads_[core].parts;
     }
-    return wholes == 0 && parts == 0;
+    return parts == 0;
   }
 
   std::span<const Core> cores_;

@@ -13,7 +13,7 @@
 namespace stowage {
 namespace {
 
-constexpr int64_t kMostOversell = 1000;
+constexpr int64_t kMostOversell = 100;
 constexpr std::string_view kTopologyKind = "NodeResourceTopology";
 
 // {"0": 100, "1": 40}, in order of core.

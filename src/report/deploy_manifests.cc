@@ -1,5 +1,7 @@
 #include "report/deploy_manifests.h"
 
+#include <algorithm>
+#include <cctype>
 #include <map>
 
 #include "base/text.h"
@@ -12,9 +14,22 @@ namespace {
 
 using TextMap = std::map<std::string, std::string, std::less<>>;
 
+// An unquoted word stays unquoted, so that kubectl reads 0644 or yes just as it would have in the workload.
+JsonWriter& CopyAsWritten(Field value, JsonWriter& json) {
+  if (!value.IsContainer()) {
+    const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '+'; };
+    const bool is_bare = value.Is(Document::Type::kPlain) && std::ranges::all_of(value.Text(), is_word);
+    return is_bare && !value.Text().empty() ? json.Raw(value.Text()) : json.Value(value);
+  }
+  const bool is_object = value.Is(Document::Type::kObject);
+  is_object ? json.BeginObject() : json.BeginArray();
+  for (const Field child : value.Peek()) CopyAsWritten(child, is_object ? json.Key(child.key()) : json);
+  return is_object ? json.EndObject() : json.EndArray();
+}
+
 void CopyMembersBut(Field object, std::initializer_list<std::string_view> left_out, JsonWriter& json) {
   for (const Field member : object.Members()) {
-    if (!Contains(left_out, member.key())) json.Key(member.key()).Value(member);
+    if (!Contains(left_out, member.key())) CopyAsWritten(member, json.Key(member.key()));
   }
 }
 
@@ -70,7 +85,7 @@ void WriteVolumes(Field written, const Workload& workload, const Pod& pod, JsonW
   }
   for (const Field volume : written.Items()) {
     if (std::ranges::find(templates, volume["name"].Text(), &ClaimTemplate::name) == templates.end())
-      json.Value(volume);
+      CopyAsWritten(volume, json);
   }
   json.EndArray();
 }
@@ -94,7 +109,7 @@ std::string PodManifest(const Cluster& cluster, const Blueprint& blueprint, PodI
     WriteAffinityTo(node, spec["affinity"], json);
   } else {
     json.Member("nodeName", node);
-    if (spec["affinity"]) json.Key("affinity").Value(spec["affinity"]);
+    if (spec["affinity"]) CopyAsWritten(spec["affinity"], json.Key("affinity"));
   }
   CopyMembersBut(spec, {"nodeName", "affinity", "volumes", "ephemeralContainers"}, json);
   WriteVolumes(spec["volumes"], blueprint.workload, pod, json);
@@ -114,7 +129,7 @@ std::vector<std::string> ManifestsFor(const Cluster& cluster, const Blueprint& b
     JsonWriter json;
     BeginManifest("PersistentVolumeClaim", claim->meta, TextMapOf(metadata["labels"]),
                   TextMapOf(metadata["annotations"]), json);
-    manifests.push_back(json.Key("spec").Value(written["spec"]).EndObject().Take());
+    manifests.push_back(CopyAsWritten(written["spec"], json.Key("spec")).EndObject().Take());
   }
   manifests.push_back(PodManifest(cluster, blueprint, pod));
   return manifests;

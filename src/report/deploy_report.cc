@@ -48,8 +48,8 @@ void WritePlanJson(const Cluster& cluster, const DeployPlan& plan, Output& out) 
 
 Result<> WritePlanManifests(const Cluster& cluster, const Blueprint& blueprint, const DeployPlan& plan, Output& out) {
   for (const PodId pod : plan.pods) {
-    for (const std::string& json : ManifestsFor(cluster, blueprint, pod)) {
-      STOWAGE_ASSIGN(const std::string yaml, JsonToYaml(json));
+    for (const std::string& manifest : ManifestsFor(cluster, blueprint, pod)) {
+      STOWAGE_ASSIGN(const std::string yaml, JsonToYaml(manifest));
       out.Verbatim("---\n" + yaml);
     }
   }
@@ -75,7 +75,8 @@ void PrintPlan(const Cluster& cluster, const Blueprint& blueprint, const DeployP
   grants.Print(out);
   if (std::ranges::any_of(plan.pods, [&](PodId pod) { return cluster.GrantOf(pod) != nullptr; })) out.Line();
   out.Line(fmt::format("{} of {} planned on {}, by the {} strategy.", Counted(plan.pods.size(), "replica"),
-                       blueprint.Title(), Counted(plan.NodesUsed(), "node"), kDeployStrategyNames.at(Index(plan.goal.strategy))),
+                       blueprint.Title(), Counted(plan.NodesUsed(), "node"),
+                       kDeployStrategyNames.at(Index(plan.goal.strategy))),
            Tone::kGood);
   out.Line("Nothing was created. To create them, add: -o yaml | kubectl create -f -", Tone::kFaint);
 }

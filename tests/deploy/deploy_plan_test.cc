@@ -108,6 +108,13 @@ TEST(DeployReport, ManifestsHoldTheirRoomAndCoresWhenReadBack) {
   EXPECT_EQ(row.capacity, 0);
 }
 
+TEST(DeployReport, UnquotedValuesKeepTheirMeaning) {
+  const std::string workload =
+      MakePod("web").Spec("hostPID: yes, hostname: 'no', volumes: [{name: a-b, secret: {defaultMode: 0644}}]");
+  EXPECT_THAT(Reported({MakeNode("a"), workload}, 1, Format::kYaml),
+              AllOf(HasSubstr("hostPID: yes\n"), HasSubstr("hostname: \"no\"\n"), HasSubstr("defaultMode: 0644\n")));
+}
+
 TEST(DeployReport, ACopyOfAStoredPodDropsWhatItsNodeGaveIt) {
   const std::string stored =
       MakePod("web")

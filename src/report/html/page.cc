@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "base/text.h"
 #include "page_assets.h"
@@ -17,9 +18,9 @@ void WritePercents(std::string_view key, const std::vector<double>& percents, Js
   json.EndArray();
 }
 
-// The nodes that change most come first, and then the fullest.
+// The nodes in trouble come first, then those that are mended; within each, those that change most, then the fullest.
 std::vector<const Page::Load::Row*> ByInterest(const Page::Load& load) {
-  std::vector<std::pair<std::pair<double, double>, const Page::Load::Row*>> ranked;
+  std::vector<std::pair<std::tuple<bool, bool, double, double>, const Page::Load::Row*>> ranked;
   for (const Page::Load::Row& row : load.rows) {
     double change = 0;
     double fullest = 0;
@@ -27,7 +28,7 @@ std::vector<const Page::Load::Row*> ByInterest(const Page::Load& load) {
       change = std::max(change, std::abs(row.after[i] - row.before[i]));
       fullest = std::max(fullest, row.after[i]);
     }
-    ranked.push_back({{-change, -fullest}, &row});
+    ranked.push_back({{row.tone != Tone::kBad, row.tone != Tone::kGood, -change, -fullest}, &row});
   }
   std::ranges::sort(ranked);
   std::vector<const Page::Load::Row*> rows(ranked.size());

@@ -4,10 +4,10 @@
 // only its first rows, so the size of the cluster does not slow it.
 
 const FIRST_ROWS = 15;
+const FIRST_URGENT_ROWS = 6; // They come first, and must not push the charts out of sight.
 const MORE_ROWS = 200;
 const collator = new Intl.Collator("en", { numeric: true });
 
-const count = (number) => number.toLocaleString("en");
 const percent = (number) => `${Math.round(number)}%`;
 const change = (before, after) =>
   percent(before) === percent(after) ? percent(after) : `${percent(before)} → ${percent(after)}`;
@@ -27,7 +27,8 @@ function button(label, onClick) {
 
 // A column is {title, key(row), draw(row)}: `key` sorts it, and is searched if it is text.
 class List {
-  constructor(columns, rows) {
+  constructor(columns, rows, firstRows = FIRST_ROWS) {
+    this.firstRows = firstRows;
     this.columns = columns;
     const textOf = (row) => columns.map((column) => column.key(row)).filter((key) => typeof key === "string");
     this.entries = rows.map((row) => ({ row, text: textOf(row).join(" ").toLowerCase() }));
@@ -42,10 +43,10 @@ class List {
   search(words) {
     this.words = words;
     this.matches = this.entries.filter((entry) => words.every((word) => entry.text.includes(word)));
-    this.tally.textContent = count(this.matches.length);
+    this.tally.textContent = this.matches.length;
     this.table.hidden = this.matches.length === 0;
     this.body.replaceChildren();
-    this.showMore(FIRST_ROWS);
+    this.showMore(this.firstRows);
   }
 
   sortBy(index) {
@@ -65,10 +66,10 @@ class List {
       this.body.append(make("tr", "", ...cells));
     }
     const hidden = this.matches.length - this.body.rows.length;
-    this.footer.replaceChildren(this.matches.length === 0 ? "Nothing here matches." : "");
-    if (hidden === 0) return this.footer.normalize();
+    this.footer.textContent = this.matches.length === 0 ? "Nothing here matches." : "";
+    if (hidden === 0) return;
     this.footer.append(
-      `${count(this.body.rows.length)} of ${count(this.matches.length)} shown`,
+      `${this.body.rows.length} of ${this.matches.length} shown`,
       button(`Show ${Math.min(hidden, MORE_ROWS)} more`, () => this.showMore(MORE_ROWS)),
     );
   }
@@ -135,7 +136,7 @@ function loadSection(load) {
     { title: "Node", key: (node) => node.name },
     ...load.resources.map(gaugeColumn),
     ...textColumn("State", (node) => node.state, load.nodes, (node) => make("span", node.tone, node.state)),
-    ...textColumn("Note", (node) => node.note, load.nodes, (node) => make("span", "faint", node.note)),
+    ...textColumn("Why", (node) => node.note, load.nodes, (node) => make("span", "faint", node.note)),
   ];
   const bounds = marksOf(load, 0).map(([bound]) => [bound, bound === "lower" ? "underutilized below" : "target"]);
   return {
@@ -151,7 +152,7 @@ function loadSection(load) {
 
 function tableSection(table) {
   const columns = table.columns.flatMap((title, i) => textColumn(title, (row) => row[i], table.rows));
-  return { ...table, list: new List(columns, table.rows) };
+  return { ...table, list: new List(columns, table.rows, table.urgent ? FIRST_URGENT_ROWS : FIRST_ROWS) };
 }
 
 function gpuSection(nodes) {

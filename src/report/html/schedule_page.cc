@@ -10,7 +10,6 @@ namespace {
 
 // Each fix is tried on the cluster, so a flood of unlike pods would take long.
 constexpr size_t kMostExplained = 200;
-constexpr size_t kNearestShown = 2;
 
 // The pods of each class, the largest group first.
 std::vector<std::vector<const PodRemark*>> GroupByClass(const Cluster& cluster, const std::vector<PodRemark>& pods) {
@@ -32,15 +31,15 @@ struct Advice {
 
 Advice AdviceOn(Scheduler& scheduler, PodId pod) {
   const Explanation explanation = Explain(scheduler, pod);
-  std::vector<std::string> nearest;
-  std::vector<std::string> fixes;
-  for (const NearMiss& miss : explanation.nearest) {
-    if (nearest.size() == kNearestShown) break;
-    nearest.push_back(scheduler.cluster().nodes().NameOf(miss.node) + ": " + Join(miss.shortfalls, "; "));
+  std::string nearest;
+  if (!explanation.nearest.empty()) {
+    const NearMiss& miss = explanation.nearest[0];
+    nearest = scheduler.cluster().nodes().NameOf(miss.node) + ": " + Join(miss.shortfalls, "; ");
   }
+  std::vector<std::string> fixes;
   fixes.reserve(explanation.fixes.size());
   for (const Fix& fix : explanation.fixes) fixes.push_back("• " + fix.summary);
-  return {Join(nearest, "\n"), fixes.empty() ? "No single change was found." : Join(fixes, "\n")};
+  return {nearest, fixes.empty() ? "No single change was found." : Join(fixes, "\n")};
 }
 
 // A row for each pod, so that any of them can be searched for. Replicas point to the first of their kind.
@@ -48,7 +47,7 @@ Page::Listing PendingListing(Scheduler& scheduler, const std::vector<PodRemark>&
   const Cluster& cluster = scheduler.cluster();
   Page::Listing listing{.title = "Pending",
                         .about = "These pods fit on no node. Each fix has been tried, and is enough for one pod.",
-                        .columns = {"Pod", "Why", "Nearest nodes", "What would make it fit"},
+                        .columns = {"Pod", "Why", "Nearest node", "What would make it fit"},
                         .urgent = true};
   std::vector<std::vector<std::string>> replicas;
   for (const auto& group : GroupByClass(cluster, pods)) {
