@@ -1,0 +1,1 @@
+stowage_test(base stowage_base rapidcheck)

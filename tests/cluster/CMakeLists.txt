@@ -1,0 +1,1 @@
+stowage_test(cluster stowage_test_support)

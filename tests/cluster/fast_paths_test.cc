@@ -1,0 +1,153 @@
+// A long-lived engine with every cache and index warm must answer as one that is built from nothing and has none.
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "schedule/batch.h"
+#include "support/random_cluster.h"
+#include "support/test_cluster.h"
+
+namespace stowage::test {
+namespace {
+
+constexpr std::string_view kPackingConfig =
+    "profiles: [{pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: MostAllocated, resources: "
+    "[{name: cpu, weight: 3}, {name: memory}, {name: example.com/gpu, weight: 5}]}}}]}]";
+
+std::unique_ptr<Engine> RebuildPlain(const Cluster& cluster, const SchedulerConfig& config) {
+  Snapshot snapshot{.catalog = cluster.catalog()};
+  for (const NodeId node : cluster.nodes().all()) snapshot.nodes.push_back(cluster.nodes()[node]);
+  const std::vector<PodId> pods = cluster.AllPods();
+  for (const PodId id : pods) snapshot.pods.push_back(cluster.pod(id));
+  auto rebuilt = Unwrap(Engine::Make(std::move(snapshot), config, {.tuning = Tuning::Plain()}));
+  for (size_t i = 0; i < pods.size(); ++i) {
+    const std::optional<NodeId> node = cluster.NodeOf(pods[i]);
+    if (!node || rebuilt->cluster().NodeOf(IdAt<PodId>(i))) continue;
+    rebuilt->cluster().Place(IdAt<PodId>(i), *rebuilt->cluster().nodes().Find(cluster.nodes().NameOf(*node)),
+                             cluster.GrantOf(pods[i]));
+  }
+  return rebuilt;
+}
+
+// All that the engine says of a pod, by names, since ids differ between two clusters.
+Names AnswersFor(Engine& engine, const std::string& key) {
+  const Cluster& cluster = engine.cluster();
+  const PodId pod = *cluster.FindPod(key);
+  Names lines;
+  const auto list = [&](const std::string& what, const NodeMask& nodes) {
+    for (const NodeId node : nodes) lines.push_back(what + " " + cluster.nodes().NameOf(node));
+  };
+  NodeMask nodes = cluster.nodes().all();
+  engine.scheduler().KeepFeasible(pod, nodes);
+  list("feasible", nodes);
+  Framework& framework = *engine.scheduler().ProfileOf(pod).framework;
+  const ScoreTable scores = framework.ScoreByPlugin(cluster.ClassOf(pod), nodes);
+  for (const NodeId node : nodes)
+    lines.push_back(fmt::format("{} scores {}", cluster.nodes().NameOf(node), scores.TotalOf(node)));
+  framework.KeepBest(cluster.ClassOf(pod), nodes);
+  list("best", nodes);
+  for (const Rejection& rejection : engine.scheduler().Diagnose(pod).rejections)
+    list(rejection.reason, rejection.nodes);
+  std::ranges::sort(lines);
+  return lines;
+}
+
+class Churn {
+ public:
+  Churn(RandomCluster& random, Engine& engine) : random_(random), engine_(engine), cluster_(engine.cluster()) {}
+
+  void Step() {
+    const int choice = random_.Below(100);
+    if (choice < 35) return PlaceOne();
+    if (choice < 50) return TryAndUndo();
+    if (choice < 90) return Feed(random_.Pod(AnyName("r", 300), random_.Chance(70) ? AnyName("n", kNodeNames) : ""));
+    Feed(choice < 95 ? random_.Node(random_.Below(kNodeNames)) : random_.OtherObject());
+  }
+
+  std::string AnyPending() {
+    const std::vector<PodId> pending = PendingInQueueOrder(engine_.scheduler());
+    return cluster_.pod(pending.at(random_.Below(static_cast<int>(pending.size())))).meta.Key();
+  }
+
+ private:
+  static constexpr int kNodeNames = 90;  // Enough for the masks to grow by a word.
+
+  std::string AnyName(std::string_view prefix, int count) { return fmt::format("{}{}", prefix, random_.Below(count)); }
+
+  void Feed(const std::string& text) {
+    Object object = DecodeAll(text).at(0);
+    random_.Chance(20) ? cluster_.Erase(object) : cluster_.Apply(std::move(object));
+    cluster_.Tidy();
+  }
+
+  void PlaceOne() {
+    const PodId pod = *cluster_.FindPod(AnyPending());
+    const Decision decision = engine_.scheduler().Decide(pod);
+    if (decision.kind == Decision::Kind::kFits) cluster_.Place(pod, decision.node, decision.grant);
+  }
+
+  void TryAndUndo() {
+    Trial outer(cluster_);
+    const NodeId node = cluster_.nodes().all().Nth(random_.Below(static_cast<int>(cluster_.nodes().size())));
+    outer.Cordon(node);
+    while (!cluster_.PodsOn(node).empty()) outer.Evict(cluster_.PodsOn(node)[0]);
+    if (random_.Chance(20)) outer.AddNode(std::get<Node>(DecodeAll(random_.Node(999)).at(0)));
+    for (int i = 0; i < 3; ++i) {
+      Trial inner(cluster_);
+      const PodId pod = inner.AddPod(std::get<Pod>(DecodeAll(random_.Pod("extra", "")).at(0)));
+      const Decision decision = engine_.scheduler().Decide(pod);
+      if (decision.kind == Decision::Kind::kFits) inner.Place(pod, decision.node, decision.grant);
+      if (random_.Chance(50)) inner.Keep();
+    }
+  }
+
+  RandomCluster& random_;
+  Engine& engine_;
+  Cluster& cluster_;
+};
+
+TEST(FastPaths, IndexesEqualRebuiltOnesAfterAnyChanges) {
+  for (uint64_t seed = 1; seed <= 6; ++seed) {
+    RandomCluster random(seed);
+    const SchedulerConfig config = Unwrap(ConfigOf(seed % 2 == 0 ? kPackingConfig : ""));
+    const auto engine = Unwrap(Engine::Make(Unwrap(Load(random.Whole(62, 120, 200))).snapshot, config));
+    Churn churn(random, *engine);
+    for (int round = 0; round < 15; ++round) {
+      for (int step = 0; step < 20; ++step) churn.Step();
+      const auto rebuilt = RebuildPlain(engine->cluster(), config);
+      for (int probe = 0; probe < 8; ++probe) {
+        const std::string pod = churn.AnyPending();
+        ASSERT_EQ(AnswersFor(*engine, pod), AnswersFor(*rebuilt, pod))
+            << "seed " << seed << ", round " << round << ", " << pod;
+      }
+    }
+  }
+}
+
+Names WholeRun(const std::string& text, std::string_view config, const EngineOptions& options) {
+  TestCluster cluster(text, config, options);
+  const BatchResult result = SchedulePending(cluster.scheduler());
+  Names lines;
+  for (const Placement& each : result.placements) {
+    lines.push_back(fmt::format("{} to {}", cluster.NameOf(each.pod), Index(each.node)));
+    for (const std::string& victim : cluster.NamesOf(each.preempted)) lines.push_back("preempts " + victim);
+  }
+  for (const PodRemark& each : result.unschedulable) lines.push_back(each.text);
+  return lines;
+}
+
+TEST(FastPaths, AWholeRunEqualsThePlainOne) {
+  size_t victims = 0;
+  for (uint64_t seed = 1; seed <= 16; ++seed) {
+    const std::string text = RandomCluster(seed).Whole(seed <= 2 ? 140 : 12, 90, 100);
+    const std::string_view config = seed % 2 == 0 ? kPackingConfig : "";
+    const SchedulerOptions options{.seed = seed, .strict_budgets = seed % 3 == 0};
+    const Names fast = WholeRun(text, config, {.scheduling = options});
+    ASSERT_EQ(fast, WholeRun(text, config, {.scheduling = options, .tuning = Tuning::Plain()})) << "seed " << seed;
+    victims += std::ranges::count_if(fast, [](const std::string& line) { return line.starts_with("preempts"); });
+  }
+  EXPECT_GT(victims, 50U) << "the seeds no longer exercise preemption";
+}
+
+}  // namespace
+}  // namespace stowage::test

@@ -1,0 +1,1 @@
+stowage_test(framework stowage_test_support)

@@ -1,0 +1,1 @@
+stowage_test(model stowage_model rapidcheck)

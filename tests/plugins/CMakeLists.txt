@@ -1,0 +1,1 @@
+stowage_test(plugins stowage_test_support PkgConfig::highway)

@@ -1,0 +1,1 @@
+stowage_test(schedule stowage_test_support stowage_report)
