@@ -14,7 +14,7 @@ constexpr std::string_view kNoMatchingGroups = "node(s) didn't have the requeste
 
 // A count alone is left to NodeResourcesFit on a node whose groups hold no GPUs.
 bool LeavesToCount(const GroupRequest& request, const NodeGroups& groups) {
-  return !request.needs_groups && !groups.malformed && (!groups.layout || groups.layout->gpus.empty());
+  return !request.needs_groups && !groups.malformed && (!groups.layout || !groups.layout->lists_cards);
 }
 
 std::vector<int32_t> GpusHeld(const GroupAllocation& allocation, const GroupLayout& layout) {

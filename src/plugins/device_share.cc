@@ -53,7 +53,7 @@ Spillover DeviceShare::SpilloverOf(const PodClass& pod) {
 std::string DeviceShare::Shortfall(const PodClass& pod, NodeId node) {
   const GpuRequest request = GpuRequestOf(pod.demand, cluster_.resources());
   if (!request.IsValid()) {
-    return fmt::format("asks for {} GPUs; ask for part of one card, or for {} whole cards",
+    return fmt::format("asks for {} GPUs, and must ask for part of one card or for {} whole cards",
                        FormatCards(request.percent), request.Cards());
   }
   CatchUp();

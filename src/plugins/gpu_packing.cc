@@ -44,7 +44,7 @@ void GpuPacking::LearnMix() {
 
   // Spreads the work of counting over enough decisions that each pays the same, whatever the size of the cluster.
   constexpr size_t kVisitsPerCall = 64;
-  calls_until_recount_ = (mix.pods_counted + counts.size() + mix.audiences.size()) / kVisitsPerCall;
+  calls_until_recount_ = mix.effort / kVisitsPerCall;
   learnt_epoch_ = cluster_.nodes().epoch();
 }
 

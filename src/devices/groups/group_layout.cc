@@ -38,6 +38,7 @@ GroupLayout::GroupLayout(const NodeDeviceInfo& info) {
   std::vector<GroupTree::Leaf> leaves;
   for (const auto& [name, amount] : info.allocatable) {
     if (!IsGroupResource(name)) continue;
+    lists_cards = lists_cards || GroupName::Parse(name)->IsCard();
     if (const std::optional<DeviceScorer> scorer = ScorerFor(name, AmountIn(info.scorer_types, name))) {
       leaves.push_back({.name = name, .amount = amount, .scorer = scorer});
     } else {

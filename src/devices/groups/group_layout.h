@@ -24,6 +24,7 @@ struct GroupLayout {
   std::vector<std::string> gpu_levels;  // The kinds of the groups around its GPUs, widest first.
   std::vector<Gpu> gpus;                // In order of name.
   std::vector<std::string> unscored;    // Resources that are left out because their scorer type is unknown.
+  bool lists_cards = false;             // Even if they are all left out.
   uint64_t shape = 0;                   // Equal for nodes that differ only in their ids.
 };
 

@@ -71,7 +71,9 @@ std::vector<GpuMix::Audience> AudiencesOf(const std::vector<PodShape>& shapes, c
 GpuMix GpuMix::Of(const Cluster& cluster, int32_t most_cards) {
   const std::vector<PodId> pods = cluster.AllPods();
   const std::vector<PodShape> shapes = GpuShapesOf(cluster, pods, most_cards);
-  GpuMix mix{.pods_counted = pods.size(), .audiences = AudiencesOf(shapes, cluster.nodes())};
+  constexpr size_t kVisitsPerShape = 8;
+  GpuMix mix{.audiences = AudiencesOf(shapes, cluster.nodes())};
+  mix.effort = pods.size() + kVisitsPerShape * shapes.size() + (mix.audiences.size() + 1) * cluster.nodes().size() / 2;
   for (const PodShape& shape : shapes) {
     mix.total_percent += shape.Percent();
     if (shape.request.IsShare()) mix.pods_by_share[shape.request.percent] += shape.pods;

@@ -24,7 +24,7 @@ struct GpuMix {
     double percent = 0;
   };
 
-  size_t pods_counted = 0;  // With and without GPUs.
+  size_t effort = 0;  // What counting it took, in visits to a pod.
   double total_percent = 0;
   BySize pods_by_share{};
   std::map<int64_t, double> percent_by_cards;  // Of the pods that take several cards.

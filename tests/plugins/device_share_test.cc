@@ -1,0 +1,155 @@
+#include <random>
+
+#include "cluster/trial.h"
+#include "devices/card_annotation.h"
+#include "schedule/batch.h"
+#include "support/gpus.h"
+
+namespace stowage::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::string DeviceObject(std::string_view node, std::string_view devices) {
+  return MakeObject("Device", node,
+                    fmt::format("apiVersion: scheduling.koordinator.sh/v1alpha1, spec: {{devices: [{}]}}", devices));
+}
+
+// Two cards with 55% and 75% free.
+std::string PartUsedNode() { return GpuNode("n", 2) + ShareOnCard("a", 45, "n", 0) + ShareOnCard("b", 25, "n", 1); }
+
+TEST(DeviceShare, AShareTakesTheFullestCardWithRoom) {
+  for (const auto& [percent, cards] : {std::pair(55, Cards{0}), {56, Cards{1}}, {75, Cards{1}}, {76, Cards{}}}) {
+    TestCluster cluster(PartUsedNode() + SharePod("p", percent));
+    cluster.Schedule();
+    EXPECT_EQ(GrantedCards(cluster, "p"), cards) << percent;
+  }
+}
+
+TEST(DeviceShare, SaysWhyFreeGpuIsOfNoUse) {
+  const struct {
+    std::string pod, reason, shortfall;
+  } cases[] = {
+      {SharePod("p", 80), "node(s) had no single GPU with enough free", "1.3 GPUs are free here, but no card has 80%"},
+      {WholePod("p", 1), "node(s) had too few wholly free GPUs", "1.3 GPUs are free here, but no card is wholly free"},
+      {SharePod("p", 200), "Insufficient koordinator.sh/gpu", "0.7 GPU short (asks 2, 1.3 of 2 free)"},
+      {SharePod("p", 300), "Insufficient koordinator.sh/gpu", "has only 2 healthy GPUs (asks 3)"},
+      {SharePod("p", 150), "node(s) can't give a GPU request above 100 that is not a multiple of 100",
+       "asks for 1.5 GPUs, and must ask for part of one card or for 2 whole cards"},
+  };
+  for (const auto& c : cases) {
+    TestCluster cluster(PartUsedNode() + c.pod);
+    EXPECT_EQ(cluster.Message("p"), "0/1 nodes are available: 1 " + c.reason + ".");
+    EXPECT_THAT(NearestShortfalls(cluster, "p"), ElementsAre(c.shortfall));
+  }
+}
+
+TEST(DeviceShare, AllResourcesDrawOnOnePool) {
+  TestCluster cluster(GpuNode("n", 4) + WholePod("plain", 1) + SharePod("two", 200) +
+                      MakePod("apart", "koordinator.sh/gpu-core: 20, koordinator.sh/gpu-memory-ratio: 60") +
+                      WholePod("late", 1) + SharePod("rest", 40));
+  EXPECT_FALSE(cluster.Schedule().contains("late"));
+  EXPECT_EQ(UseOfCards(cluster, "n"), (Cards{100, 100, 100, 100}));
+  EXPECT_EQ(GrantedCards(cluster, "two"), (Cards{1, 2}));
+}
+
+TEST(DeviceShare, LeavesAPlainClusterToKubeSchedulersRules) {
+  const std::string full = GpuNode("n", 1, 1) + WholePod("holder", 1).On("n");
+  EXPECT_EQ(TestCluster(full + WholePod("p", 1, 2)).Message("p"),
+            "0/1 nodes are available: 1 Insufficient cpu, 1 Insufficient nvidia.com/gpu.");
+  TestCluster ignoring(full + WholePod("p", 1), WithArgs("NodeResourcesFit", "ignoredResources: [nvidia.com/gpu]"));
+  EXPECT_EQ(ignoring.Feasible("p"), Names{"n"});
+
+  TestCluster plain(GpuNode("n", 1) + WholePod("p", 1));
+  EXPECT_EQ(plain.Schedule().size(), 1);
+  EXPECT_EQ(AnnotationOn(plain, "p", kDeviceAllocatedAnnotation), "");
+}
+
+TEST(DeviceShare, WholeCardsAreHealthyAndCloselyLinked) {
+  const std::string devices = DeviceObject("n", R"(
+      {type: gpu, minor: 0, health: true, topology: {nodeID: 0, pcieID: a}},
+      {type: gpu, minor: 1, health: false, topology: {nodeID: 0, pcieID: a}},
+      {type: gpu, minor: 2, health: true, topology: {nodeID: 1, pcieID: b}},
+      {type: gpu, minor: 3, health: true, topology: {nodeID: 1, pcieID: c}},
+      {type: gpu, minor: 4, health: true, topology: {nodeID: 1, pcieID: b}})");
+  for (const auto& [count, cards] : {std::pair(2, Cards{2, 4}), {3, Cards{2, 3, 4}}, {5, Cards{}}}) {
+    TestCluster cluster(GpuNode("n", 5) + devices + WholePod("p", count));
+    cluster.Schedule();
+    EXPECT_EQ(GrantedCards(cluster, "p"), cards) << count;
+  }
+}
+
+TEST(DeviceShare, WritesWhatTheNodeAgentReads) {
+  TestCluster cluster(
+      GpuNode("n", 1) + SharePod("p", 50) +
+      DeviceObject("n",
+                   "{type: gpu, minor: 3, id: GPU-1, health: true, resources: {koordinator.sh/gpu-memory: 16Gi}}"));
+  cluster.Schedule();
+  EXPECT_EQ(AnnotationOn(cluster, "p", kDeviceAllocatedAnnotation),
+            R"({"gpu":[{"minor":3,"id":"GPU-1","resources":{"koordinator.sh/gpu-core":"50",)"
+            R"("koordinator.sh/gpu-memory-ratio":"50","koordinator.sh/gpu-memory":"8Gi"}}]})");
+}
+
+TEST(DeviceShare, FollowsTrialsAndChangesToTheDevice) {
+  TestCluster cluster(PartUsedNode() + SharePod("p", 80));
+  EXPECT_EQ(cluster.Feasible("p"), Names{});
+  {
+    Trial trial(cluster.cluster());
+    trial.Unplace(cluster.PodNamed("a"));
+    EXPECT_EQ(cluster.Feasible("p"), Names{"n"});
+  }
+  EXPECT_EQ(cluster.Feasible("p"), Names{});
+  cluster.cluster().Apply(DecodeAll(
+      DeviceObject("n", "{type: gpu, minor: 0}, {type: gpu, minor: 1}, {type: gpu, minor: 2, health: true}"))[0]);
+  EXPECT_EQ(cluster.Feasible("p"), Names{"n"});
+}
+
+TEST(DeviceShare, PreemptionClearsOneCard) {
+  TestCluster cluster(GpuNode("n", 2) + ShareOnCard("kept", 50, "n", 0).Priority(9) +
+                      ShareOnCard("spared", 40, "n", 0) + ShareOnCard("small", 20, "n", 1).Priority(1) +
+                      ShareOnCard("large", 60, "n", 1).Priority(2) + SharePod("p", 70).Priority(5));
+  const BatchResult result = SchedulePending(cluster.scheduler());
+  EXPECT_EQ(cluster.NamesOf(result.placements.at(0).preempted), Names{"large"});
+  EXPECT_EQ(UseOfCards(cluster, "n"), (Cards{90, 90}));
+}
+
+TEST(DeviceShare, WarnsOnceOfARecordThatItCannotUseAndCountsTheRequest) {
+  TestCluster cluster(GpuNode("n", 2) + ShareOnCard("astray", 70, "n", 9) + SharePod("p", 40) + SharePod("q", 30) +
+                      SharePod("broken", 70).On("n").Metadata(Annotation(kDeviceAllocatedAnnotation, "{")));
+  EXPECT_EQ(cluster.Schedule(), (std::map<std::string, std::string>{{"q", "n"}}));
+  EXPECT_THAT(cluster.engine().TakeWarnings(),
+              testing::UnorderedElementsAre(HasSubstr("Pod default/astray: "), HasSubstr("Pod default/broken: ")));
+}
+
+TEST(DeviceShare, SetsAsideANodeWhoseCardsCannotBeToldApart) {
+  TestCluster cluster(GpuNode("bad", 2) + GpuNode("good", 2) + SharePod("p", 10) +
+                      DeviceObject("bad", "{type: gpu, health: true}, {type: gpu, health: true}"));
+  EXPECT_EQ(cluster.Feasible("p"), Names{"good"});
+  EXPECT_THAT(cluster.engine().TakeWarnings(), ElementsAre(HasSubstr("Device bad: two GPUs have minor 0")));
+}
+
+TEST(DeviceShare, ARestartFindsEveryCardAsItWasLeft) {
+  std::mt19937 random(1);
+  const std::string nodes = GpuNode("a", 8) + GpuNode("b", 3);
+  std::map<std::string, int> percents;
+  std::string pending;
+  for (int i = 0; i < 30; ++i) {
+    const std::string name = fmt::format("p{}", i);
+    pending = pending + SharePod(name, percents[name] = i % 9 == 1 ? 200 : 1 + static_cast<int>(random() % 100));
+  }
+  TestCluster first(nodes + pending);
+  std::string bound;
+  for (const auto& [name, node] : first.Schedule()) {
+    const std::string record = AnnotationOn(first, name, kDeviceAllocatedAnnotation);
+    bound = bound + SharePod(name, percents[name]).On(node).Metadata(Annotation(kDeviceAllocatedAnnotation, record));
+  }
+  TestCluster second(nodes + bound);
+  for (const std::string_view node : {"a", "b"}) {
+    EXPECT_EQ(UseOfCards(second, node), UseOfCards(first, node));
+    EXPECT_THAT(UseOfCards(second, node), testing::Each(testing::AllOf(testing::Gt(50), testing::Le(100))));
+  }
+}
+
+}  // namespace
+}  // namespace stowage::test
