@@ -8,19 +8,6 @@ namespace {
 
 constexpr Metric kDroppedEvents{"stowage_events_dropped_total", "Events that were never written, by their reason."};
 
-struct PodReference {
-  explicit PodReference(const Meta& pod) : ns(pod.ns), name(pod.name), uid(pod.uid) {}
-
-  void WriteAs(std::string_view key, JsonWriter& json) const {
-    json.BeginObject(key).Member("apiVersion", "v1").Member("kind", "Pod");
-    json.Member("namespace", ns).Member("name", name).Member("uid", uid).EndObject();
-  }
-
-  std::string ns;
-  std::string name;
-  std::string uid;
-};
-
 // Cuts between characters, never within one.
 std::string_view AtMostBytes(std::string_view text, size_t size) {
   if (text.size() <= size) return text;
@@ -53,6 +40,19 @@ class ProfileRecorder final : public EventRecorder {
 };
 
 }  // namespace
+
+struct EventQueue::PodReference {
+  explicit PodReference(const Meta& pod) : ns(pod.ns), name(pod.name), uid(pod.uid) {}
+
+  void WriteAs(std::string_view key, JsonWriter& json) const {
+    json.BeginObject(key).Member("apiVersion", "v1").Member("kind", "Pod");
+    json.Member("namespace", ns).Member("name", name).Member("uid", uid).EndObject();
+  }
+
+  std::string ns;
+  std::string name;
+  std::string uid;
+};
 
 struct EventQueue::Entry {
   std::string Name() const {

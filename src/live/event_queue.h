@@ -42,6 +42,7 @@ class EventQueue {
   std::unique_ptr<EventRecorder> RecorderFor(std::string_view scheduler_name);
 
  private:
+  struct PodReference;
   struct Entry;
   using EntryPtr = std::shared_ptr<Entry>;
 

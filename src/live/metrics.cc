@@ -23,25 +23,6 @@ prometheus::Labels LabelsOf(Metrics::Tags tags) {
   return labels;
 }
 
-// Finds a sample by hash, since the registry's own lookup allocates.
-template <class Sample>
-class SampleCache {
- public:
-  template <class Make>
-  Sample& Find(const Metric& metric, Metrics::Tags tags, Make make) {
-    uint64_t key = HashText(metric.name);
-    for (const auto& [name, value] : tags) key = MixHash(key, HashText(value));
-    const std::scoped_lock lock(mutex_);
-    Sample*& sample = samples_[key];
-    if (!sample) sample = &make();
-    return *sample;
-  }
-
- private:
-  std::mutex mutex_;
-  FlatMap<uint64_t, Sample*> samples_;
-};
-
 void AddProcessMetrics(std::vector<prometheus::MetricFamily>& families) {
   size_t pages = 0;
   size_t resident_pages = 0;
@@ -56,6 +37,25 @@ void AddProcessMetrics(std::vector<prometheus::MetricFamily>& families) {
 }  // namespace
 
 struct Metrics::State {
+  // Finds a sample by hash, since the registry's own lookup allocates.
+  template <class Sample>
+  class SampleCache {
+   public:
+    template <class Make>
+    Sample& Find(const Metric& metric, Metrics::Tags tags, Make make) {
+      uint64_t key = HashText(metric.name);
+      for (const auto& [name, value] : tags) key = MixHash(key, HashText(value));
+      const std::scoped_lock lock(mutex_);
+      Sample*& sample = samples_[key];
+      if (!sample) sample = &make();
+      return *sample;
+    }
+
+   private:
+    std::mutex mutex_;
+    FlatMap<uint64_t, Sample*> samples_;
+  };
+
   template <class Builder>
   auto& Family(Builder builder, const Metric& metric) {
     return builder.Name(std::string(metric.name)).Help(std::string(metric.help)).Register(registry);
