@@ -41,7 +41,7 @@ Admission::Admission(const Snapshot& snapshot) : catalog_(snapshot.catalog) {
   // A dump without PriorityClasses still shows their values on its pods.
   for (const Pod& pod : snapshot.pods) {
     const PodSpec& spec = *pod.spec;
-    if (spec.priority && !priorities_.contains(spec.priority_class)) {
+    if (spec.priority && !spec.priority_class.empty() && !priorities_.contains(spec.priority_class)) {
       priorities_[spec.priority_class] = {.value = *spec.priority, .never_preempts = spec.never_preempts};
     }
   }

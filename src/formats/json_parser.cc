@@ -65,7 +65,8 @@ Result<const Document*> JsonParser::Parse(std::string_view text, std::string_vie
   simdjson::dom::element root;
   const simdjson::error_code error = state_->parser.parse(state_->padded.data(), text.size(), false).get(root);
   if (error == simdjson::DEPTH_ERROR) return Fail("{}: nests deeper than the limit of {}", where(), limits::kNesting);
-  if (error) return Fail("{}: not valid JSON: {}", where(), simdjson::error_message(error));
+  if (error)
+    return Fail("{}: not valid JSON, in the value that starts here: {}", where(), simdjson::error_message(error));
 
   state_->document.Reset(origin, line);
   state_->AddElement(Document::kNone, {}, root);

@@ -102,6 +102,18 @@ std::string_view BlankNotices(std::string& head) {
   return Trim(std::string_view(head).substr(start));
 }
 
+// What pasting and redirecting put at the top of a file, and the parsers would not name.
+std::string_view ProblemAtStart(std::string_view data) {
+  if (data.starts_with("Error from server") || data.starts_with("error: "))
+    return "an error from kubectl, so it is not the whole cluster";
+  if (data.starts_with("```")) return "a Markdown code fence; remove the fence lines";
+  if (data.starts_with("//")) return "a // comment; remove it, or begin it with #";
+  if (data.substr(0, data.find('\n')).find(":\xc2\xa0") != std::string_view::npos) {
+    return "a no-break space after a colon; replace those with plain spaces";
+  }
+  return {};
+}
+
 // YAML may start with a bracket too, but then its first key has no quotes.
 bool LooksLikeJson(std::string_view data) {
   if (data.starts_with('[')) data = Trim(data.substr(1));
@@ -131,9 +143,8 @@ Result<> ReadObjects(std::unique_ptr<ByteSource> bytes, std::string_view origin,
   if (!head) return Fail("{}: {}", origin, head.error().message);
 
   const std::string_view data = BlankNotices(*head);
-  if (data.starts_with("Error from server") || data.starts_with("error: ")) {
-    return Fail("{}: starts with an error from kubectl, so it is not the whole cluster: {}", origin,
-                data.substr(0, data.find('\n')));
+  if (const std::string_view problem = ProblemAtStart(data); !problem.empty()) {
+    return Fail("{}: starts with {}: {}", origin, problem, data.substr(0, std::min<size_t>(data.find('\n'), 200)));
   }
   const auto read = LooksLikeJson(data) ? ReadJsonStream : ReadYamlStream;
   ListFlattener flattener(handler);

@@ -1,6 +1,7 @@
 #include "formats/snapshot_builder.h"
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 
 #include "base/text.h"
@@ -19,13 +20,16 @@ bool HoldsObjects(fs::path file) {
   return Contains(kExtensions, file.extension().string()) && !Contains(kToolFiles, file.stem().string());
 }
 
+// Positions are filed by hash, to keep no second copy of each name. Names whose hashes collide take the next numbers.
 template <class Sequence, class T>
-void AppendOrReplace(Sequence& objects, FlatMap<std::string, size_t>& positions, T object) {
-  const auto [entry, is_new] = positions.try_emplace(object.meta.Key(), objects.size());
-  if (is_new) {
-    objects.push_back(std::move(object));
-  } else {
-    objects[entry->second] = std::move(object);
+void AppendOrReplace(Sequence& objects, FlatMap<uint64_t, size_t>& positions, T object) {
+  for (uint64_t slot = MixHash(HashText(object.meta.ns), HashText(object.meta.name));; ++slot) {
+    const auto [entry, is_new] = positions.try_emplace(slot, objects.size());
+    if (is_new) return objects.push_back(std::move(object));
+    if (T& known = objects[entry->second]; known.meta.name == object.meta.name && known.meta.ns == object.meta.ns) {
+      known = std::move(object);
+      return;
+    }
   }
 }
 
@@ -58,10 +62,16 @@ Result<std::vector<std::string>> ListInputFiles(const std::string& path) {
 Result<> SnapshotBuilder::AddPath(const std::string& path, const std::function<void(size_t)>& on_read) {
   STOWAGE_ASSIGN(const std::vector<std::string> files, ListInputFiles(path));
   for (const std::string& file : files) {
-    STOWAGE_ASSIGN(std::unique_ptr<ByteSource> bytes, OpenFile(file, on_read));
+    size_t size = 0;
+    const auto count = [&](size_t more) {
+      size += more;
+      if (on_read) on_read(more);
+    };
+    STOWAGE_ASSIGN(std::unique_ptr<ByteSource> bytes, OpenFile(file, count));
     const size_t seen_before = objects_seen_;
     const std::string origin = file == "-" ? "standard input" : file;
     STOWAGE_TRY(AddStream(std::move(bytes), origin));
+    if (size == 0 && file == path) return Fail("{}: is empty; the command that wrote it may have failed", origin);
     if (objects_seen_ == seen_before && file == path) warnings_.push_back(origin + " holds no objects");
   }
   return {};
@@ -79,6 +89,9 @@ Result<> SnapshotBuilder::AddDocument(Field object, TypeName type) {
   const KindInfo* kind = FindKind(type);
   if (!kind) {
     const std::optional<std::string_view> meant = MisspeltKind(type);
+    if (!std::ranges::all_of(type.kind, [](unsigned char c) { return std::isalnum(c); }) && !meant) {
+      return Fail("{}: \"{}\" is not a kind; write it in plain letters and digits", object["kind"].Where(), type.kind);
+    }
     if (meant) return Fail("{}: unknown kind \"{}\"; did you mean \"{}\"?", object["kind"].Where(), type.kind, *meant);
     return {};
   }
@@ -119,7 +132,6 @@ Result<> SnapshotBuilder::AdmitPods(const Admission& admission) {
 }
 
 Result<LoadedSnapshot> SnapshotBuilder::Finish() && {
-  pod_positions_ = {};
   const Admission admission(snapshot_);
   for (const auto& [key, listed] : snapshot_.catalog.All<Claim>()) {
     if (!listed.meta.IsManifest()) continue;

@@ -34,8 +34,8 @@ class SnapshotBuilder {
 
   ObjectDecoder decoder_;
   Snapshot snapshot_;
-  FlatMap<std::string, size_t> node_positions_;
-  FlatMap<std::string, size_t> pod_positions_;
+  FlatMap<uint64_t, size_t> node_positions_;
+  FlatMap<uint64_t, size_t> pod_positions_;
   std::vector<const Workload*> workloads_;  // In input order.
   size_t objects_seen_ = 0;
   std::vector<std::string> warnings_;

@@ -53,6 +53,7 @@ Error YamlEvents::ParserFault() const {
   std::string message = fmt::format("{}:{}:{}: not valid YAML: {}", origin_, parser_->problem_mark.line + 1,
                                     parser_->problem_mark.column + 1, problem);
   if (parser_->context) message += fmt::format(" {} from line {}", parser_->context, parser_->context_mark.line + 1);
+  if (parser_->buffer.pointer && *parser_->buffer.pointer == '\t') message += "; indent with spaces, not tabs";
   return {message};
 }
 
