@@ -69,8 +69,9 @@ class VictimSearch {
     if (!best_ || best_cost_.protected_victims > 0) return false;
     if (bottom.priority != best_cost_.highest_priority) return bottom.priority > best_cost_.highest_priority;
     if (best_cost_.priority_sum != best_cost_.victims * Cost::Raised(bottom.priority)) return false;
-    const bool may_be_younger =
-        std::pair(Cost::Seniority(bottom.latest_start), node) < std::pair(best_cost_.seniority, best_->node);
+    const auto as_many = static_cast<size_t>(best_cost_.victims);
+    const Time oldest_at_best = bottom.latest_starts[std::min(as_many, bottom.latest_starts.size()) - 1];
+    const bool may_be_younger = bottom.pods >= as_many && Cost::Seniority(oldest_at_best) <= best_cost_.seniority;
     const int64_t most_victims = best_cost_.victims - (may_be_younger ? 0 : 1);
     return most_victims == 0 || !sums_.MayFitWithout(node, bottom, most_victims);
   }
@@ -135,18 +136,9 @@ std::optional<Preemption> DefaultPreemption::MakeRoom(const PreemptionRequest& r
   VictimSearch search(request, cluster, framework);
   ladders_.NoteBudgetChanges();
   const int32_t priority = cluster.ClassOf(request.pod).priority;
-  const auto consider_all = [&](const NodeMask& nodes, bool only_short_of_room) {
-    constexpr size_t kPrefetchedAhead = 8;  // The rungs of all nodes do not fit in the cache.
-    std::vector<std::pair<NodeId, const VictimLadder*>> ladders;
-    ladders.reserve(nodes.Count());
-    for (const NodeId node : nodes) ladders.emplace_back(node, &ladders_.Of(node, priority));
-    for (size_t i = 0; i < ladders.size(); ++i) {
-      ladders[std::min(i + kPrefetchedAhead, ladders.size() - 1)].second->Prefetch();
-      search.Consider(ladders[i].first, *ladders[i].second, only_short_of_room);
-    }
-  };
-  consider_all(candidates - needing_trial, true);  // The cheap ones first, to set a bound for the rest.
-  consider_all(candidates & needing_trial, false);
+  // The cheap ones first, to set a bound for the rest.
+  for (const NodeId node : candidates - needing_trial) search.Consider(node, ladders_.Of(node, priority), true);
+  for (const NodeId node : candidates& needing_trial) search.Consider(node, ladders_.Of(node, priority), false);
   return search.TakeBest();
 }
 

@@ -119,7 +119,8 @@ HWY_INLINE Real FloorOfQuotient(Real dividend, Real reciprocal) {
 }
 
 template <FitStrategy::Kind Kind, class Terms>
-HWY_INLINE Real FitScores(const Terms& terms, const double* by_percent, size_t at) {
+HWY_INLINE Real FitScores(const Terms& terms, const double* by_percent, double all_weights, double weights_reciprocal,
+                          size_t at) {
   const Reals tag;
   Real sum = hn::Zero(tag);
   Real weights = hn::Zero(tag);
@@ -139,15 +140,24 @@ HWY_INLINE Real FitScores(const Terms& terms, const double* by_percent, size_t a
     sum = hn::MulAdd(score, weight, sum);
     weights = hn::Add(weights, weight);
   }
+  // Nearly always every node has every resource, which spares a division.
+  if (Kind != FitStrategy::Kind::kRequestedToCapacityRatio &&
+      hn::AllTrue(tag, hn::Eq(weights, hn::Set(tag, all_weights)))) {
+    return FloorOfQuotient(sum, hn::Set(tag, weights_reciprocal));
+  }
   const Real mean = hn::Div(sum, hn::Max(weights, hn::Set(tag, 1)));
   return Kind == FitStrategy::Kind::kRequestedToCapacityRatio ? hn::Add(mean, hn::Set(tag, 0.5)) : mean;
 }
 
 template <FitStrategy::Kind Kind>
 HWY_INLINE void ScoreFitAs(const FitStrategy& strategy, ResourceTerms terms, const NodeMask& nodes, ScoreSheet& sheet) {
+  if (terms.empty()) return;
+  double weights = 0;
+  for (const ResourceTerm& term : terms) weights += static_cast<double>(term.weight);
   WithArrays<2>(terms, [&](const auto& all) HWY_ATTR {
     AddScores(nodes, sheet,
-              [&, all](size_t at) HWY_ATTR { return FitScores<Kind>(all, strategy.score_by_percent.data(), at); });
+              [all, by_percent = strategy.score_by_percent.data(), weights, reciprocal = 1 / weights](size_t at)
+                  HWY_ATTR { return FitScores<Kind>(all, by_percent, weights, reciprocal, at); });
   });
 }
 
@@ -163,7 +173,14 @@ HWY_INLINE Real UsedFraction(const Arrays& term, size_t at) {
   const Reals tag;
   const Real capacity = hn::Load(tag, term.capacity + at);
   const Real used = hn::Min(capacity, hn::Add(hn::Load(tag, term.requested + at), hn::Set(tag, term.real_request)));
+#if HWY_NATIVE_FMA
+  // One correction by the exact remainder gives the same double as a division would, for a capacity that is not huge.
+  const Real reciprocal = hn::Load(tag, term.reciprocal + at);
+  const Real estimate = hn::Mul(used, reciprocal);
+  return hn::MulAdd(hn::NegMulAdd(estimate, capacity, used), reciprocal, estimate);
+#else
   return hn::Div(used, hn::Max(capacity, hn::Set(tag, 1)));
+#endif
 }
 
 HWY_INLINE auto HasAny(const Arrays& term, size_t at) {

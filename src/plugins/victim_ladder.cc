@@ -8,9 +8,11 @@ namespace {
 
 VictimLadder::Bottom BottomOf(std::span<const VictimLadder::Rung> rungs) {
   if (rungs.empty()) return {};
-  VictimLadder::Bottom bottom{rungs[0].priority, rungs[0].started};
+  VictimLadder::Bottom bottom{.priority = rungs[0].priority};
   for (const VictimLadder::Rung& rung : rungs) {
     if (rung.priority > bottom.priority) break;
+    if (bottom.pods < bottom.latest_starts.size()) bottom.latest_starts.at(bottom.pods) = rung.started;
+    ++bottom.pods;
     bottom.largest_cpu = std::max(bottom.largest_cpu, rung.cpu);
     bottom.largest_memory = std::max(bottom.largest_memory, rung.memory);
   }

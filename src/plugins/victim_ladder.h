@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <vector>
 
 #include "cluster/memo.h"
@@ -21,15 +21,11 @@ struct VictimLadder {
   // rung.
   struct Bottom {
     int32_t priority = INT32_MAX;
-    Time latest_start;
+    uint32_t pods = 0;
+    std::array<Time, 4> latest_starts;  // Of the youngest few, youngest first.
     int64_t largest_cpu = 0;
     int64_t largest_memory = 0;
   };
-
-  void Prefetch() const {
-    constexpr size_t kUsuallyRead = 8;
-    for (size_t i = 0; i < std::min(kUsuallyRead, rungs.size()); i += 2) __builtin_prefetch(&rungs[i]);
-  }
 
   std::vector<Rung> rungs;
   size_t unprotected = 0;
