@@ -21,4 +21,7 @@ if(STOWAGE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+  add_subdirectory(fuzz)
 endif()
+
+include(cmake/Install.cmake)

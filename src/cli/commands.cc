@@ -11,6 +11,7 @@ std::unique_ptr<Command> MakeCapacityCommand();
 std::unique_ptr<Command> MakeDeployCommand();
 std::unique_ptr<Command> MakeRunCommand();
 std::unique_ptr<Command> MakeSnapshotCommand();
+std::unique_ptr<Command> MakeCompletionCommand();
 
 Commands AllCommands() {
   Commands commands;
@@ -23,6 +24,7 @@ Commands AllCommands() {
            MakeDeployCommand,
            MakeRunCommand,
            MakeSnapshotCommand,
+           MakeCompletionCommand,
        }) {
     commands.push_back(make());
   }

@@ -1,0 +1,41 @@
+# What `cmake --install` and the Debian package hold.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+install(TARGETS stowage COMPONENT program)
+file(CREATE_LINK stowage ${PROJECT_BINARY_DIR}/kubectl-stowage SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/kubectl-stowage TYPE BIN COMPONENT program)
+
+function(stowage_completion shell file destination)
+  set(script ${PROJECT_BINARY_DIR}/completions/${file})
+  add_custom_command(OUTPUT ${script} COMMAND stowage completion ${shell} > ${script} DEPENDS stowage)
+  add_custom_target(completion_${shell} ALL DEPENDS ${script})
+  install(FILES ${script} DESTINATION ${CMAKE_INSTALL_DATADIR}/${destination})
+endfunction()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/completions)
+stowage_completion(bash stowage bash-completion/completions)
+stowage_completion(zsh _stowage zsh/vendor-completions)
+stowage_completion(fish stowage.fish fish/vendor_completions.d)
+
+set(documents ${CMAKE_INSTALL_DATADIR}/doc/stowage)
+install(FILES README.md LICENSE DESTINATION ${documents})
+install(DIRECTORY docs examples DESTINATION ${documents})
+
+set(package_files ${CMAKE_INSTALL_LIBDIR}/cmake/Stowage)
+install(TARGETS stowage_api EXPORT Stowage)
+install(DIRECTORY include/stowage TYPE INCLUDE)
+install(EXPORT Stowage NAMESPACE Stowage:: FILE StowageConfig.cmake DESTINATION ${package_files})
+write_basic_package_version_file(StowageConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/StowageConfigVersion.cmake DESTINATION ${package_files})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME stowage)
+set(CPACK_PACKAGE_CONTACT "The Stowage maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "One engine for kube-scheduler's and the descheduler's work, live or on a kubectl dump.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+include(CPack)

@@ -1,0 +1,8 @@
+# Builds outside Stowage's tree, against an installed Stowage.
+cmake_minimum_required(VERSION 3.22)
+project(KeepHeadroom LANGUAGES CXX)
+
+find_package(Stowage REQUIRED)
+
+add_executable(keep_headroom keep_headroom.cc)
+target_link_libraries(keep_headroom PRIVATE Stowage::Stowage)

@@ -1,0 +1,26 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs a command from the root of the repository, with no kubeconfig within its reach."""
+
+    def call(*argv, status=0, cwd=ROOT, **options):
+        env = {name: value for name, value in os.environ.items() if not name.startswith("KUBERNETES_")}
+        env["KUBECONFIG"] = str(tmp_path / "no-kubeconfig")
+        result = subprocess.run(argv, cwd=cwd, env=env, capture_output=True, text=True, **options)
+        assert result.returncode == status, result.stdout[-2000:] + result.stderr[-2000:]
+        return result
+
+    return call
+
+
+@pytest.fixture
+def stowage(run):
+    return lambda *args, **options: run(os.environ.get("STOWAGE", ROOT / "build/stowage"), *args, **options)

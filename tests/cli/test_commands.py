@@ -1,0 +1,98 @@
+import gzip
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLE = ["-f", "examples/cluster.yaml", "-f", "examples/release.yaml"]
+README = (ROOT / "README.md").read_text()
+
+
+def without_timings(text):
+    return re.sub(r"[\d.]+ ms", "", text).strip()
+
+
+@pytest.mark.parametrize("command, shown", re.findall(r"^\$ scripts/run (.*)\n((?:(?!\$ |```).*\n)*)", README, re.M))
+def test_the_readme_shows_what_its_commands_print(stowage, command, shown):
+    assert without_timings(stowage(*shlex.split(command)).stdout) == without_timings(shown)
+
+
+@pytest.mark.parametrize("command", re.findall(r"^scripts/run (.*)", README, re.M))
+def test_the_readmes_other_commands_answer(stowage, command):
+    assert stowage(*shlex.split(command, comments=True)).stdout
+
+
+def test_the_manual_names_every_flag(stowage):
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    commands = re.findall(r"^  (\w+)  ", stowage("--help").stdout, re.M)
+    assert "schedule" in commands
+    for command in commands:
+        for flag in re.findall(r"^  (?:-\w,)?(--[\w-]+)", stowage(command, "--help").stdout, re.M):
+            assert flag in manual, f"{command} {flag}"
+
+
+def test_schedule_gives_the_promised_json(stowage):
+    result = json.loads(stowage("schedule", *EXAMPLE, "-o=json").stdout)
+    assert [each["preempted"] for each in result["placements"] if "preempted" in each] == [["data/etl-5"]]
+    assert [each["pod"] for each in result["unschedulable"]] == ["ml/train-1"]
+    assert result["skipped"] == []
+    assert set(result["stats"]) == {"loadSeconds", "decideSeconds"}
+
+
+def test_a_folder_a_gzip_file_and_standard_input_give_one_answer(stowage, tmp_path):
+    cluster, release = ((ROOT / "examples" / name).read_text() for name in ("cluster.yaml", "release.yaml"))
+    (tmp_path / "dump/shop/web").mkdir(parents=True)
+    (tmp_path / "dump/nodes.yaml.gz").write_bytes(gzip.compress(cluster.encode()))
+    (tmp_path / "dump/shop/release.yml").write_text(release)
+    (tmp_path / "dump/shop/web/logs.txt").write_text("{ not an object")
+    expected = stowage("explain", *EXAMPLE, "-o", "yaml").stdout
+    assert stowage("explain", "-f", tmp_path / "dump", "-o", "yaml").stdout == expected
+    assert stowage("explain", "-f", "-", "-o", "yaml", input=cluster + "---\n" + release).stdout == expected
+
+
+def test_a_pipeline_can_fail_on_a_lost_zone(stowage):
+    drain = ["schedule", "-f", "examples/cluster.yaml", "--fail-on-unschedulable", "--drain"]
+    stowage(*drain, "general-c1")
+    stowage(*drain, "pool=gpu", status=1)
+    stowage(*drain, "pool=gpu", "--add-nodes", "1", "--like", "gpu-a1")
+
+
+@pytest.mark.parametrize(
+    "args, message",
+    [
+        (["shedule"], 'did you mean "schedule"?'),
+        (["schedule", "--presett", "packing"], 'did you mean "--preset"?'),
+        (["schedule", "dump.json"], "a file goes after -f"),
+        (["schedule", "-f", "missing.json"], "missing.json: cannot be opened"),
+        (["schedule", *EXAMPLE, "-f", "/dev/null"], "is empty"),
+        (["schedule", *EXAMPLE, "--seed", "x"], "not a whole number"),
+        (["schedule", *EXAMPLE, "--now", "noon"], "is not a time"),
+        (["schedule", *EXAMPLE, "--preset", "pack"], 'did you mean "packing"?'),
+        (["schedule", *EXAMPLE, "--config", "examples/policy.yaml"], "found DeschedulerPolicy"),
+        (["explain", *EXAMPLE, "ml/trian-1"], "did you mean ml/train-1?"),
+    ],
+)
+def test_bad_usage_exits_2_and_says_what_to_write(stowage, args, message):
+    result = stowage(*args, status=2)
+    assert message in result.stderr
+    assert result.stdout == ""
+
+
+def test_names_cannot_drive_the_terminal(stowage):
+    pod = {"kind": "Pod", "metadata": {"name": "a\x1b[2Jb"}, "spec": {"containers": [], "nodeSelecter\x1b": 1}}
+    result = stowage("schedule", "-f", "-", input=json.dumps(pod))
+    assert "a\\x1b[2Jb" in result.stdout
+    assert "\x1b" not in result.stdout + result.stderr
+
+
+def test_bash_completes_commands_flags_and_choices(stowage, run):
+    def complete(*words):
+        ask = f"COMP_WORDS=(stowage {shlex.join(words)}); COMP_CWORD={len(words)}; _stowage; echo ${{COMPREPLY[*]}}"
+        return run("bash", "-c", stowage("completion", "bash").stdout + ask).stdout.split()
+
+    assert complete("sch") == ["schedule"]
+    assert complete("schedule", "--dr") == ["--drain"]
+    assert complete("schedule", "-o", "") == ["table", "json", "yaml"]
