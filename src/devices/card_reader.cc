@@ -48,6 +48,7 @@ void CardReader::ListCards(NodeId node, NodeCards& into) {
   if (const auto* devices = cluster_.catalog().Find<NodeDevices>(host.meta.name))
     ListDescribedCards(*devices, into.cards);
   into.plain = into.cards.empty();
+  into.knows_koordinator = !into.plain || host.allocatable.Has(kKoordGpu);
   if (const auto twice = std::ranges::adjacent_find(into.cards, {}, &Card::index); twice != into.cards.end()) {
     faults_.Add(fmt::format("Device {}: two GPUs have minor {}; the node's GPUs are set aside until each has its own",
                             host.meta.name, twice->index));
@@ -77,17 +78,27 @@ bool CardReader::ChargeAnnotated(PodId pod, std::vector<Card>& cards) {
   return !shares->empty();
 }
 
-void CardReader::Read(NodeId node, NodeCards& into) {
+// False where the pod has cards that are not on record.
+bool CardReader::ChargeRecorded(PodId pod, NodeCards& into) {
+  const GpuRequest request = GpuRequestOf(cluster_.ClassOf(pod).demand, cluster_.resources());
+  const bool recorded =
+      ChargeGranted(cluster_.GrantOf(pod).get(), request, into.cards) || ChargeAnnotated(pod, into.cards);
+  if (!request.plain || (recorded && !request)) into.plain = false;
+  return recorded || !request;
+}
+
+void CardReader::Read(NodeId node, NodeCards& into, bool one_change) {
+  const std::span<const PodId> pods = cluster_.PodsOn(node);
+  const bool gained_a_pod = std::exchange(into.pods, pods.size()) + 1 == pods.size() && one_change;
+  if (gained_a_pod && !into.guessed && (into.cards.empty() || ChargeRecorded(pods.back(), into))) return;
+
   ListCards(node, into);
-  if (into.cards.empty()) return;
   unrecorded_.clear();
-  for (const PodId pod : cluster_.PodsOn(node)) {
-    const GpuRequest request = GpuRequestOf(cluster_.ClassOf(pod).demand, cluster_.resources());
-    const bool recorded =
-        ChargeGranted(cluster_.GrantOf(pod).get(), request, into.cards) || ChargeAnnotated(pod, into.cards);
-    if (request && !recorded) unrecorded_.push_back(request);
-    if (!request.plain || (recorded && !request)) into.plain = false;
+  for (const PodId pod : into.cards.empty() ? std::span<const PodId>() : pods) {
+    if (!ChargeRecorded(pod, into))
+      unrecorded_.push_back(GpuRequestOf(cluster_.ClassOf(pod).demand, cluster_.resources()));
   }
+  into.guessed = !unrecorded_.empty();
   std::ranges::sort(unrecorded_, std::greater(), &GpuRequest::percent);
   for (const GpuRequest request : unrecorded_) ChargeUnrecorded(request, into.cards);
 }
@@ -98,15 +109,15 @@ std::vector<Card> CardsOf(const Cluster& cluster, NodeId node) {
   return std::move(read.cards);
 }
 
-void GrantCards(const Cluster& cluster, const PodClass& pod, NodeId node, std::vector<int32_t> cards, Grant& grant) {
+void GrantCards(const Cluster& cluster, const PodClass& pod, NodeId node, const NodeCards& host,
+                std::vector<int32_t> cards, Grant& grant) {
   const GpuRequest request = GpuRequestOf(pod.demand, cluster.resources());
-  const Node& host = cluster.nodes()[node];
-  const auto* devices = cluster.catalog().Find<NodeDevices>(host.meta.name);
   grant.gpus = std::move(cards);
   // Elsewhere the kubelet picks the cards, and an annotation would only mislead.
   const bool uses_koordinator =
-      !request.plain || devices || host.allocatable.Has(kKoordGpu) || pod.annotations.Has(kDeviceAllocatedAnnotation);
+      !request.plain || host.knows_koordinator || pod.annotations.Has(kDeviceAllocatedAnnotation);
   if (!uses_koordinator || grant.gpus.empty()) return;
+  const auto* devices = cluster.catalog().Find<NodeDevices>(cluster.nodes().NameOf(node));
   std::erase_if(grant.annotations, [](const Label& each) { return each.key == kDeviceAllocatedAnnotation; });
   grant.annotations.push_back(
       {std::string(kDeviceAllocatedAnnotation), WriteCardShares(grant.gpus, request.PerCard(), devices)});

@@ -11,6 +11,9 @@ class ChangeFollower {
  public:
   explicit ChangeFollower(const Cluster& cluster) : cluster_(cluster) {}
 
+  // Whether there has been exactly one change, which an index may then apply rather than redo its node.
+  bool IsOneBehind() const { return cluster_.tuning().caches && position_ == cluster_.changes().position() - 1; }
+
   // Calls `redo` once for each node that has come or changed since the last call. Nodes that have gone are passed over.
   template <class Redo>
   void CatchUp(Redo redo) {

@@ -25,8 +25,9 @@ void DeviceShare::CatchUp() {
   cards_.resize(capacity);
   rooms_.resize(capacity);
   beyond_count_.Grow(capacity);
+  const bool one_change = follower_.IsOneBehind();
   follower_.CatchUp([&](NodeId node) {
-    reader_.Read(node, cards_[node]);
+    reader_.Read(node, cards_[node], one_change);
     rooms_[node] = CardRoom::Of(cards_[node].cards);
     cards_[node].plain ? beyond_count_.Remove(node) : beyond_count_.Add(node);
   });
@@ -64,7 +65,7 @@ void DeviceShare::Reserve(const PodClass& pod, NodeId node, Grant& grant) {
   const GpuRequest request = GpuRequestOf(pod.demand, cluster_.resources());
   if (!request || !grant.gpus.empty()) return;
   CatchUp();
-  GrantCards(cluster_, pod, node, ChooseCards(cards_[node].cards, request), grant);
+  GrantCards(cluster_, pod, node, cards_[node], ChooseCards(cards_[node].cards, request), grant);
 }
 
 }  // namespace stowage

@@ -52,8 +52,9 @@ void GpuPacking::CatchUp() {
   cards_.resize(cluster_.nodes().capacity());
   appraisals_.resize(cards_.size());
   bool outdated = calls_until_recount_-- == 0 || learnt_epoch_ != cluster_.nodes().epoch();
+  const bool one_change = follower_.IsOneBehind();
   follower_.CatchUp([&](NodeId node) {
-    reader_.Read(node, cards_[node]);
+    reader_.Read(node, cards_[node], one_change);
     outdated = outdated || std::ssize(cards_[node].cards) > most_cards_;
     if (!outdated) Appraise(node);
   });
@@ -98,7 +99,8 @@ void GpuPacking::Reserve(const PodClass& pod, NodeId node, Grant& grant) {
   CatchUp();
   const int32_t hole = appraiser_.BestHole(appraisals_[node].holes, request.PerCard()).size;
   if (hole == 0) return;
-  GrantCards(cluster_, pod, node, {std::ranges::find(cards_[node].cards, hole, &Card::Free)->index}, grant);
+  GrantCards(cluster_, pod, node, cards_[node], {std::ranges::find(cards_[node].cards, hole, &Card::Free)->index},
+             grant);
 }
 
 }  // namespace stowage

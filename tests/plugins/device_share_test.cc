@@ -151,5 +151,25 @@ TEST(DeviceShare, ARestartFindsEveryCardAsItWasLeft) {
   }
 }
 
+TEST(DeviceShare, CachesChangeNoAnswerAsPodsAndNodesComeAndGo) {
+  std::mt19937 random(2);
+  const auto below = [&](int bound) { return static_cast<int>(random() % bound); };
+  const std::string nodes = GpuNode("n0", 4) + GpuNode("n1", 2) + GpuNode("n2", 8);
+  TestCluster fast(nodes);
+  TestCluster plain(nodes, "", {.tuning = Tuning::Plain()});
+  for (int step = 0; step < 300; ++step) {
+    const std::string name = fmt::format("p{}", below(24));
+    const std::string node = fmt::format("n{}", below(3));
+    MakePod pod = below(4) == 0 ? WholePod(name, below(3)) : SharePod(name, 10 * below(11));
+    if (below(12) == 0) pod.On(node);
+    const std::string change = below(15) == 0 ? std::string(GpuNode(node, 1 + below(8)))
+                                              : std::string(pod.Metadata(fmt::format("uid: u{}", step)));
+    for (TestCluster* cluster : {&fast, &plain}) cluster->cluster().Apply(DecodeAll(change)[0]);
+    const std::map<std::string, std::string> placed = fast.Schedule();
+    ASSERT_EQ(placed, plain.Schedule()) << "at step " << step;
+    for (const auto& [each, where] : placed) ASSERT_EQ(GrantedCards(fast, each), GrantedCards(plain, each));
+  }
+}
+
 }  // namespace
 }  // namespace stowage::test

@@ -12,7 +12,7 @@ namespace stowage {
 namespace {
 
 // "gpugrp0/gpu/cards"
-std::string TypeName(const GroupTree::Leaf& leaf) {
+std::string KindsAndLeafOf(const GroupTree::Leaf& leaf) {
   const GroupName name = *GroupName::Parse(leaf.name);
   std::string type;
   for (const GroupName::Step& step : name.steps) type += step.kind + "/";
@@ -35,7 +35,7 @@ std::string LeafShortfall(const GroupTree::Leaf& wanted, const GroupTree& reques
     fits_one = fits_one || ScoreDevice(scorer, leaf.amount, {.on_node = taken}, {&wanted.amount, 1}).found;
     free += std::max<int64_t>(0, leaf.amount - taken);
   }
-  const std::string type = wanted.pin.empty() ? TypeName(wanted) : wanted.pin;
+  const std::string type = wanted.pin.empty() ? KindsAndLeafOf(wanted) : wanted.pin;
   if (!offered) return "has no " + type;
   if (!wanted.pin.empty()) return fits_one ? "" : fmt::format("{}, which its allocatefrom names, is taken", type);
   if (is_mask) return fits_one ? "" : fmt::format("no {} shares a bit with {}", type, wanted.amount);
