@@ -214,8 +214,7 @@ void CoreSurvey::ReadJson(std::string_view kind, const Meta& holder, std::string
   });
   if (status) return;
   spoiled_ = true;
-  std::string warning = status.error().message + ". Nothing is pinned on its node until that is mended";
-  if (warned_.insert(warning).second) warnings_.push_back(std::move(warning));
+  faults_.Add(status.error().message + ". Nothing is pinned on its node until that is mended");
 }
 
 }  // namespace stowage

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/fault_log.h"
 #include "base/flat_map.h"
 #include "cluster/cluster.h"
 #include "cpus/node_cores.h"
@@ -29,7 +30,7 @@ class CoreSurvey {
   int64_t IdlePieces(NodeId node, CoreSharing sharing);
 
   // Each fault once.
-  std::vector<std::string> TakeWarnings() { return std::exchange(warnings_, {}); }
+  std::vector<std::string> TakeWarnings() { return faults_.Take(); }
 
  private:
   // Each adds to the survey under way.
@@ -44,8 +45,7 @@ class CoreSurvey {
 
   const Cluster& cluster_;
   JsonParser parser_;
-  FlatSet<std::string> warned_;
-  std::vector<std::string> warnings_;
+  FaultLog faults_;
 
   NodeCores found_;
   bool spoiled_ = false;

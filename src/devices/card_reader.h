@@ -2,10 +2,10 @@
 
 #include <vector>
 
+#include "base/fault_log.h"
 #include "cluster/memo.h"
 #include "devices/card_annotation.h"
 #include "devices/cards.h"
-#include "devices/fault_log.h"
 
 namespace stowage {
 

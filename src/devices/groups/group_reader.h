@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include "base/fault_log.h"
 #include "cluster/memo.h"
-#include "devices/fault_log.h"
 #include "devices/groups/group_allocator.h"
 
 namespace stowage {
