@@ -1,6 +1,12 @@
+#include <cstdio>
+
 #include "cli/inputs.h"
+#include "cli/rebalancing_flags.h"
+#include "cli/report_file.h"
 #include "cli/terminal.h"
-#include "rebalance/planner.h"
+#include "live/daemon.h"
+#include "live/prometheus.h"
+#include "live/signals.h"
 #include "report/rebalance_report.h"
 
 namespace stowage {
@@ -9,54 +15,91 @@ namespace {
 class RebalanceCommand final : public Command {
  public:
   Usage Describe() override {
-    return {
-        "rebalance",
-        "Plan a descheduler policy's evictions, knowing where each pod will land",
-        {"stowage rebalance --policy policy.yaml -f cluster.yaml", "stowage rebalance --policy policy.yaml --apply"},
-        inputs_.FlagsAfter(
-            {{"--policy,--policy-config-file",
-              &policy_file_,
-              "FILE",
-              "A DeschedulerPolicy, bare or in its ConfigMap",
-              {},
-              true},
-             {"--steer", &steer_, "", "Plan as `run --policy` would, holding room for each replacement"},
-             {"--no-verify", &no_verify_, "", "Pick the pods that the descheduler would, wherever they may land"},
-             {"--all", &all_, "", "List every node, move and kept pod in the table"}})};
+    std::vector<Flag> flags = rebalancing_.Flags(true);
+    flags.insert(flags.begin() + 1,
+                 {{"--apply", &apply_, "", "Carry the plan out on the cluster, and return when it is done"},
+                  {"--steer", &steer_, "", "Plan as `run --policy` would, holding room for each replacement"},
+                  {"--all", &all_, "", "List every node, move and kept pod in the table"},
+                  report_.AsFlag()});
+    return {"rebalance",
+            "Plan a descheduler policy's evictions, knowing where each pod will land",
+            {"stowage rebalance --policy examples/policy.yaml -f examples/cluster.yaml",
+             "stowage rebalance --policy policy.yaml --apply"},
+            inputs_.FlagsAfter(std::move(flags))};
   }
 
   Result<ExitStatus> Run() override {
-    if (steer_ && no_verify_) return Fail("--steer chooses landings and --no-verify ignores them; give one of them");
-    STOWAGE_ASSIGN(const Policy policy, ReadPolicy(policy_file_));
-    PrintWarnings(policy.warnings);
+    if (steer_ && rebalancing_.no_verify)
+      return Fail("--steer chooses landings and --no-verify ignores them; give one of them");
+    STOWAGE_ASSIGN(Policy policy, rebalancing_.ReadPolicyFile());
     STOWAGE_ASSIGN(const SchedulerConfig config, inputs_.config.Read());
-    PlanOptions options{.mode = no_verify_ ? PlanMode::kUnverified
-                                : steer_   ? PlanMode::kSteered
-                                           : PlanMode::kPredicted,
-                        .samples = SamplePercentsOf(config)};
+    STOWAGE_ASSIGN(const RebalancingOptions options, rebalancing_.Options(config, steer_));
+    Output out = inputs_.OpenOutput();
+    return apply_ && !options.dry_run ? Apply(std::move(policy), config, options, out)
+                                      : Preview(policy, config, options, out);
+  }
+
+ private:
+  Result<ExitStatus> Preview(const Policy& policy, const SchedulerConfig& config, const RebalancingOptions& given,
+                             Output& out) {
+    PlanOptions options{.mode = given.mode, .samples = given.samples};
     STOWAGE_ASSIGN(options.now, inputs_.Now());
     STOWAGE_ASSIGN(Snapshot snapshot, inputs_.ReadSnapshot());
+    STOWAGE_ASSIGN(options.prometheus,
+                   QueryPrometheus(policy.metrics, [&] { return FindAccess(inputs_.cluster); }, {}));
     STOWAGE_ASSIGN(const std::unique_ptr<Engine> engine, Engine::Make(std::move(snapshot), config, inputs_.Options()));
     STOWAGE_ASSIGN(const Plan plan, PlanRebalance(engine->scheduler(), policy, options));
     PrintWarnings(engine->TakeWarnings());
-
-    Output out = inputs_.OpenOutput();
-    if (out.format() == Format::kTable) {
-      PrintPlan(plan, all_, out);
-    } else {
-      out.json().BeginObject();
-      WritePlan(plan, out);
-      out.json().EndObject();
-    }
+    STOWAGE_TRY(WriteReport(engine->scheduler(), plan));
+    out.format() == Format::kTable ? PrintPlan(plan, all_, out) : WritePlan(plan, nullptr, out);
     STOWAGE_TRY(out.Finish());
     return ExitStatus::kAnswered;
   }
 
- private:
+  Result<ExitStatus> Apply(Policy policy, const SchedulerConfig& config, RebalancingOptions options, Output& out) {
+    if (!inputs_.files.empty())
+      return Fail("--apply acts on the cluster as it is; leave out -f, or leave out --apply to plan on files");
+    if (steer_)
+      return Fail("only the scheduler can steer a replacement; use `stowage run --policy`, or leave out --steer");
+    const StopSignals signals;
+    DaemonOptions setup{.config = config, .fails_fast = true};
+    setup.config.leader_election.enabled = false;
+    STOWAGE_ASSIGN(setup.access, FindAccess(inputs_.cluster));
+    STOWAGE_ASSIGN(options.now, inputs_.Now());
+    options.access = setup.access;
+    bool planned = false;
+    options.on_plan = [&](Scheduler& scheduler, const Plan& plan) -> Result<> {
+      STOWAGE_TRY(WriteReport(scheduler, plan));
+      planned = true;
+      if (out.format() == Format::kTable) PrintPlan(plan, all_, out);
+      std::fflush(stdout);  // The rest may take minutes.
+      return {};
+    };
+    STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(std::move(setup)));
+    auto owned = std::make_unique<RebalancingTask>(daemon->workspace(), std::move(policy), std::move(options));
+    const RebalancingTask& task = *owned;
+    daemon->Add(std::move(owned));
+    STOWAGE_TRY(daemon->Run(signals.token()));
+
+    PassResult result = task.result();
+    if (!task.IsFinished()) result.stopped = "interrupted";
+    if (planned) {
+      out.format() == Format::kTable ? PrintPassResult(result, out) : WritePlan(result.plan, &result, out);
+      STOWAGE_TRY(out.Finish());
+    }
+    if (result.error) return Fail(*result.error);
+    return result.stopped.empty() ? ExitStatus::kAnswered : ExitStatus::kConditionMet;
+  }
+
+  Result<> WriteReport(Scheduler& scheduler, const Plan& plan) const {
+    return report_.wanted() ? report_.Write(RebalancePage(scheduler, plan), inputs_) : Result<>();
+  }
+
   Inputs inputs_;
-  std::string policy_file_;
+  ReportFile report_;
+  RebalancingFlags rebalancing_;
+  bool apply_ = false;
   bool steer_ = false;
-  bool no_verify_ = false;
   bool all_ = false;
 };
 

@@ -1,4 +1,5 @@
 #include "cli/daemon_flags.h"
+#include "cli/rebalancing_flags.h"
 #include "live/scheduling_task.h"
 #include "live/signals.h"
 
@@ -8,24 +9,65 @@ namespace {
 class RunCommand final : public Command {
  public:
   Usage Describe() override {
+    std::vector<Flag> flags = flags_.Flags();
+    for (Flag& flag : rebalancing_.Flags(false)) flags.push_back(std::move(flag));
+    flags.push_back(
+        {"--descheduling-interval", &interval_, "DURATION",
+         "The pause between passes of the policy; 0 makes one pass. Default: 5m, or 0 with --rebalance-only"});
+    flags.push_back(
+        {"--rebalance-only", &rebalance_only_, "", "Leave scheduling to another scheduler, and predict its choices"});
     return {
         "run",
-        "Schedule a live cluster, in place of kube-scheduler or beside it",
-        {"stowage run --config scheduler-config.yaml", "stowage run --kubeconfig test.kubeconfig --leader-elect=false"},
-        flags_.Flags()};
+        "Schedule a live cluster, in place of kube-scheduler or beside it, and rebalance it by a policy",
+        {"stowage run --config scheduler-config.yaml", "stowage run --kubeconfig test.kubeconfig --leader-elect=false",
+         "stowage run --rebalance-only --policy policy.yaml --descheduling-interval 5m"},
+        std::move(flags)};
   }
 
   Result<ExitStatus> Run() override {
+    const bool rebalances = !rebalancing_.policy_file.empty();
+    if (!rebalances && (rebalance_only_ || rebalancing_.dry_run || rebalancing_.no_verify || !interval_.empty() ||
+                        !rebalancing_.wave_timeout.empty())) {
+      return Fail("the flags for rebalancing need a policy; add --policy FILE");
+    }
     const StopSignals signals;
-    STOWAGE_ASSIGN(const DaemonOptions options, flags_.Options());
+    STOWAGE_ASSIGN(Policy policy, rebalances ? rebalancing_.ReadPolicyFile() : Policy());
+    STOWAGE_ASSIGN(DaemonOptions options, flags_.Options());
+    STOWAGE_ASSIGN(RebalancingOptions rebalancing, RebalancingOptionsFor(options));
+    if (rebalance_only_) LeaveTheSchedulerAlone(rebalancing, options);
     STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(options));
-    daemon->Add(std::make_unique<SchedulingTask>(daemon->workspace(), options.config));
+
+    // It comes first, so that it can steer a replacement before the scheduler sees it.
+    auto rebalancer = std::make_unique<RebalancingTask>(daemon->workspace(), std::move(policy), std::move(rebalancing));
+    const RebalancingTask& task = *rebalancer;
+    if (rebalances) daemon->Add(std::move(rebalancer));
+    if (!rebalance_only_) daemon->Add(std::make_unique<SchedulingTask>(daemon->workspace(), options.config));
     STOWAGE_TRY(daemon->Run(signals.token()));
+    if (rebalance_only_ && task.IsFinished() && task.result().error) return Fail(*task.result().error);
     return ExitStatus::kAnswered;
   }
 
  private:
+  Result<RebalancingOptions> RebalancingOptionsFor(const DaemonOptions& daemon) const {
+    STOWAGE_ASSIGN(RebalancingOptions options, rebalancing_.Options(daemon.config, !rebalance_only_));
+    STOWAGE_ASSIGN(options.interval,
+                   DurationFlag("--descheduling-interval", interval_, std::chrono::minutes(rebalance_only_ ? 0 : 5)));
+    options.access = daemon.access;
+    return options;
+  }
+
+  // The config is then the other scheduler's, and taking the lease that it names would lock that scheduler out.
+  void LeaveTheSchedulerAlone(const RebalancingOptions& rebalancing, DaemonOptions& options) const {
+    LeaderElection& election = options.config.leader_election;
+    if (flags_.lease_name.empty() && election.name == LeaderElection().name) election.name = "stowage-rebalancer";
+    options.fails_fast = rebalancing.interval == Duration::zero();
+    if (options.fails_fast || rebalancing.dry_run) election.enabled = flags_.leader_elect.value_or(false);
+  }
+
   DaemonFlags flags_;
+  RebalancingFlags rebalancing_;
+  std::string interval_;
+  bool rebalance_only_ = false;
 };
 
 }  // namespace

@@ -165,7 +165,14 @@ std::string Band::Explain(NodeId node, const Survey::Load& load) const {
         fmt::format("{} {} > {:.3g}%", thresholds_.resources[i], FormatPercent(load.percent[i], bound[i]), bound[i]));
   }
   if (is_over) return Join(above, ", ");
-  if (load.node_class == NodeClass::kUnderutilized) return "nothing is above its threshold";
+  if (load.node_class == NodeClass::kUnderutilized) {
+    size_t closest = 0;
+    for (size_t i = 1; i < named(); ++i) {
+      if (bound[i] - load.percent[i] < bound[closest] - load.percent[closest]) closest = i;
+    }
+    return fmt::format("{}{} {} ≤ {:.3g}%", named() > 1 ? "even " : "", thresholds_.resources[closest],
+                       FormatPercent(load.percent[closest], bound[closest]), bound[closest]);
+  }
   if (above.empty() && cluster_.nodes()[node].cordoned) return "not underutilized, since it is cordoned";
   return "not underutilized, since " + Join(above, ", ");
 }

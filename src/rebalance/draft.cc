@@ -115,12 +115,14 @@ Draft::Outcome Draft::Propose(const Mandate& mandate, Proposal proposal) {
   const Pod& pod = cluster_.pod(proposal.pod);
   Step step{.pod = proposal.pod, .from = cluster_.nodes().Find(pod.node_name)};
   std::optional<std::string> refusal = WhyImmovable(mandate, proposal.pod);
-  if (!refusal) refusal = WhyCapped(pod, *step.from);
+  const std::optional<std::string> cap = refusal ? std::nullopt : WhyCapped(pod, *step.from);
+  if (cap) refusal = cap;
   if (!refusal && Postpones(proposal.pod)) return Outcome::kWaits;
   if (!refusal && !verifies()) refusal = waves_.WhyNotIn(wave_, proposal.pod);
   if (!refusal) refusal = Land(mandate, proposal, step);
   if (refusal) {
     Keep(mandate, proposal.pod, std::move(*refusal));
+    kept_[proposal.pod].capped = cap.has_value();
     return Outcome::kKept;
   }
   const std::string* waits_for = FindOrNull(waits_for_, proposal.pod);
@@ -212,7 +214,7 @@ bool Draft::EndWave() {
 }
 
 void Draft::Keep(const Mandate& mandate, PodId pod, std::string reason) {
-  kept_[pod] = {mandate.strategy, std::move(reason)};
+  kept_[pod] = {mandate.strategy, mandate.profile.name, std::move(reason)};
 }
 
 std::optional<std::string> Draft::WhyKept(PodId pod) const {
@@ -235,7 +237,8 @@ Plan Draft::ToPlan() {
   for (auto& [id, kept] : kept_) {
     if (WasEvicted(id)) continue;
     const Pod& pod = cluster_.pod(id);
-    plan.kept.push_back({pod.meta.Key(), pod.node_name, std::string(kept.strategy), kept.reason});
+    plan.kept.push_back({pod.meta.Key(), pod.node_name, std::string(kept.strategy), std::string(kept.profile),
+                         kept.reason, kept.capped});
   }
   std::ranges::sort(plan.kept, {}, [](const KeptPod& kept) { return std::tie(kept.node, kept.pod); });
   if (verifier_.hampered_by_sampling()) {

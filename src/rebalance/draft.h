@@ -112,7 +112,9 @@ class Draft {
   };
   struct Kept {
     std::string_view strategy;
+    std::string_view profile;
     std::string reason;
+    bool capped = false;
   };
 
   void Recall(const Move& made);

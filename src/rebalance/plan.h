@@ -33,7 +33,15 @@ struct KeptPod {
   std::string pod;
   std::string node;
   std::string strategy;
+  std::string profile;
   std::string reason;
+  bool capped = false;  // One of the policy's eviction caps kept it.
+};
+
+struct StrategyTime {
+  std::string strategy;
+  std::string profile;
+  double seconds = 0;
 };
 
 enum class NodeClass { kUnderutilized, kAppropriate, kOverutilized, kEmpty };
@@ -71,6 +79,7 @@ struct Plan {
   std::vector<KeptPod> kept;
   std::vector<Survey> surveys;
   std::vector<std::string> notes;
+  std::vector<StrategyTime> times;  // How long each took to plan.
 
   int32_t Waves() const { return moves.empty() ? 0 : moves.back().wave; }
   // The nodes that some strategy put in this class before the plan, by name.

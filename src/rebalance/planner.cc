@@ -1,5 +1,6 @@
 #include "rebalance/planner.h"
 
+#include <chrono>
 #include <deque>
 
 #include "rebalance/draft.h"
@@ -27,6 +28,7 @@ class Planning {
           if (entry.balances != balances) continue;
           strategies_.push_back(entry.make({draft_, entry.name, policy_.profiles[i], evictors_[i]}));
           draft_.AddGuard(*strategies_.back());
+          times_.push_back({std::string(entry.name), policy_.profiles[i].name});
         }
       }
     }
@@ -36,9 +38,9 @@ class Planning {
   // One look at the cluster by each strategy, and as many waves as their moves need. Returns whether any pod moved.
   bool RunRound() {
     const size_t before = draft_.steps().size();
-    for (const auto& strategy : strategies_) strategy->Look();
+    RunAll(&Strategy::Look);
     do {
-      for (const auto& strategy : strategies_) strategy->Propose();
+      RunAll(&Strategy::Propose);
     } while (draft_.EndWave());
     return draft_.steps().size() > before;
   }
@@ -53,15 +55,25 @@ class Planning {
 
   Plan Finish() {
     Plan plan = draft_.ToPlan();
+    plan.times = times_;
     for (const auto& strategy : strategies_) strategy->Report(plan);
     return plan;
   }
 
  private:
+  void RunAll(void (Strategy::*phase)()) {
+    for (size_t i = 0; i < strategies_.size(); ++i) {
+      const auto started = std::chrono::steady_clock::now();
+      (*strategies_[i].*phase)();
+      times_[i].seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+    }
+  }
+
   const Policy& policy_;
   Draft draft_;
   std::deque<Evictor> evictors_;
   std::vector<std::unique_ptr<Strategy>> strategies_;
+  std::vector<StrategyTime> times_;
 };
 
 }  // namespace

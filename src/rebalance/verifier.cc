@@ -7,6 +7,14 @@
 #include "schedule/replacement.h"
 
 namespace stowage {
+namespace {
+
+size_t ContendersFor(const PodClass& pod, size_t nodes, size_t feasible, const SamplePercents& samples) {
+  const int32_t* percent = FindOrNull(samples, pod.spec->scheduler_name);
+  return ContenderCount(nodes, feasible, percent ? *percent : 0);
+}
+
+}  // namespace
 
 size_t ContenderCount(size_t nodes, size_t feasible, int32_t percent_to_score) {
   constexpr size_t kSmallestSample = 100;
@@ -42,8 +50,7 @@ Verifier::Prospects Verifier::ProspectsNow(PodId replacement) {
   const ScoreSheet scores = scheduler_.ProfileOf(replacement).framework->Score(pod_class, prospects.nodes);
   prospects.likely = prospects.nodes;
   scores.KeepBest(prospects.likely, cluster_.tuning().vectors);
-  const int32_t* percent = FindOrNull(samples_, pod_class.spec->scheduler_name);
-  const size_t contenders = ContenderCount(cluster_.nodes().size(), prospects.nodes.Count(), percent ? *percent : 0);
+  const size_t contenders = ContendersFor(pod_class, cluster_.nodes().size(), prospects.nodes.Count(), samples_);
   if (prospects.likely.Count() >= contenders) {
     prospects.nodes = prospects.likely;
     return prospects;
@@ -115,8 +122,9 @@ std::optional<std::string> Verifier::Judge(PodId pod, PodId replacement, const L
   if (accepted == prospects.nodes) return std::nullopt;
   const NodeMask refused = prospects.nodes - accepted;
   const bool is_likely = refused.Intersects(prospects.likely);
-  hampered_by_sampling_ =
-      hampered_by_sampling_ || (!is_likely && ContenderCount(cluster_.nodes().size(), cluster_.nodes().size(), 0) > 1);
+  if (!is_likely &&
+      ContendersFor(cluster_.ClassOf(pod), cluster_.nodes().size(), cluster_.nodes().size(), samples_) > 1)
+    hampered_by_sampling_ = true;
   const std::string_view verb = prospects.likely.IsSubsetOf(refused) ? "would" : "could";
   const NodeMask worst = is_likely ? refused & prospects.likely : refused;
   if (worst.Has(from)) return fmt::format("its replacement {} return to {}", verb, cluster_.nodes().NameOf(from));

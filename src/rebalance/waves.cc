@@ -10,6 +10,8 @@ std::vector<BudgetId> Waves::BudgetsOf(PodId id) const {
   const Pod& pod = cluster_.pod(id);
   // The Eviction API asks no budget about a pod that does not run. A manifest has no phase, and is taken to.
   if (pod.IsFinished() || (pod.status.phase == Phase::kPending && !pod.IsAvailable())) return {};
+  // Nor does it charge for one that is crashing, which the budget has counted as down already.
+  if (!pod.IsAvailable() && !pod.status.containers.empty()) return {};
   return cluster_.budgets().ChargedFor(cluster_.ClassOf(id), pod.meta.name);
 }
 

@@ -34,8 +34,6 @@ void WriteSurvey(const Survey& survey, Output& out) {
   json.EndArray().EndObject();
 }
 
-}  // namespace
-
 void WriteMove(const Move& move, JsonWriter& json) {
   json.Member("pod", move.pod).Member("from", move.from);
   if (!move.to.empty()) json.Member("to", move.to);
@@ -46,8 +44,23 @@ void WriteMove(const Move& move, JsonWriter& json) {
   if (move.only_replica) json.Member("onlyReplica", true);
 }
 
-void WritePlan(const Plan& plan, Output& out) {
-  JsonWriter& json = out.json().Member("mode", NameOf(plan.mode)).BeginArray("moves");
+void WritePassResult(const PassResult& result, JsonWriter& json) {
+  json.BeginArray("applied");
+  for (const MoveResult& each : result.moves) {
+    WriteMove(each.move, json.BeginObject());
+    json.Member("outcome", NameOf(each.fate));
+    if (!each.landed.empty()) json.Member("landed", each.landed);
+    if (!each.reason.empty()) json.Member("message", each.reason);
+    json.EndObject();
+  }
+  json.EndArray();
+  if (!result.stopped.empty()) json.Member("stopped", result.stopped);
+}
+
+}  // namespace
+
+void WritePlan(const Plan& plan, const PassResult* result, Output& out) {
+  JsonWriter& json = out.json().BeginObject().Member("mode", NameOf(plan.mode)).BeginArray("moves");
   for (const Move& move : plan.moves) {
     out.FlushJson();
     WriteMove(move, json.BeginObject());
@@ -63,6 +76,8 @@ void WritePlan(const Plan& plan, Output& out) {
   json.ArrayMember("overutilized", plan.NodesIn(NodeClass::kOverutilized)).BeginArray("utilization");
   for (const Survey& survey : plan.surveys) WriteSurvey(survey, out);
   json.EndArray().ArrayMember("notes", plan.notes);
+  if (result) WritePassResult(*result, json);
+  json.EndObject();
 }
 
 }  // namespace stowage

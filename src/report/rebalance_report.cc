@@ -238,4 +238,26 @@ class PlanPrinter {
 
 void PrintPlan(const Plan& plan, bool in_full, Output& out) { PlanPrinter(plan, in_full, out).Print(); }
 
+void PrintPassResult(const PassResult& result, Output& out) {
+  using enum MoveResult::Fate;
+  if (result.moves.empty() && result.stopped.empty()) return;
+  out.Line();
+  Table surprises({"POD", "OUTCOME", "WHY"});
+  for (const MoveResult& each : result.moves) {
+    if (each.fate == kLanded || each.fate == kEvicted) continue;
+    surprises.Add(
+        {each.move.pod, std::string(NameOf(each.fate)),
+         each.fate == kMissed ? fmt::format("landed on {}, not {}", each.landed, each.move.to) : each.reason});
+  }
+  surprises.Print(out, "  ");
+  std::string summary =
+      "Evicted " + Counted(result.Count(kEvicted) + result.Count(kLanded) + result.Count(kMissed), "pod");
+  if (result.Count(kLanded) > 0) summary += fmt::format("; {} landed as foreseen", result.Count(kLanded));
+  for (const MoveResult::Fate fate : {kMissed, kSkipped, kRefused}) {
+    if (result.Count(fate) > 0) summary += fmt::format(", {} {}", result.Count(fate), NameOf(fate));
+  }
+  out.Line(summary + ".", Tone::kGood);
+  if (!result.stopped.empty()) out.Line(fmt::format("Stopped early: {}.", result.stopped), Tone::kBad);
+}
+
 }  // namespace stowage

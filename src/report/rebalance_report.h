@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rebalance/plan.h"
+#include "rebalance/pass_result.h"
 #include "report/output.h"
 
 namespace stowage {
@@ -8,8 +8,10 @@ namespace stowage {
 // For people. Without `in_full`, it leaves out the nodes that need nothing and cuts long lists short.
 void PrintPlan(const Plan& plan, bool in_full, Output& out);
 
-// The plan's members, into a JSON object that is open.
-void WritePlan(const Plan& plan, Output& out);
-void WriteMove(const Move& move, JsonWriter& json);
+// What became of a plan that has been printed.
+void PrintPassResult(const PassResult& result, Output& out);
+
+// With a `result`, the member `applied` says what became of each move.
+void WritePlan(const Plan& plan, const PassResult* result, Output& out);
 
 }  // namespace stowage

@@ -78,7 +78,8 @@ void Relief::Look() {
   }
   if (band().over().None()) return NoteIdle("no node is over its target");
   // A pass that is under way has had its underutilized nodes, and may have filled them since.
-  if (history.made.empty() && !HasEnoughUnderutilized()) return;
+  const bool under_way = draft().focus() || std::ranges::count(history.made, mandate().strategy, &Move::strategy) > 0;
+  if (!under_way && !HasEnoughUnderutilized()) return;
   if (!draft().verifies()) return EvictIntoPool(RankSources(sources), band().under());
   for (const NodeId node : RankSources(sources)) sources_.push_back({node, CandidatesOn(node)});
 }
@@ -159,7 +160,10 @@ std::string Relief::ReasonFor(NodeId node) const {
 void Relief::Aim(Sieve& sieve) const {
   sieve.Keep(gauge().pool(), {"is outside the policy's nodeSelector"});
   sieve.Keep(gauge().nodes(), {"has no measured usage"});
-  if (draft().is_first_round()) sieve.Drop(draft().drained(), {"is losing pods itself"});
+  // A node that has been relieved takes pods only as a last resort, in a later round.
+  NodeMask relieved = draft().drained();
+  if (const Focus* focus = draft().focus(); focus && focus->planned) relieved.Remove(*focus->planned);
+  if (draft().is_first_round()) sieve.Drop(relieved, {"is losing pods itself"});
   sieve.Drop(unsettled_, {"an earlier pass has only just changed"});
   if (!gauge().knows_shares()) sieve.Keep(band().under(), {"is not underutilized"});
 }

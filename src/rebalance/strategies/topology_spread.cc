@@ -66,9 +66,9 @@ class VerifiedSpread final : public PodByPod {
       NodeMask elsewhere = tally.counts->topology().labelled();
       if (elsewhere.Has(HomeOf(pod)))
         tally.counts->topology().RemoveNodesOf(tally.counts->topology().DomainOf(HomeOf(pod)), elsewhere);
-      const int32_t least_after = tally.counts->counted()->Has(HomeOf(pod)) ? std::min(least, here - 1) : least;
+      const int32_t least_after = tally.nodes.Has(HomeOf(pod)) ? std::min(least, here - 1) : least;
       const std::string reason = sieve.explains() ? "would skew its spread over " + tally.key : std::string();
-      if (tally.Most() - least_after > allowed_skew || 1 - least_after > tally.max_skew) {
+      if (tally.Most() - least_after > allowed_skew) {
         sieve.Drop(elsewhere, {reason});
         continue;
       }
@@ -85,6 +85,7 @@ class VerifiedSpread final : public PodByPod {
     int32_t max_skew = 1;
     int32_t domains = 0;
     const DomainCounts* counts = nullptr;
+    NodeMask nodes;
 
     int32_t Most() const { return counts->empty() ? 0 : counts->levels().back().count; }
     int32_t Least() const {
@@ -107,7 +108,7 @@ class VerifiedSpread final : public PodByPod {
       const Topology& topology = cluster().nodes().TopologyOf(rule.topology_key);
       entry->second.push_back(
           {rule.topology_key, rule.max_skew, static_cast<int32_t>(topology.CountDomainsIn(rule.nodes)),
-           &cluster().counts().Matching({{{rule.selector, {rule.ns}}}, true}, topology, &rule.nodes)});
+           &cluster().counts().Matching({{{rule.selector, {rule.ns}}}, true}, topology, &rule.nodes), rule.nodes});
     }
     return entry->second;
   }
@@ -129,7 +130,7 @@ class VerifiedSpread final : public PodByPod {
   void Aim(PodId pod, Sieve& sieve) override {
     const Tally& tally = *BrokenBy(pod);
     const std::string reason = "does not even out its spread over " + tally.key;
-    sieve.Keep(*tally.counts->counted(), {reason});
+    sieve.Keep(tally.nodes, {reason});
     for (const DomainCounts::Level& level : tally.counts->levels()) {
       if (level.count + 1 >= tally.counts->At(HomeOf(pod))) sieve.Drop(level.nodes, {reason});
     }

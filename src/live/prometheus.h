@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+
+#include "kube/access.h"
+#include "rebalance/planner.h"
+
+namespace stowage {
+
+// Runs a policy's Prometheus queries, and waits for the answers. `cluster` is asked only where the policy names a
+// Secret for the token.
+[[nodiscard]] Result<PrometheusSamples> QueryPrometheus(const MetricsSources& sources,
+                                                        const std::function<Result<Access>()>& cluster,
+                                                        const std::stop_token& stop);
+
+// The reply to an instant query, by the label `instance`.
+[[nodiscard]] Result<PrometheusSamples::mapped_type> DecodeNodeSamples(Field reply);
+
+}  // namespace stowage

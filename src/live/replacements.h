@@ -1,0 +1,61 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kube/clock.h"
+#include "rebalance/planner.h"
+
+namespace stowage {
+
+// Follows each evicted pod's replacement from its creation until it is ready. For a steered move it holds the
+// destination's room, first with a stand-in and then for the replacement itself. A hold lives in memory alone.
+class Replacements {
+ public:
+  struct Flight {
+    size_t result = 0;  // The caller's own index.
+    Move move;
+    std::vector<std::string> landings;  // Those that were foreseen. Empty for any.
+    bool must_be_ready = false;
+    Instant gone_by;               // When the evicted pod should have terminated.
+    std::optional<PodId> pending;  // The stand-in, then the replacement, until it is bound.
+    std::string replacement;       // Its key, once it exists.
+    std::string landed;
+    bool settled = false;
+
+    bool Missed() const;
+  };
+
+  Replacements(Scheduler& scheduler, bool steers)
+      : scheduler_(scheduler), cluster_(scheduler.cluster()), steers_(steers) {}
+
+  // Call it before the eviction is sent: the replacement may be seen before the reply is.
+  void Expect(size_t result, const Move& move, std::vector<std::string> landings, Instant now);
+  // The eviction last expected did not happen.
+  void Cancel();
+  void Clear();
+
+  // Returns the flight whose replacement has just been bound, if any. Valid until the next Expect.
+  const Flight* OnPodChange(PodId pod, bool is_new);
+  void OnPodRemoval(PodId pod);
+  void ReleaseStaleHolds(Instant now);
+
+  const std::vector<Flight>& flights() const { return flights_; }
+  bool AllSettled() const;
+  // Whether some evicted pod is still terminating, and within its time.
+  bool AnyLingers(Instant now) const;
+  // Puts the replacements that have yet to be placed where they are expected.
+  void PlaceExpected(Trial& trial) const;
+
+ private:
+  Flight* Adopt(PodId pod);
+  void Release(Flight& flight);
+
+  Scheduler& scheduler_;
+  Cluster& cluster_;
+  bool steers_;
+  std::vector<Flight> flights_;
+  FlatMap<PodId, size_t> flight_of_;  // By replacement.
+};
+
+}  // namespace stowage
