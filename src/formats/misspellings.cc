@@ -20,6 +20,12 @@ constexpr Home kHomes[] = {
     {"nodeAffinity", "the pod's spec.affinity"},
     {"podAffinity", "the pod's spec.affinity"},
     {"podAntiAffinity", "the pod's spec.affinity"},
+    {"requiredDuringSchedulingIgnoredDuringExecution", "nodeAffinity, podAffinity or podAntiAffinity"},
+    {"preferredDuringSchedulingIgnoredDuringExecution", "nodeAffinity, podAffinity or podAntiAffinity"},
+    {"priorityClass", "the pod's spec, as priorityClassName"},
+    {"antiAffinity", "the pod's spec.affinity, as podAntiAffinity"},
+    {"replicas", "the spec of a Deployment, ReplicaSet or StatefulSet"},
+    {"resources", "a container"},
     {"requests", "a container's resources"},
     {"limits", "a container's resources"},
     {"cpu", "resources.requests or resources.limits"},
@@ -41,6 +47,10 @@ std::string Advice(Field unread) {
   for (const Home& home : kHomes) {
     if (home.key == unread.key()) return fmt::format("it belongs in {}", home.place);
   }
+  const std::string_view holder = unread.Parent().key();
+  if (holder == "resources" && unread.key() != "claims") return "it belongs in requests or limits";
+  if (holder == "labelSelector" || holder == "namespaceSelector" || holder == "selector")
+    return "a label belongs in matchLabels";
   return "";
 }
 
@@ -50,7 +60,7 @@ void FindMisspellings(Field manifest, std::vector<std::string>& warnings) {
   constexpr size_t kMostKeysJudged = 200;  // Each costs a pass over the lookups.
   size_t judged = 0;
   for (const Field unread : manifest.UnreadMembers()) {
-    if (unread.Parent().key() == "annotations") continue;
+    if (unread.Parent().key() == "annotations" || unread.Parent().key() == "status") continue;
     if (++judged > kMostKeysJudged) break;
     const std::string advice = Advice(unread);
     if (!advice.empty()) warnings.push_back(fmt::format("{}: unknown field, ignored; {}", unread.Where(), advice));

@@ -78,12 +78,13 @@ class ListFlattener final : public DocumentSink {
   std::vector<Document> waiting_;
 };
 
-// What kubectl writes to stderr, which `2>&1` puts above the data.
+// What kubectl and helm write to stderr, which `2>&1` puts above the data.
 bool IsKubectlNotice(std::string_view line) {
   const bool is_log_line = line.size() > 6 && Contains(std::string_view("IWE"), line[0]) && line[5] == ' ' &&
                            std::ranges::all_of(line.substr(1, 4), [](unsigned char c) { return std::isdigit(c); });
   return is_log_line || line.starts_with("Warning: ") || line.starts_with("WARNING: ") ||
-         line.starts_with("warning: ") || line.starts_with("No resources found");
+         line.starts_with("warning: ") || line.starts_with("No resources found") || line.starts_with("Pulled: ") ||
+         line.starts_with("Digest: ");
 }
 
 // Blanks the notices at the top of `head`, keeping line numbers, and returns the text where the data starts.

@@ -39,8 +39,9 @@ bool WantsDaemon(const Node& node, const PodSpec& spec) {
 class ReplicaMaker {
  public:
   ReplicaMaker(const Admission& admission, Snapshot& snapshot) : admission_(admission), snapshot_(snapshot) {
-    for (const Pod& pod : snapshot.pods) {
+    for (Pod& pod : snapshot.pods) {
       taken_.insert(pod.meta.Key());
+      if (pod.IsFinished()) finished_[pod.meta.Key()] = &pod;
       if (pod.IsFinished() || pod.meta.terminating) continue;
       by_namespace_[pod.meta.ns].push_back(&pod);
       for (const Label& label : pod.meta.labels)
@@ -157,8 +158,11 @@ class ReplicaMaker {
   }
 
   Pod* AddIfNameIsFree(const Pod& replica, const std::string& name) {
-    if (!taken_.insert(ObjectKey(replica.meta.ns, name)).second) return nullptr;
-    Pod& pod = snapshot_.pods.emplace_back(replica);
+    const std::string key = ObjectKey(replica.meta.ns, name);
+    // A StatefulSet deletes a finished pod and makes it again under the same name.
+    Pod* const* finished = replica.meta.owners[0].kind == "StatefulSet" ? FindOrNull(finished_, key) : nullptr;
+    if (!finished && !taken_.insert(key).second) return nullptr;
+    Pod& pod = finished ? ** finished = replica : snapshot_.pods.emplace_back(replica);
     pod.meta.name = name;
     if (!pod.spec->ephemeral_volumes.empty()) {
       PodSpec spec = *pod.spec;
@@ -178,6 +182,7 @@ class ReplicaMaker {
   const Admission& admission_;
   Snapshot& snapshot_;
   FlatSet<std::string> taken_;
+  FlatMap<std::string, Pod*> finished_;
   FlatMap<std::string, std::vector<const Pod*>> by_namespace_;
   FlatMap<uint64_t, std::vector<const Pod*>> by_label_;
   size_t spent_ = 0;

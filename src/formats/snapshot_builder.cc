@@ -71,7 +71,7 @@ Result<> SnapshotBuilder::AddPath(const std::string& path, const std::function<v
     const size_t seen_before = objects_seen_;
     const std::string origin = file == "-" ? "standard input" : file;
     STOWAGE_TRY(AddStream(std::move(bytes), origin));
-    if (size == 0 && file == path) return Fail("{}: is empty; the command that wrote it may have failed", origin);
+    if (size == 0) return Fail("{}: is empty; the command that wrote it may have failed", origin);
     if (objects_seen_ == seen_before && file == path) warnings_.push_back(origin + " holds no objects");
   }
   return {};

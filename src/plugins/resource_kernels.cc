@@ -18,7 +18,7 @@ using Real = hn::Vec<Reals>;
 
 // Calls visit(block) for each byte of the mask that is not zero. A rescore touches only the blocks that changed.
 template <class Visit>
-HWY_INLINE void ForEachBlock(std::span<const uint64_t> words, Visit visit) {
+HWY_INLINE void ForEachBlock(std::span<const uint64_t> words, const Visit& visit) {
   const hn::CappedTag<uint8_t, 64> tag;
   for (size_t first = 0; first < words.size(); first += 8) {
     std::array<uint64_t, 8> tail{};

@@ -189,7 +189,12 @@ class FixFinder {
     for (const PodId other : std::vector(cluster_.PodsOn(model).begin(), cluster_.PodsOn(model).end())) {
       if (BelongsToItsNode(cluster_.pod(other))) trial.Place(trial.AddPod(ReplacementFor(cluster_.pod(other))), added);
     }
-    return FitsOn(pod_, added);
+    const std::vector<Object> details =
+        CopiesOfNodeObjects(cluster_.catalog(), cluster_.nodes()[model], cluster_.nodes()[added]);
+    for (const Object& each : details) cluster_.Apply(each);
+    const bool fits = FitsOn(pod_, added);
+    for (const Object& each : details) cluster_.Erase(each);
+    return fits;
   }
 
   // Each try rebuilds the cluster's indexes, so only one node of each zone is tried.

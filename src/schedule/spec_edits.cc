@@ -27,9 +27,11 @@ Container* LargestRequester(PodSpec& spec, std::string_view resource) {
 bool LowerTotal(PodSpec& spec, const std::string& resource, int64_t target) {
   constexpr int kMostSteps = 64;
   for (int step = 0; step < kMostSteps; ++step) {
-    const int64_t excess = PodRequests(spec).Amount(resource) - target;
+    // A pod-level request may not be below its containers' sum, so they come first.
+    const int64_t containers_excess = PodRequests(spec, {.pod_level = false}).Amount(resource) - target;
+    const int64_t excess = containers_excess > 0 ? containers_excess : PodRequests(spec).Amount(resource) - target;
     if (excess <= 0) return true;
-    Container* container = spec.pod_requests.Has(resource) ? nullptr : LargestRequester(spec, resource);
+    Container* container = containers_excess > 0 ? LargestRequester(spec, resource) : nullptr;
     ResourceList& requests = container ? container->requests : spec.pod_requests;
     const int64_t asked = requests.Amount(resource);
     const int64_t lowered = RoundedDown(resource, asked > excess ? asked - excess : asked / 2);

@@ -43,7 +43,8 @@ Result<> AddDrained(const Snapshot& snapshot, const std::string& target, NodeNam
 }
 
 template <class T>
-void CopyNodeObject(Catalog& catalog, const std::string& model, const std::string& name) {
+void CopyNodeObject(const Catalog& catalog, const std::string& model, const std::string& name,
+                    std::vector<Object>& copies) {
   const T* original = catalog.Find<T>(model);
   if (!original) return;
   T copy = *original;
@@ -52,7 +53,21 @@ void CopyNodeObject(Catalog& catalog, const std::string& model, const std::strin
   if constexpr (std::is_same_v<T, NodeTopology>) {
     for (NodeTopology::Zone& zone : copy.zones) zone.available = zone.allocatable;
   }
-  catalog.Set(std::move(copy));
+  copies.emplace_back(std::move(copy));
+}
+
+// A daemon that is still pending is tied to its node by name.
+Pod DaemonFor(const std::string& node, const Pod& model) {
+  Pod daemon = ReplacementFor(model);
+  daemon.meta.name += "-" + node;
+  if (!model.node_name.empty()) {
+    daemon.node_name = node;
+    return daemon;
+  }
+  PodSpec spec = *daemon.spec;
+  spec.node_rules = NodeRules{.required = {{{.names = {{.key = "metadata.name", .values = {node}}}}}}};
+  daemon.spec = std::move(spec);
+  return daemon;
 }
 
 Result<> AddCopies(const WhatIf& what_if, Snapshot& snapshot) {
@@ -65,21 +80,15 @@ Result<> AddCopies(const WhatIf& what_if, Snapshot& snapshot) {
   for (const Node& node : snapshot.nodes) taken.insert(node.meta.name);
   std::vector<Pod> daemons;
   for (const Pod& pod : snapshot.pods) {
-    if (pod.node_name == what_if.like && BelongsToItsNode(pod) && !pod.IsFinished())
-      daemons.push_back(ReplacementFor(pod));
+    const std::string_view home = pod.node_name.empty() ? pod.spec->TargetNode() : pod.node_name;
+    if (home == what_if.like && BelongsToItsNode(pod) && !pod.IsFinished()) daemons.push_back(pod);
   }
   for (int64_t number = 1; number <= what_if.add_nodes; ++number) {
     snapshot.nodes.push_back(
         CopyOfNode(model, [&](const std::string& name) { return !taken.insert(name).second; }, number));
-    const std::string& name = snapshot.nodes.back().meta.name;
-    CopyNodeObject<CsiNode>(snapshot.catalog, what_if.like, name);
-    CopyNodeObject<NodeDevices>(snapshot.catalog, what_if.like, name);
-    CopyNodeObject<NodeTopology>(snapshot.catalog, what_if.like, name);
-    for (Pod daemon : daemons) {
-      daemon.meta.name += "-" + name;
-      daemon.node_name = name;
-      snapshot.pods.push_back(std::move(daemon));
-    }
+    const Node& added = snapshot.nodes.back();
+    for (Object& copy : CopiesOfNodeObjects(snapshot.catalog, model, added)) snapshot.catalog.Set(std::move(copy));
+    for (const Pod& daemon : daemons) snapshot.pods.push_back(DaemonFor(added.meta.name, daemon));
   }
   return {};
 }
@@ -133,6 +142,21 @@ Node CopyOfNode(const Node& model, const std::function<bool(const std::string&)>
   copy.meta.labels = Labels(std::move(labels));
   std::ranges::remove_copy_if(model.taints, std::back_inserter(copy.taints), &Taint::ReportsCondition);
   return copy;
+}
+
+std::vector<Object> CopiesOfNodeObjects(const Catalog& catalog, const Node& model, const Node& copy) {
+  std::vector<Object> copies;
+  CopyNodeObject<CsiNode>(catalog, model.meta.name, copy.meta.name, copies);
+  CopyNodeObject<NodeDevices>(catalog, model.meta.name, copy.meta.name, copies);
+  CopyNodeObject<NodeTopology>(catalog, model.meta.name, copy.meta.name, copies);
+  for (const auto& [key, capacity] : catalog.All<StorageCapacity>()) {
+    if (!capacity.nodes.Matches(model.meta.labels) || capacity.nodes.Matches(copy.meta.labels)) continue;
+    StorageCapacity own = capacity;
+    own.meta.name += "-" + copy.meta.name;
+    own.nodes = Selector::Of(copy.meta.labels);
+    copies.emplace_back(std::move(own));
+  }
+  return copies;
 }
 
 Result<std::vector<std::string>> ApplyWhatIf(const WhatIf& what_if, Snapshot& snapshot) {

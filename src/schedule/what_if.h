@@ -22,6 +22,9 @@ struct WhatIf {
 // A new, healthy node like `model`, under the first free name of the form MODEL-new-N.
 Node CopyOfNode(const Node& model, const std::function<bool(const std::string&)>& is_taken, size_t first_number = 1);
 
+// What describes `model` besides its Node, for `copy`: volume limits, devices, CPU topology and local storage.
+std::vector<Object> CopiesOfNodeObjects(const Catalog& catalog, const Node& model, const Node& copy);
+
 // A DaemonSet's pod or a static one: it comes and goes with its node.
 bool BelongsToItsNode(const Pod& pod);
 

@@ -43,6 +43,11 @@ TEST(Manifests, AWorkloadStandsForItsMissingReplicas) {
        {"web-1"}},
       {"its own pod", replica("x").OwnedBy("ReplicaSet", "web-5d") + WorkloadOf("Deployment", ""), {}},
       {"ordinals", replica("web-1") + WorkloadOf("StatefulSet", "replicas: 3"), {"web-0", "web-2"}},
+      {"a failed ordinal", replica("web-0").Status("phase: Failed") + WorkloadOf("StatefulSet", ""), {"web-0"}},
+      {"a daemon that brings the network up",
+       MakeNode("a").Taint("node.kubernetes.io/network-unavailable") +
+           WorkloadOf("DaemonSet", "", "", "hostNetwork: true"),
+       {"web-a"}},
       {"a Job runs no more than it needs", WorkloadOf("Job", "parallelism: 5, completions: 2"), {"web-1", "web-2"}},
       {"a suspended Job", WorkloadOf("Job", "suspend: true"), {}},
       {"a daemon on each node that wants one",
@@ -67,6 +72,13 @@ TEST(Manifests, AStatefulSetGetsItsClaims) {
   ASSERT_NE(claim, nullptr);
   EXPECT_EQ(claim->ClassName(), "fast");
   EXPECT_EQ(claim->spec.bytes, 1024);
+}
+
+TEST(Manifests, AClaimTemplateReplacesTheVolumeOfItsName) {
+  EXPECT_THAT(LastSpec(WorkloadOf("StatefulSet", "volumeClaimTemplates: [{metadata: {name: data}}]", "",
+                                  "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"))
+                  .claims,
+              ElementsAre("data-web-0"));
 }
 
 TEST(Manifests, PriorityComesFromItsClassUnlessStored) {
@@ -124,9 +136,10 @@ TEST(Manifests, LabelKeysAreMergedIntoTerms) {
   EXPECT_EQ(spec.affinity.at(0).pods.labels.ToString(), "rev=2,tenant!=a");
 }
 
-TEST(Manifests, ABudgetWithNoStatusGetsOne) {
-  std::string text =
-      MakeObject("PodDisruptionBudget", "b", "spec: {minAvailable: 50%, selector: {matchLabels: {app: web}}}");
+TEST(Manifests, ABudgetThatNoControllerHasSeenGetsAStatus) {
+  std::string text = MakeObject("PodDisruptionBudget", "b",
+                                "spec: {minAvailable: 50%, selector: {matchLabels: {app: web}}}, status: "
+                                "{disruptionsAllowed: 0, expectedPods: 0}");
   for (int i = 0; i < 5; ++i) text += MakePod(fmt::format("p{}", i)).Labels("app: web").On("a");
   EXPECT_EQ(Unwrap(Load(text)).snapshot.catalog.Find<DisruptionBudget>("default/b")->disruptions_allowed, 2);
 }
@@ -137,6 +150,10 @@ TEST(Manifests, WarnsOfWhatLooksWrong) {
               ElementsAre(HasSubstr("did you mean \"nodeSelector\"?")));
   EXPECT_THAT(warnings(WorkloadOf("Deployment", "tolerations: []")),
               ElementsAre(HasSubstr("it belongs in the pod's spec")));
+  EXPECT_THAT(warnings(MakePod("p").Spec("resources: {example.com/gpu: 1}")),
+              ElementsAre(HasSubstr("in requests or limits")));
+  EXPECT_THAT(warnings(MakeObject("PodDisruptionBudget", "b", "spec: {selector: {app: web}}")),
+              ElementsAre(HasSubstr("in matchLabels")));
   EXPECT_THAT(warnings(MakePod("p").On("gone")), ElementsAre(HasSubstr("such as default/p on gone")));
   EXPECT_THAT(warnings(MakePod("p").Claim("c") + MakePod("q").Claim("d")),
               ElementsAre(HasSubstr("kubectl get pvc -A")));

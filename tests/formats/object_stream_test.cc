@@ -82,6 +82,7 @@ TEST(ObjectStream, GivesOneAnswerHoweverTheFileWasSaved) {
       {"YAML", yaml},
       {"YAML List", fmt::format("items:\n- {}\n- {}\nkind: List\n", kJsonNode, kJsonPod)},
       {"helm template", "---\n# Source: a.yaml\n---\n---\nkind: Secret\n---\n" + yaml + "...\n---\n{}\n"},
+      {"helm pulling a chart", "Pulled: example.com/a:1\nDigest: sha256:0\n---\n" + yaml},
       {"byte order mark", mark + JsonList()},
       {"joined files with marks", mark + "kind: Secret\n" + mark + "---\n" + yaml},
       {"CRLF", WithCrlf(yaml)},

@@ -85,6 +85,15 @@ TEST(WhatIf, AddsNodesWithTheirDaemons) {
   EXPECT_EQ(nodes.at("agent-a1-new-2"), "a1-new-2");
 }
 
+TEST(WhatIf, AnAddedNodeGetsTheDaemonsOfManifestsToo) {
+  Snapshot snapshot =
+      Unwrap(Load(MakeNode("a") + MakeObject("DaemonSet", "agent", "spec: {template: {spec: {containers: [{}]}}}")))
+          .snapshot;
+  Unwrap(ApplyWhatIf({.add_nodes = 1, .like = "a"}, snapshot));
+  ASSERT_EQ(snapshot.pods.size(), 2U);
+  EXPECT_EQ(snapshot.pods[1].spec->TargetNode(), "a-new-1");
+}
+
 TEST(WhatIf, RefusesWhatNamesNoNode) {
   EXPECT_THAT(ErrorOf(After({.drain = {"b11"}})), HasSubstr("did you mean \"b1\"?"));
   EXPECT_THAT(ErrorOf(After({.drain = {"pool=gone"}})), HasSubstr("no node has labels"));

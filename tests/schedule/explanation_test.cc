@@ -93,6 +93,18 @@ TEST(Explain, OffersTheSmallestChange) {
   EXPECT_THAT(FixesFor(MakeNode("a") + MakePod("p", "example.com/gpu: 1")), ElementsAre());
 }
 
+TEST(Explain, OffersNothingThatTheClusterWouldRefuse) {
+  EXPECT_THAT(
+      FixesFor(MakeNode("a", "cpu: 2") + MakePod("p", "cpu: 3").Spec("resources: {requests: {cpu: 4}}")),
+      ElementsAre(
+          "Lower the cpu request of the pod from 4 to 2, and lower the cpu request from 3 to 2: it then fits on a."));
+  EXPECT_THAT(
+      FixesFor(MakeNode("a") +
+               MakeObject("CSINode", "a", "spec: {drivers: [{name: ebs.csi.aws.com, allocatable: {count: 0}}]}") +
+               MakePod("p").Spec("volumes: [{name: d, awsElasticBlockStore: {volumeID: d}}]")),
+      ElementsAre());
+}
+
 TEST(Explain, JudgesARunningPodAsItsReplacement) {
   TestCluster cluster(MakeNode("a") + MakeNode("b", "cpu: 1") + MakePod("p", "cpu: 3").On("a"));
   EXPECT_EQ(cluster.NamesOf(Explain(cluster.scheduler(), cluster.PodNamed("p")).diagnosis.feasible), Names{"a"});

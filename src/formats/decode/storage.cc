@@ -79,6 +79,7 @@ std::optional<Disk> DecodeDisk(Field source) {
 ClaimSpec DecodeClaimSpec(Field holder) {
   const Field spec = holder["spec"];
   const Field storage_class = StorageClassField(holder);
+  spec["resources"]["limits"].Accept();  // Valid on a claim, and of no effect.
   return {.storage_class = storage_class ? std::optional(storage_class.String()) : std::nullopt,
           .access_modes = DecodeAccessModes(spec["accessModes"]),
           .bytes = DecodeBytes(spec["resources"]["requests"]["storage"]),

@@ -17,6 +17,24 @@ Selector DecodeWorkloadSelector(Field selector, const Workload& workload) {
   return workload.kind == "ReplicationController" ? Selector::Of(DecodeLabels(selector)) : DecodeSelector(selector);
 }
 
+PodSpec DecodeTemplateSpec(Field field, const Workload& workload) {
+  PodSpec spec = DecodePodSpec(field, workload.meta.ns);
+  AddDefaultTolerations(spec);
+  spec.pinned_node = field["nodeName"].String();
+  // A claim template replaces the volume of its name.
+  for (const Field volume : field["volumes"].Items()) {
+    if (std::ranges::count(workload.claim_templates, volume["name"].Text(), &ClaimTemplate::name) == 0) continue;
+    std::erase(spec.claims, volume["persistentVolumeClaim"]["claimName"].Text());
+  }
+  if (workload.kind == "DaemonSet" && field["hostNetwork"].Bool()) {
+    Tolerations tolerations = *spec.tolerations;
+    tolerations.push_back(
+        {.key = "node.kubernetes.io/network-unavailable", .any_value = true, .effect = TaintEffect::kNoSchedule});
+    spec.tolerations = std::move(tolerations);
+  }
+  return spec;
+}
+
 std::optional<CountOrPercent> DecodeCountOrPercent(Field field) {
   const std::string_view text = field.Text();
   if (text.empty()) return std::nullopt;
@@ -36,12 +54,13 @@ Object DecodeWorkload(Field object, Meta meta, std::string_view kind) {
   pod_template.meta = {.ns = workload.meta.ns,
                        .labels = DecodeLabels(pod["metadata"]["labels"]),
                        .annotations = DecodeAnnotations(pod["metadata"]["annotations"])};
-  if (pod["spec"] || workload.meta.IsManifest()) {
-    PodSpec pod_spec = DecodePodSpec(pod["spec"], workload.meta.ns);
-    AddDefaultTolerations(pod_spec);
-    pod_spec.pinned_node = pod["spec"]["nodeName"].String();
-    pod_template.spec = std::move(pod_spec);
+  if (kind == "StatefulSet") {
+    workload.first_ordinal = spec["ordinals"]["start"].Int32(0).value_or(0);
+    workload.claim_templates = DecodeEach(spec["volumeClaimTemplates"], [](Field claim) {
+      return ClaimTemplate{claim["metadata"]["name"].Required().String(), DecodeClaimSpec(claim)};
+    });
   }
+  if (pod["spec"] || workload.meta.IsManifest()) pod_template.spec = DecodeTemplateSpec(pod["spec"], workload);
   if (kind == "Job" && !spec["selector"]) {
     const std::string& name = workload.meta.name;
     pod_template.meta.labels =
@@ -53,12 +72,6 @@ Object DecodeWorkload(Field object, Meta meta, std::string_view kind) {
         "does not match spec.template.metadata.labels; give the template the labels that it selects");
   }
   workload.replicas = kind == "Job" ? DecodeJobParallelism(spec) : spec["replicas"].Int32(0).value_or(1);
-  if (kind == "StatefulSet") {
-    workload.first_ordinal = spec["ordinals"]["start"].Int32(0).value_or(0);
-    workload.claim_templates = DecodeEach(spec["volumeClaimTemplates"], [](Field claim) {
-      return ClaimTemplate{claim["metadata"]["name"].Required().String(), DecodeClaimSpec(claim)};
-    });
-  }
   return workload;
 }
 
@@ -75,6 +88,8 @@ Object DecodeDisruptionBudget(Field object, Meta meta) {
                           .min_available = DecodeCountOrPercent(spec["minAvailable"]),
                           .max_unavailable = DecodeCountOrPercent(spec["maxUnavailable"]),
                           .disruptions_allowed = object["status"]["disruptionsAllowed"].Int32()};
+  // `kubectl create --dry-run` writes a status of zeros, which no controller has seen.
+  if (budget.meta.IsManifest() && object["status"]["expectedPods"].Int() == 0) budget.disruptions_allowed.reset();
   for (const Field pod : object["status"]["disruptedPods"].Members()) budget.disrupted_pods.emplace_back(pod.key());
   return budget;
 }
