@@ -116,8 +116,10 @@ bool Rollout::IsPatient(Instant now) {
   const std::string& workload = moves_[next_].workload;
   if (options_.mode == PlanMode::kUnverified || options_.history.resting.contains(workload)) return false;
   if (!patient_until_) patient_until_ = now + std::min<Duration>(kPatience, wave_timeout_);
-  retry_at_ = now + 250ms;
-  if (now < *patient_until_) return true;
+  if (now < *patient_until_) {
+    retry_at_ = now + 250ms;
+    return true;
+  }
   if (!workload.empty()) options_.history.resting.emplace(workload, "its workload cannot spare a pod just now");
   return false;
 }

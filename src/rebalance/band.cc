@@ -156,25 +156,17 @@ std::vector<NodeId> Band::BySize(const NodeMask& nodes) const {
 }
 
 std::string Band::Explain(NodeId node, const Survey::Load& load) const {
-  const bool is_over = load.node_class == NodeClass::kOverutilized;
-  const std::vector<double>& bound = is_over ? upper_ : lower_;
-  std::vector<std::string> above;
+  const bool is_under = load.node_class == NodeClass::kUnderutilized;
+  const std::vector<double>& bound = load.node_class == NodeClass::kOverutilized ? upper_ : lower_;
+  std::vector<std::string> figures;
   for (size_t i = 0; i < named(); ++i) {
-    if (load.percent[i] <= bound[i]) continue;
-    above.push_back(
-        fmt::format("{} {} > {:.3g}%", thresholds_.resources[i], FormatPercent(load.percent[i], bound[i]), bound[i]));
+    if (!is_under && load.percent[i] <= bound[i]) continue;
+    figures.push_back(fmt::format("{} {} {} {:.3g}%", thresholds_.resources[i],
+                                  FormatPercent(load.percent[i], bound[i]), is_under ? "≤" : ">", bound[i]));
   }
-  if (is_over) return Join(above, ", ");
-  if (load.node_class == NodeClass::kUnderutilized) {
-    size_t closest = 0;
-    for (size_t i = 1; i < named(); ++i) {
-      if (bound[i] - load.percent[i] < bound[closest] - load.percent[closest]) closest = i;
-    }
-    return fmt::format("{}{} {} ≤ {:.3g}%", named() > 1 ? "even " : "", thresholds_.resources[closest],
-                       FormatPercent(load.percent[closest], bound[closest]), bound[closest]);
-  }
-  if (above.empty() && cluster_.nodes()[node].cordoned) return "not underutilized, since it is cordoned";
-  return "not underutilized, since " + Join(above, ", ");
+  if (load.node_class != NodeClass::kAppropriate) return Join(figures, ", ");
+  if (cluster_.nodes()[node].cordoned && has_target()) figures.emplace_back("it is cordoned");
+  return "not underutilized, since " + Join(figures, ", ");
 }
 
 Survey Band::ToSurvey(const Mandate& mandate) {

@@ -149,6 +149,12 @@ std::optional<std::string> Draft::Land(const Mandate& mandate, const Proposal& p
     return "it fits no other node (nodeFit)";
   }
   if (!verifies()) return std::nullopt;
+  if (const std::string& name = cluster_.pod(proposal.pod).spec->scheduler_name;
+      !proposal.removes && !scheduler_.profiles().Handles(name)) {
+    Note(fmt::format(
+        "Pods of the scheduler {} stay, since the config has no profile of that name to find their landings with.",
+        name));
+  }
   const auto judge = [&](Sieve& sieve) { JudgeLanding(mandate, proposal, sieve); };
   Verifier::OrRefusal<std::optional<Landing>> landing =
       proposal.removes

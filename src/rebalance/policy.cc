@@ -131,7 +131,7 @@ MetricsSources DecodeMetricsSources(Field root) {
 // A misspelt key also makes the right one missing. The misspelling is then the fault to report.
 Result<> FirstFault(Field root) {
   const std::vector<Field> unread = root.UnreadMembers();
-  const Result<> status = root.Status();
+  Result<> status = root.Status();
   if (status && !unread.empty()) unread[0].RejectAsUnknown();
   if (status || unread.empty()) return root.Status();
   const std::vector<std::string_view> valid = unread[0].ValidSiblingKeys();

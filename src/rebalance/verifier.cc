@@ -78,7 +78,7 @@ Verifier::OrRefusal<Verifier::Prospects> Verifier::Foresee(PodId pod, PodId repl
                                                            const Ghost& own) {
   Trial trial(cluster_);
   trial.Unplace(pod);
-  const Prospects gone = ProspectsNow(replacement);
+  Prospects gone = ProspectsNow(replacement);
   if (gone.nodes.None()) return tl::unexpected(NoFit(replacement));
   if (gone.nodes == cluster_.nodes().Only(own.node)) return gone;
 

@@ -1,0 +1,133 @@
+"""`rebalance --apply` and `run --policy`, with real controllers replacing the pods."""
+
+import base64
+import json
+import threading
+from collections import Counter
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from harness.objects import condition, make, node, workload
+from harness.stowage import stowage
+from harness.system import wait_for
+
+BAND = {"thresholds": {"cpu": 20}, "targetThresholds": {"cpu": 50}}
+
+
+def policy_flag(cluster, strategy, args, **fields):
+    profile = {"name": "p", "pluginConfig": [{"name": strategy, "args": args}]}
+    profile["plugins"] = {"balance": {"enabled": [strategy]}}
+    policy = {"apiVersion": "descheduler/v1alpha2", "kind": "DeschedulerPolicy", "profiles": [profile], **fields}
+    return f"--policy={cluster.write('policy.json', policy)}"
+
+
+def ready_pods(cluster):
+    """How many each node has."""
+    serving = [pod for pod in cluster.api.items("Pod") if condition(pod, "Ready").get("status") == "True"]
+    return Counter(pod["spec"]["nodeName"] for pod in serving if "deletionTimestamp" not in pod["metadata"])
+
+
+def rebalance(cluster, *flags, status=0):
+    result = stowage("rebalance", "-o", "json", f"--kubeconfig={cluster.kubeconfig('rebalancer')}", *flags)
+    assert result.returncode == status, result.stderr
+    return json.loads(result.stdout) if result.stdout else result.stderr
+
+
+def crowd(cluster, kind="ReplicaSet"):
+    """Fills the node "hot" with four replicas, adds the node "idle", and returns the scheduler."""
+    cluster.start_controllers()
+    cluster.start_kubelet()
+    cluster.api.create(node("hot"), workload(kind, "web", 4, cpu="1"))
+    scheduler = cluster.start_kube_scheduler()
+    wait_for("four ready pods", lambda: ready_pods(cluster) == {"hot": 4})
+    cluster.api.create(node("idle"))
+    return scheduler
+
+
+@pytest.mark.parametrize("kind", ["ReplicaSet", "StatefulSet"])
+def test_apply_moves_pods_in_waves_to_where_it_said(cluster, kind):
+    crowd(cluster, kind)
+    cluster.api.create(
+        make("PodDisruptionBudget", "web", spec={"maxUnavailable": 1, "selector": {"matchLabels": {"app": "web"}}})
+    )
+    wait_for(
+        "the budget's status", lambda: cluster.api.get("PodDisruptionBudget", "web")["status"]["disruptionsAllowed"]
+    )
+    policy = policy_flag(cluster, "LowNodeUtilization", BAND)
+
+    preview = rebalance(cluster, policy, "--apply", "--dry-run")
+    assert ready_pods(cluster) == {"hot": 4} and not cluster.events("LowNodeUtilization")
+
+    result = rebalance(cluster, policy, "--apply")
+    assert result["moves"] == preview["moves"]
+    assert [(each["wave"], each["outcome"], each["landed"]) for each in result["applied"]] == [
+        (1, "landed", "idle"),
+        (2, "landed", "idle"),
+    ]
+    assert ready_pods(cluster) == {"hot": 2, "idle": 2}
+    assert [event["action"] for event in cluster.events("LowNodeUtilization")] == ["Descheduled"] * 2
+    assert rebalance(cluster, policy, "--apply")["applied"] == []
+
+
+def test_apply_stops_when_a_replacement_does_not_come(cluster):
+    crowd(cluster).kill()
+    result = rebalance(
+        cluster, policy_flag(cluster, "LowNodeUtilization", BAND), "--apply", "--wave-timeout=3s", status=1
+    )
+    assert "no ready replacement" in result["stopped"]
+    assert ready_pods(cluster) == {"hot": 3}
+
+
+def test_run_steers_replacements_against_a_spreading_profile(cluster):
+    cluster.start_controllers()
+    cluster.start_kubelet()
+    cluster.api.create(node("a"), node("b"), node("c"), workload("ReplicaSet", "web", 6, cpu="500m"))
+    policy = policy_flag(cluster, "HighNodeUtilization", {"thresholds": {"cpu": 40}})
+    daemon = cluster.run(policy, "--descheduling-interval=1s", kubeconfig=cluster.kubeconfig("both"))
+    wait_for("one node with every pod", lambda: list(ready_pods(cluster).values()) == [6])
+    metrics = daemon.metrics(cluster.plane.admin_token)
+    assert sum(value for name, value in metrics.items() if name.startswith("descheduler_pods_evicted_total")) == 4
+    assert metrics['stowage_rebalance_misses_total{strategy="HighNodeUtilization"}'] == 0
+
+
+@pytest.fixture
+def prometheus():
+    """Its URL. It answers only to the token "sesame"."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            samples = [
+                {"metric": {"instance": name}, "value": [0, load]} for name, load in (("hot", "0.9"), ("idle", "0.1"))
+            ]
+            allowed = self.headers["Authorization"] == "Bearer sesame" and self.path == "/api/v1/query?query=load"
+            self.send_response(200 if allowed else 403)
+            self.end_headers()
+            self.wfile.write(json.dumps({"data": {"resultType": "vector", "result": samples}}).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_rebalancer_alone_makes_one_pass_by_prometheus(cluster, prometheus):
+    crowd(cluster)
+    secret = {"metadata": {"name": "prometheus"}, "data": {"prometheusAuthToken": base64.b64encode(b"sesame").decode()}}
+    cluster.api.call("POST", "/api/v1/namespaces/default/secrets", secret)
+    token = {"secretReference": {"namespace": "default", "name": "prometheus"}}
+    args = {
+        "thresholds": {"MetricResource": 30},
+        "targetThresholds": {"MetricResource": 70},
+        "metricsUtilization": {"source": "Prometheus", "prometheus": {"query": "load"}},
+    }
+    providers = [{"source": "Prometheus", "prometheus": {"url": prometheus, "authToken": token}}]
+    policy = policy_flag(cluster, "LowNodeUtilization", args, metricsProviders=providers)
+    assert "cannot read the Secret default/prometheus" in rebalance(cluster, policy, status=3)
+
+    result = stowage(
+        "run", "--rebalance-only", "--secure-port=0", policy, f"--kubeconfig={cluster.plane.admin_kubeconfig}"
+    )
+    assert result.returncode == 0, result.stderr
+    assert ready_pods(cluster) == {"hot": 3, "idle": 1}
+    cluster.api.call("DELETE", "/api/v1/namespaces/default/secrets/prometheus")

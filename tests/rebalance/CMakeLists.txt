@@ -1,0 +1,1 @@
+stowage_test(rebalance stowage_report stowage_test_support)

@@ -1,0 +1,82 @@
+#include <gmock/gmock.h>
+
+#include "rebalance/scenario.h"
+
+namespace stowage::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(Policy, SaysWhatIsWrongAndWhatToWrite) {
+  const auto low = [](std::string_view args) { return Running("LowNodeUtilization", args); };
+  const auto evictor = [](std::string_view args) { return Running("RemoveDuplicates", "", args); };
+  const std::string band(kCpuBand);
+  const struct {
+    std::string body;
+    std::string_view error;
+  } cases[] = {
+      {"maxNoOfPodsToEvictTotl: 3", "maxNoOfPodsToEvictTotal"},
+      {"maxNoOfPodsToEvictPerNode: -1", "maxNoOfPodsToEvictPerNode"},
+      {"nodeSelector: 'a in b'", "nodeSelector"},
+      {Running("LowNodeUtilisation", band), "LowNodeUtilization"},
+      {low("treshold: {cpu: 20}, targetThresholds: {cpu: 70}"), R"(did you mean "thresholds")"},
+      {low("thresholds: {memroy: 20}, targetThresholds: {memroy: 70}"), R"(did you mean "memory")"},
+      {low("thresholds: {cpu: 120}, targetThresholds: {cpu: 70}"), "use 0 to 100"},
+      {low("thresholds: {cpu: 80}, targetThresholds: {cpu: 70}"), "use at most its targetThresholds (70)"},
+      {low("thresholds: {cpu: 20}, targetThresholds: {memory: 70}"), "lacks cpu"},
+      {low(""), "names no resource"},
+      {low(band + ", evictableNamespaces: {include: [a]}"), "use exclude"},
+      {low(band + ", metricsUtilization: {source: KubernetesMetrics}"), "metricsProviders"},
+      {"metricsProviders: [{source: Prometheus, prometheus: {url: 'https://p'}}]\n" +
+           low(band + ", metricsUtilization: {source: Prometheus, prometheus: {query: up}}"),
+       "MetricResource"},
+      {"metricsProviders: [{source: KubernetesMetrics}]\nmetricsCollector: {enabled: true}", "old spelling"},
+      {Running("HighNodeUtilization", "thresholds: {cpu: 20}, evictionModes: [Fast]"), "OnlyThresholdingResources"},
+      {Running("PodLifeTime", ""), "maxPodLifeTimeSeconds"},
+      {Running("RemoveFailedPods", "namespaces: {include: [a], exclude: [b]}"), "both include and exclude"},
+      {Running("LowNodeLoad", "lowThresholds: {cpu: 1}, highThresholds: {cpu: 2}, prodHighThresholds: {cpu: 2}"),
+       "not supported"},
+      {evictor("podProtections: {defaultDisabled: [PodsWithPVC]}"), "PodsWithLocalStorage"},
+      {evictor("podProtections: {extraEnabled: [PodsWithPVC, PodsWithPVC]}"), "comes twice"},
+      {evictor("podProtections: {extraEnabled: [PodsWithPVC]}, evictDaemonSetPods: true"),
+       "list DaemonSetPods under defaultDisabled"},
+      {evictor("priorityThreshold: {value: 1, name: low}"), "both value and name"},
+      {"profiles: [{plugins: {balance: {enabled: [RemoveDuplicates]}}}]", "no entry in pluginConfig"},
+      {"profiles: [{pluginConfig: [{name: RemoveDuplicates}], plugins: {deschedule: {enabled: [RemoveDuplicates]}}}]",
+       "list it under balance"},
+      {"profiles: [{evictionOrder: {by: [priorty]}}]", R"(did you mean "priority")"},
+  };
+  for (const auto& each : cases)
+    EXPECT_THAT(ErrorOf(PolicyOf(each.body)), HasSubstr(std::string(each.error))) << each.body;
+}
+
+TEST(Policy, WarnsOfAStrategyThatIsConfiguredButNotEnabled) {
+  EXPECT_THAT(Unwrap(PolicyOf("profiles: [{name: p, pluginConfig: [{name: RemoveDuplicates}]}]")).warnings,
+              ElementsAre(HasSubstr("plugins.balance.enabled"), HasSubstr("enables no strategy")));
+}
+
+TEST(Policy, ReadsItsConfigMap) {
+  const Policy policy =
+      Unwrap(ReadPolicy(OpenMemory("kind: ConfigMap\napiVersion: v1\nmetadata: {name: p}\ndata:\n  policy.yaml: |\n"
+                                   "    apiVersion: descheduler/v1alpha2\n    kind: DeschedulerPolicy\n"
+                                   "    maxNoOfPodsToEvictTotal: 0\n"),
+                        "map"));
+  EXPECT_EQ(policy.caps.total, 0);
+  EXPECT_EQ(policy.caps.per_node, std::nullopt);
+}
+
+TEST(Policy, TheExamplesLoadWithNoWarning) {
+  for (const char* path : {"examples/policy.yaml", "examples/policy-consolidate.yaml"}) {
+    EXPECT_THAT(Unwrap(ReadPolicy(path)).warnings, testing::IsEmpty()) << path;
+  }
+}
+
+TEST(Policy, AMissingPriorityClassIsAnError) {
+  TestCluster cluster(TenCores("a") + TenCores("b"));
+  const Policy policy = Unwrap(PolicyOf(Running("RemoveDuplicates", "", "priorityThreshold: {name: gold}")));
+  EXPECT_THAT(ErrorOf(PlanRebalance(cluster.scheduler(), policy, {})), HasSubstr("no PriorityClass \"gold\""));
+}
+
+}  // namespace
+}  // namespace stowage::test
