@@ -1,7 +1,7 @@
 """Times kube-scheduler and Stowage on one seeded cluster, one after the other, and prints the ratios.
 
-decide: decisions alone. kube-scheduler's binds are throttled so that it has the CPUs to itself, and its figure is its
-        own scheduling_algorithm histogram over about 2,000 pods. It scores a sample of the nodes, as it does by default.
+decide: decisions alone. The binds of kube-scheduler are throttled so that it has the CPUs to itself, and its figure is
+        its own scheduling_algorithm histogram over about 2,000 pods. It scores a sample of the nodes, as by default.
 live:   from process start until a real API server shows every pod bound, with no client rate limit.
 
 It needs what the end-to-end tests need, on PATH: see scripts/e2e.
