@@ -36,7 +36,7 @@ Figures = dict[str, float]
 
 
 def rules(shape: str, app: int) -> dict[str, Any]:
-    own = {"labelSelector": {"matchLabels": {"app": f"app-{app}"}}}
+    own: dict[str, Any] = {"labelSelector": {"matchLabels": {"app": f"app-{app}"}}}
     if shape == "spread":
         modes = {ZONE: "DoNotSchedule", HOST: "ScheduleAnyway"}
         return {

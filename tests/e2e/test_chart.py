@@ -47,7 +47,7 @@ def test_values_that_cannot_work_are_refused(setting):
         render_chart("stowage", setting)
 
 
-@pytest.mark.parametrize("role", ["scheduler"])
+@pytest.mark.parametrize("role", RELEASES)
 def test_the_deployments_own_arguments_and_files_run(cluster, role):
     release = RELEASES[role][0]
     kubeconfig = cluster.kubeconfig(role)
