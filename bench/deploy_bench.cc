@@ -26,7 +26,7 @@ std::vector<NodeCores> MakeUnlikeCores(int64_t oversell) {
   return nodes;
 }
 
-Replicas MakeReplicas(Engine& engine, Pod pod) {
+Replicas MakeReplicas(Engine& engine, const Pod& pod) {
   return Replicas::Of({.workload = {.meta = pod.meta, .kind = "Pod", .pod_template = pod}}, engine.scheduler()).value();
 }
 

@@ -5,13 +5,15 @@ namespace stowage {
 void ClaimLedger::Add(const PodClass& pod, NodeId node, const Grant* grant, int32_t delta) {
   for (const std::string& name : pod.spec->claims) {
     const auto entry = users_.try_emplace(ObjectKey(pod.ns, name)).first;
-    if ((entry->second += delta) == 0) users_.erase(entry);
+    entry->second += delta;
+    if (entry->second == 0) users_.erase(entry);
   }
   if (!grant) return;
   for (const VolumePromise& given : grant->volumes) {
     const auto [entry, is_new] = promises_.try_emplace(given.claim_key, Promise{given.volume_name, node});
     if (is_new && !given.volume_name.empty()) promised_volumes_.insert(given.volume_name);
-    if ((entry->second.holders += delta) > 0) continue;
+    entry->second.holders += delta;
+    if (entry->second.holders > 0) continue;
     promised_volumes_.erase(entry->second.volume_name);
     promises_.erase(entry);
   }

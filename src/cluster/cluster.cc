@@ -204,7 +204,9 @@ void Cluster::Count(const PodState& state, int32_t delta) {
   resources_.Add(*state.node, pod_class.demand, delta);
   claims_.Add(pod_class, *state.node, state.grant.get(), delta);
   if (counts_) counts_->Add(pod_class, *state.node, delta);
-  if ((priorities_[pod_class.priority] += delta) == 0) priorities_.erase(pod_class.priority);
+  const auto peers = priorities_.try_emplace(pod_class.priority).first;
+  peers->second += delta;
+  if (peers->second == 0) priorities_.erase(peers);
   changes_.Record(*state.node);
 }
 

@@ -8,7 +8,7 @@
 #include "base/flat_map.h"
 #include "formats/byte_source.h"
 
-struct yaml_parser_s;
+struct yaml_parser_s;  // NOLINT(readability-identifier-naming): libyaml's name.
 
 namespace stowage {
 

@@ -36,7 +36,10 @@ std::string BrokenByContainer(const NodeDeviceInfo& node, const ContainerDeviceI
     const int64_t allocatable = node.allocatable.at(resource);
     if (wanted.back().starts_with("enum")) {
       if (amount != 0 && (amount & allocatable) == 0) return "5: no shared bit at " + request;
-    } else if ((sums[resource] += amount) + AmountIn(node.used, resource) > allocatable) {
+      continue;
+    }
+    sums[resource] += amount;
+    if (sums[resource] + AmountIn(node.used, resource) > allocatable) {
       return (container.init ? "4: overdraws " : "3: overdraws ") + resource;
     }
   }

@@ -44,6 +44,7 @@ Followed Follow(const std::vector<Response>& replies, WatchSpec spec = {.kind = 
   Followed followed;
   const auto describe = [&](const ChangeBatch& batch) {
     std::vector<std::string> words;
+    words.reserve(batch.changes.size() + 1);
     for (const Change& change : batch.changes)
       words.push_back((change.removed ? "-" : "+") + MetaOf(change.object).name);
     if (batch.completes_first_list) words.emplace_back("listed");

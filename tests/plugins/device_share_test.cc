@@ -136,13 +136,13 @@ TEST(DeviceShare, ARestartFindsEveryCardAsItWasLeft) {
   std::string pending;
   for (int i = 0; i < 30; ++i) {
     const std::string name = fmt::format("p{}", i);
-    pending = pending + SharePod(name, percents[name] = i % 9 == 1 ? 200 : 1 + static_cast<int>(random() % 100));
+    pending += SharePod(name, percents[name] = i % 9 == 1 ? 200 : 1 + static_cast<int>(random() % 100));
   }
   TestCluster first(nodes + pending);
   std::string bound;
   for (const auto& [name, node] : first.Schedule()) {
     const std::string record = AnnotationOn(first, name, kDeviceAllocatedAnnotation);
-    bound = bound + SharePod(name, percents[name]).On(node).Metadata(Annotation(kDeviceAllocatedAnnotation, record));
+    bound += SharePod(name, percents[name]).On(node).Metadata(Annotation(kDeviceAllocatedAnnotation, record));
   }
   TestCluster second(nodes + bound);
   for (const std::string_view node : {"a", "b"}) {
