@@ -2,8 +2,10 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <utility>
 
 #include "formats/limits.h"
 
@@ -61,6 +63,12 @@ JsonParser::~JsonParser() = default;
 
 Result<const Document*> JsonParser::Parse(std::string_view text, std::string_view origin, size_t line) {
   const auto where = [&] { return line == 0 ? std::string(origin) : fmt::format("{}:{}", origin, line); };
+  const auto too_many_values = [&] {
+    return Fail("{}: one object holds over {} values, which is the limit", where(), limits::kObjectValues);
+  };
+  // Checked early by its commas, since the parser would first set aside memory for every value.
+  if (text.size() > limits::kObjectValues && std::cmp_greater(std::ranges::count(text, ','), limits::kObjectValues))
+    return too_many_values();
   state_->padded.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
   simdjson::dom::element root;
   const simdjson::error_code error = state_->parser.parse(state_->padded.data(), text.size(), false).get(root);
@@ -70,9 +78,7 @@ Result<const Document*> JsonParser::Parse(std::string_view text, std::string_vie
 
   state_->document.Reset(origin, line);
   state_->AddElement(Document::kNone, {}, root);
-  if (state_->document.size() > limits::kObjectValues) {
-    return Fail("{}: one object holds over {} values, which is the limit", where(), limits::kObjectValues);
-  }
+  if (state_->document.size() > limits::kObjectValues) return too_many_values();
   return &state_->document;
 }
 
