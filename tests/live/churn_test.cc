@@ -8,7 +8,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef STOWAGE_SANITIZED
 constexpr bool kMeasuresMemory = false;  // Sanitizers replace the allocator, and are too slow for the full size.
 #else
 constexpr bool kMeasuresMemory = true;
