@@ -5,7 +5,7 @@
 #include "bench/clusters.h"
 #include "cpus/core_demand.h"
 #include "deploy/deploy_plan.h"
-#include "formats/json_writer.h"
+#include "formats/syntax/json_writer.h"
 #include "plugins/cpu_pinning.h"
 
 namespace stowage::bench {

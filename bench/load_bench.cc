@@ -2,7 +2,7 @@
 
 #include "bench/dump.h"
 #include "formats/snapshot_builder.h"
-#include "formats/yaml_writer.h"
+#include "formats/syntax/yaml_writer.h"
 
 namespace stowage::bench {
 namespace {

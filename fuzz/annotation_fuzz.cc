@@ -10,14 +10,9 @@ namespace {
 
 using namespace stowage;
 
-constexpr std::string_view kKeys[] = {"KubeDevice/DeviceInfo",
-                                      "kubelet.koordinator.sh/cpu-manager-policy",
-                                      "node.koordinator.sh/cpu-topology",
-                                      "node.koordinator.sh/pod-cpu-allocs",
-                                      "scheduling.koordinator.sh/device-allocated",
-                                      "scheduling.koordinator.sh/resource-status",
-                                      "stowage/cpu-pieces",
-                                      "stowage/cpus"};
+constexpr std::string_view kKeys[] = {
+    kDeviceInfoAnnotation,      kCpuManagerPolicyAnnotation, kCpuTopologyAnnotation, kPodCpuAllocsAnnotation,
+    kDeviceAllocatedAnnotation, kResourceStatusAnnotation,   kCpuPiecesAnnotation,   kCpusAnnotation};
 
 constexpr std::string_view kCluster = R"(
 kind: List

@@ -1,7 +1,7 @@
 // The splitter must accept every JSON object that the parser does, unless its items are not objects.
 
-#include "formats/json_parser.h"
-#include "formats/json_stream.h"
+#include "formats/syntax/json_parser.h"
+#include "formats/syntax/json_stream.h"
 #include "fuzz/harness.h"
 
 namespace {
@@ -25,7 +25,7 @@ struct CountingSink final : DocumentSink {
 
 void Fuzz(std::string_view text) {
   CountingSink sink;
-  const Result<> split = ReadJsonStream(*OpenMemory(text), "input", sink);
+  const Result<> split = ReadJsonStream(OpenMemory(text), "input", sink);
   JsonParser parser;
   const Result<const Document*> whole = parser.Parse(text, "input");
   if (!whole || !Field(**whole).Is(Document::Type::kObject)) return;

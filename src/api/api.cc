@@ -104,8 +104,7 @@ ScheduleResult Scheduler::Schedule() {
 }
 
 RebalancePlan Scheduler::Plan(const std::string& policy_file) {
-  const PlanOptions options{.now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()),
-                            .samples = SamplePercentsOf(state_->config)};
+  const PlanOptions options{.now = WallTime(), .samples = SamplePercentsOf(state_->config)};
   const stowage::Plan plan =
       OrThrow(PlanRebalance(state_->engine->scheduler(), OrThrow(ReadPolicy(policy_file)), options));
   RebalancePlan result;

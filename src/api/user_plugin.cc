@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/json_writer.h"
+#include "formats/syntax/json_writer.h"
 
 namespace stowage {
 namespace {

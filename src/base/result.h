@@ -26,6 +26,12 @@ template <class... Args>
   return Fail(Error{.message = fmt::format(format, std::forward<Args>(args)...)});
 }
 
+// For a server that gave no usable answer.
+template <class... Args>
+[[nodiscard]] tl::unexpected<Error> FailToReach(fmt::format_string<Args...> format, Args&&... args) {
+  return Fail(Error{.message = fmt::format(format, std::forward<Args>(args)...), .kind = Error::Kind::kUnreachable});
+}
+
 }  // namespace stowage
 
 // Returns the error of a Result from the enclosing function.

@@ -26,7 +26,7 @@ std::vector<Flag> DaemonFlags::Flags() {
   flags.insert(
       flags.end(),
       {
-          {"--strict-budgets", &strict_budgets, "", "Never break a disruption budget to preempt"},
+          StrictBudgetsFlag(strict_budgets),
           {"--kube-api-qps", &qps, "N", "Writes per second; -1 for no limit. Default: the config's, else 50"},
           {"--kube-api-burst", &burst, "N", "Writes at once. Default: the config's, else 100"},
           {"--leader-elect", &leader_elect, "", "Work only while holding a Lease. Default: the config's, else true"},

@@ -16,7 +16,7 @@ class ExplainCommand final : public Command {
             inputs_.FlagsAfter(
                 {{"POD", &names_, "NAMESPACE/NAME...", "The pods to judge, each alone. Default: every pending one"},
                  {"--top", &top_, "N", "How many of the best nodes the table shows. Default: 5"},
-                 {"--strict-budgets", &strict_budgets_, "", "Never break a disruption budget to preempt"}})};
+                 StrictBudgetsFlag(strict_budgets_)})};
   }
 
   Result<ExitStatus> Run() override {

@@ -70,14 +70,8 @@ Result<Snapshot> Inputs::ReadSnapshot() const { return Decode().and_then(FinishS
 
 EngineOptions Inputs::Options() const { return {.scheduling = {.seed = static_cast<uint64_t>(seed.value_or(0))}}; }
 
-Result<std::unique_ptr<Engine>> Inputs::MakeEngine() const {
-  STOWAGE_ASSIGN(const SchedulerConfig scheduler_config, config.Read());
-  STOWAGE_ASSIGN(Snapshot snapshot, ReadSnapshot());
-  return Engine::Make(std::move(snapshot), scheduler_config, Options());
-}
-
 Result<Time> Inputs::Now() const {
-  if (now.empty()) return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  if (now.empty()) return WallTime();
   if (const std::optional<Time> time = ParseTime(now)) return *time;
   return Fail("--now: \"{}\" is not a time; write one like 2025-01-31T12:00:00Z", now);
 }

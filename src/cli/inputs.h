@@ -20,6 +20,10 @@ struct ConfigSource {
   [[nodiscard]] Result<SchedulerConfig> Read() const;
 };
 
+inline Flag StrictBudgetsFlag(bool& target) {
+  return {"--strict-budgets", &target, "", "Never break a disruption budget to preempt"};
+}
+
 // The flags that every offline command takes, and what they stand for. Warnings are printed as they arise.
 struct Inputs {
   std::vector<std::string> files;
@@ -37,8 +41,6 @@ struct Inputs {
   [[nodiscard]] Result<SnapshotBuilder> Decode() const;
   [[nodiscard]] Result<Snapshot> ReadSnapshot() const;
   EngineOptions Options() const;
-  // The config and the snapshot in one step.
-  [[nodiscard]] Result<std::unique_ptr<Engine>> MakeEngine() const;
 
   [[nodiscard]] Result<Time> Now() const;
   Output OpenOutput() const;

@@ -1,17 +1,20 @@
 #include <cstdio>
 
+#include <new>
 #include "cli/parser.h"
 #include "cli/terminal.h"
 
 namespace stowage {
 namespace {
 
-Result<ExitStatus> RunCommandLine(std::span<char*> arguments) {
+Result<ExitStatus> RunCommandLine(std::span<char*> arguments) try {
   const Commands commands = AllCommands();
   STOWAGE_ASSIGN(Command* const command, ParseCommandLine(commands, arguments));
   STOWAGE_ASSIGN(const ExitStatus status, command ? command->Run() : ExitStatus::kAnswered);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) return Fail("the output could not be written");
   return status;
+} catch (const std::bad_alloc&) {
+  return Fail("out of memory; allow the process more, or give it less input");
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include "cli/report_file.h"
 #include "cli/terminal.h"
 #include "live/daemon.h"
-#include "live/prometheus.h"
+#include "live/rebalancing/prometheus.h"
 #include "live/signals.h"
 #include "report/rebalance_report.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "live/rebalancing_task.h"
+#include "live/rebalancing/rebalancing_task.h"
 
 namespace stowage {
 

@@ -1,6 +1,6 @@
 #include "cli/daemon_flags.h"
 #include "cli/rebalancing_flags.h"
-#include "live/scheduling_task.h"
+#include "live/scheduling/scheduling_task.h"
 #include "live/signals.h"
 
 namespace stowage {

@@ -21,7 +21,7 @@ class ScheduleCommand final : public Command {
                 {"--add-nodes", &add_nodes_, "N", "Add N copies of the --like node first"},
                 {"--like", &what_if_.like, "NODE", "The node that --add-nodes copies"},
                 {"--explain", &explain_, "", "Say what would make each unschedulable pod fit"},
-                {"--strict-budgets", &strict_budgets_, "", "Never break a disruption budget to preempt"},
+                StrictBudgetsFlag(strict_budgets_),
                 {"--fail-on-unschedulable", &fail_on_unschedulable_, "", "Exit with 1 if a pod fits nowhere"},
                 report_.AsFlag(),
             })};

@@ -242,8 +242,6 @@ void Cluster::Nominate(PodId id, std::optional<NodeId> node) {
   if (!node && was_nominee) std::erase(nominees_, id);
 }
 
-void Cluster::SetCordoned(NodeId node, bool cordoned) { nodes_.SetCordoned(node, cordoned); }
-
 void Cluster::Tidy() {
   constexpr size_t kSpareQueries = 4096;  // Beyond these, most belong to workloads that have gone.
   const bool swept = classes_.Sweep();

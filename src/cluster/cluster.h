@@ -86,7 +86,6 @@ class Cluster {
   void Place(PodId id, NodeId node, GrantPtr grant = nullptr);
   void Unplace(PodId id);
   void Nominate(PodId id, std::optional<NodeId> node);
-  void SetCordoned(NodeId node, bool cordoned);
   void ChargeBudget(BudgetId budget, int32_t disruptions) { budgets_.Charge(budget, disruptions); }
 
   // Frees what departed pods left behind. Call it between decisions: it voids references to classes with no pods.

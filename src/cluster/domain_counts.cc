@@ -11,6 +11,11 @@ int32_t DomainCounts::At(NodeId node) const {
   return 0;
 }
 
+int32_t DomainCounts::Least(int32_t domains) const {
+  for (const Level& level : levels_) domains -= level.domains;
+  return empty() || domains > 0 ? 0 : levels_.front().count;
+}
+
 void DomainCounts::GetOccupied(NodeMask& nodes) const {
   nodes.Reset(topology_.labelled().capacity());
   for (const Level& level : levels_) nodes |= level.nodes;

@@ -28,6 +28,9 @@ class DomainCounts {
   bool empty() const { return levels_.empty(); }
   // The pods in this node's domain.
   int32_t At(NodeId node) const;
+  // The count of the emptiest of this many domains, and of the fullest.
+  int32_t Least(int32_t domains) const;
+  int32_t Most() const { return empty() ? 0 : levels_.back().count; }
   // Sets `nodes` to those whose domain holds any.
   void GetOccupied(NodeMask& nodes) const;
 

@@ -144,7 +144,7 @@ NodeId NodeTable::Set(Node node) {
     images_.reset();
   }
   nodes_[*id] = std::move(node);
-  SetCordoned(*id, nodes_[*id].cordoned);
+  nodes_[*id].cordoned ? cordoned_.Add(*id) : cordoned_.Remove(*id);
   return *id;
 }
 
@@ -155,11 +155,6 @@ void NodeTable::Remove(NodeId node) {
   cordoned_.Remove(node);
   free_ids_.push_back(node);
   StartEpoch();
-}
-
-void NodeTable::SetCordoned(NodeId node, bool cordoned) {
-  nodes_[node].cordoned = cordoned;
-  cordoned ? cordoned_.Add(node) : cordoned_.Remove(node);
 }
 
 void NodeTable::StartEpoch() {

@@ -60,7 +60,6 @@ class NodeTable {
 
   NodeId Set(Node node);
   void Remove(NodeId node);
-  void SetCordoned(NodeId node, bool cordoned);
 
  private:
   void Narrow(const Requirement& requirement, NodeMask& nodes) const;

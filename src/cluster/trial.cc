@@ -42,10 +42,9 @@ PodId Trial::AddPod(Pod pod) {
   return steps_.back().pod;
 }
 
-void Trial::Cordon(NodeId node) {
-  if (cluster_.nodes()[node].cordoned) return;
-  steps_.push_back({.kind = Step::Kind::kCordoned, .node = node});
-  cluster_.SetCordoned(node, true);
+void Trial::AddObject(Object object) {
+  steps_.push_back({.kind = Step::Kind::kAddedObject, .object = std::make_unique<const Object>(object)});
+  cluster_.Apply(std::move(object));
 }
 
 NodeId Trial::AddNode(Node node) {
@@ -67,7 +66,7 @@ void Trial::Undo() {
       case Step::Kind::kCharged: cluster_.ChargeBudget(step.budget, -step.disruptions); break;
       case Step::Kind::kNominated: cluster_.Nominate(step.pod, step.node); break;
       case Step::Kind::kAddedPod: cluster_.RemovePod(step.pod); break;
-      case Step::Kind::kCordoned: cluster_.SetCordoned(*step.node, false); break;
+      case Step::Kind::kAddedObject: cluster_.Erase(*step.object); break;
       case Step::Kind::kAddedNode: cluster_.RemoveNode(*step.node); break;
     }
   }

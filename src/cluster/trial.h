@@ -23,7 +23,8 @@ class Trial {
   void ChargeBudget(BudgetId budget, int32_t disruptions);
   void Nominate(PodId pod, std::optional<NodeId> node);
   PodId AddPod(Pod pod);
-  void Cordon(NodeId node);
+  // Neither a node nor a pod. Its name must be new.
+  void AddObject(Object object);
   // The name must be new. This voids the cluster's indexes, so it is the one slow change.
   NodeId AddNode(Node node);
 
@@ -33,7 +34,7 @@ class Trial {
 
  private:
   struct Step {
-    enum class Kind { kPlaced, kUnplaced, kCharged, kNominated, kAddedPod, kCordoned, kAddedNode };
+    enum class Kind { kPlaced, kUnplaced, kCharged, kNominated, kAddedPod, kAddedObject, kAddedNode };
 
     Kind kind;
     PodId pod{};
@@ -41,6 +42,7 @@ class Trial {
     GrantPtr grant;
     BudgetId budget{};
     int32_t disruptions = 0;
+    std::unique_ptr<const Object> object;
   };
 
   Cluster& cluster_;

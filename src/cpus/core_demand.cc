@@ -22,7 +22,7 @@ int64_t ExclusiveCores(const Container& container) {
 
 bool AsksForPin(const PodClass& pod) {
   if (const std::string* asked = pod.annotations.Find(kPinCpusAnnotation)) return *asked != "false";
-  const std::string_view qos = pod.labels.Value("koordinator.sh/qosClass");
+  const std::string_view qos = pod.labels.Value(kKoordQosLabel);
   return (qos == "LSE" || qos == "LSR") && PinnedMillicores(pod) > 0;
 }
 

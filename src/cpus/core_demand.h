@@ -9,8 +9,6 @@
 // What a pod asks of a node's cores.
 namespace stowage {
 
-inline constexpr std::string_view kPinCpusAnnotation = "stowage/pin-cpus";
-
 // By our annotation, or else by Koordinator's LSE or LSR class with a CPU request.
 bool AsksForPin(const PodClass& pod);
 // The pod's CPU request without its overhead, which the runtime spends outside the containers.

@@ -128,7 +128,7 @@ void CoreSurvey::ReadPieces(const Meta& node) {
 void CoreSurvey::ReadTopology(const NodeTopology& topology) {
   const auto zones = NumaZonesOf(topology);
   NodeCores layout{.sharing = found_.sharing};
-  ReadJson(kTopologyKind, topology.meta, "node.koordinator.sh/cpu-topology",
+  ReadJson(kTopologyKind, topology.meta, kCpuTopologyAnnotation,
            [&](Field root) { layout.cores = DecodeThreads(root["detail"], layout.sharing.base); });
   if (layout.cores.empty()) {
     for (const auto& [id, zone] : zones) {
@@ -156,10 +156,10 @@ void CoreSurvey::ReadTopology(const NodeTopology& topology) {
 
 void CoreSurvey::ReadHeldByKubelet(const NodeTopology& topology) {
   const int64_t base = found_.sharing.base;
-  ReadJson(kTopologyKind, topology.meta, "kubelet.koordinator.sh/cpu-manager-policy", [&](Field policy) {
+  ReadJson(kTopologyKind, topology.meta, kCpuManagerPolicyAnnotation, [&](Field policy) {
     TakePieces(found_.cores, DecodeWholeCores(policy["reservedCPUs"], kMostOversell * base), base);
   });
-  ReadJson(kTopologyKind, topology.meta, "node.koordinator.sh/pod-cpu-allocs", [&](Field pods) {
+  ReadJson(kTopologyKind, topology.meta, kPodCpuAllocsAnnotation, [&](Field pods) {
     for (const Field pod : pods.Items()) TakePieces(found_.cores, DecodeWholeCores(pod["cpuset"], base), base);
   });
   // A zone says how many of its CPUs are gone, but not which. The kubelet reserves and gives the lowest first.

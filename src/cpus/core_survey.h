@@ -9,11 +9,9 @@
 #include "cluster/cluster.h"
 #include "cpus/node_cores.h"
 #include "formats/field.h"
-#include "formats/json_parser.h"
+#include "formats/syntax/json_parser.h"
 
 namespace stowage {
-
-inline constexpr std::string_view kCpuPiecesAnnotation = "stowage/cpu-pieces";
 
 NumaPolicy NumaPolicyOf(const NodeTopology& topology);
 

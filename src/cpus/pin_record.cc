@@ -3,7 +3,7 @@
 #include <map>
 
 #include "cpus/cpu_set.h"
-#include "formats/json_writer.h"
+#include "formats/syntax/json_writer.h"
 #include "model/resources.h"
 
 namespace stowage {

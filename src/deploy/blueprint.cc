@@ -1,7 +1,7 @@
 #include "deploy/blueprint.h"
 
 #include "base/text.h"
-#include "formats/admission.h"
+#include "formats/manifests/admission.h"
 #include "schedule/replacement.h"
 
 namespace stowage {
@@ -13,7 +13,7 @@ Workload WorkloadOf(const Pod& pod) {
   // A stored pod's node is where it happened to land. A manifest's is a demand.
   if (pod.meta.IsManifest()) spec.pinned_node = pod.node_name;
   for (const ClaimTemplate& volume : spec.ephemeral_volumes)
-    std::erase(spec.claims, volume.ClaimNameFor(pod.meta.name));
+    std::erase(spec.claims, volume.EphemeralName(pod.meta.name));
   const Labels annotations = workload.pod_template.meta.annotations;
   workload.pod_template = {.meta = {.ns = pod.meta.ns, .labels = pod.meta.labels, .annotations = annotations},
                            .spec = std::move(spec)};

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cpus/core_demand.h"
-#include "formats/controllers.h"
+#include "formats/manifests/controllers.h"
 
 namespace stowage {
 namespace {
@@ -95,9 +95,9 @@ void Replicas::PrepareUpTo(size_t index) {
   while (names_.size() <= index + index / 2) {
     std::string name = fmt::format("{}-{}", workload.meta.name, next_number_++);
     if (cluster().FindPod(ObjectKey(workload.meta.ns, name))) continue;
-    for (const ClaimTemplate& each : workload.claim_templates) AddClaim(StatefulClaimName(each.name, name), each.spec);
+    for (const ClaimTemplate& each : workload.claim_templates) AddClaim(each.StatefulName(name), each.spec);
     for (const ClaimTemplate& each : workload.pod_template.spec->ephemeral_volumes) {
-      AddClaim(each.ClaimNameFor(name), each.spec);
+      AddClaim(each.EphemeralName(name), each.spec);
     }
     names_.push_back(std::move(name));
   }
@@ -112,7 +112,7 @@ PodId Replicas::Add(Trial& trial, size_t index) {
     PodSpec spec = *pod.spec;
     spec.ClaimEphemeralVolumes(pod.meta.name);
     for (const ClaimTemplate& each : workload.claim_templates) {
-      spec.claims.push_back(StatefulClaimName(each.name, pod.meta.name));
+      spec.claims.push_back(each.StatefulName(pod.meta.name));
     }
     pod.spec = std::move(spec);
   }

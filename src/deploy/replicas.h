@@ -47,9 +47,4 @@ class Replicas {
   std::optional<Catalog> free_storage_;  // The classes, and the volumes that no new claim has taken.
 };
 
-// The claim that a StatefulSet makes from a template for one of its pods.
-inline std::string StatefulClaimName(std::string_view claim_template, std::string_view pod) {
-  return fmt::format("{}-{}", claim_template, pod);
-}
-
 }  // namespace stowage

@@ -11,8 +11,6 @@
 // The annotation from which Koordinator's node agent learns a pod's cards.
 namespace stowage {
 
-inline constexpr std::string_view kDeviceAllocatedAnnotation = "scheduling.koordinator.sh/device-allocated";
-
 struct CardShare {
   int32_t index = 0;
   int32_t percent = 0;

@@ -16,6 +16,7 @@ inline constexpr size_t kAliasRatio = 100;
 // Gzip may yield this much, and kInflationRatio times its own size.
 inline constexpr size_t kInflatedBytes = 64 * kMiB;
 inline constexpr size_t kInflationRatio = 500;
+inline constexpr size_t kResources = 1000;      // In one list, and over the containers of one pod.
 inline constexpr size_t kReplicas = 1'000'000;  // Over all manifests.
 
 }  // namespace stowage::limits

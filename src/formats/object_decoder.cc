@@ -2,7 +2,7 @@
 
 #include "formats/decode/common.h"
 #include "formats/decode/kinds.h"
-#include "formats/misspellings.h"
+#include "formats/manifests/misspellings.h"
 
 namespace stowage {
 namespace {

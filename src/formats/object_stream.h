@@ -3,7 +3,6 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "formats/byte_source.h"
 #include "formats/field.h"
@@ -21,13 +20,5 @@ using ObjectHandler = std::function<Result<>(Field object, TypeName type)>;
 // Hands over each object of a stream: JSON or YAML, gzipped or not, as objects, Lists or typed lists.
 [[nodiscard]] Result<> ReadObjects(std::unique_ptr<ByteSource> bytes, std::string_view origin,
                                    const ObjectHandler& handler);
-
-// Every object of a small stream, such as a config file, kept in memory.
-[[nodiscard]] Result<std::vector<Document>> ReadDocuments(std::unique_ptr<ByteSource> bytes, std::string_view origin);
-[[nodiscard]] Result<std::vector<Document>> ReadDocuments(const std::string& path);
-
-// The one document of `kind` in a config file: bare, or as text within a ConfigMap.
-[[nodiscard]] Result<Document> ReadConfigDocument(std::unique_ptr<ByteSource> bytes, std::string_view origin,
-                                                  std::string_view kind);
 
 }  // namespace stowage

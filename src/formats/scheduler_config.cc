@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/object_stream.h"
+#include "formats/config_file.h"
 #include "model/pod_spec.h"
 
 namespace stowage {

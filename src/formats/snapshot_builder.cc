@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "formats/controllers.h"
 #include "formats/gaps.h"
+#include "formats/manifests/controllers.h"
 
 namespace stowage {
 namespace {

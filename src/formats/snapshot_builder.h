@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/flat_map.h"
-#include "formats/admission.h"
+#include "formats/manifests/admission.h"
 #include "formats/object_decoder.h"
 #include "model/snapshot.h"
 

@@ -1,6 +1,6 @@
 #include "kube/access_review.h"
 
-#include "formats/json_writer.h"
+#include "formats/syntax/json_writer.h"
 #include "kube/log.h"
 
 namespace stowage {

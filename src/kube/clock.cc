@@ -9,8 +9,6 @@
 
 namespace stowage {
 
-Time WallTime() { return std::chrono::floor<std::chrono::seconds>(WallClock::now()); }
-
 std::string FormatMicroTime(WallClock::time_point time) {
   const Time whole = std::chrono::floor<std::chrono::seconds>(time);
   std::string text = FormatTime(whole);

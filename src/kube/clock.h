@@ -15,7 +15,6 @@ using Instant = Clock::time_point;
 
 inline double Seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
-Time WallTime();
 // RFC 3339 with six decimals, as Leases and Events take it.
 std::string FormatMicroTime(WallClock::time_point time);
 

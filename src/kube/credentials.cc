@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "formats/json_parser.h"
-#include "formats/json_writer.h"
+#include "formats/syntax/json_parser.h"
+#include "formats/syntax/json_writer.h"
 #include "kube/secret_text.h"
 #include "kube/subprocess.h"
 

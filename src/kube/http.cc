@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "base/text.h"
-#include "formats/json_parser.h"
+#include "formats/syntax/json_parser.h"
 #include "kube/clock.h"
 
 namespace stowage {
@@ -31,7 +31,7 @@ std::string Response::Describe() const {
 }
 
 Result<Document> Response::Json() const {
-  if (!ok()) return Fail(Error{.message = Describe(), .kind = Error::Kind::kUnreachable});
+  if (!ok()) return FailToReach("{}", Describe());
   return ParseReply(body);
 }
 

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "formats/json_writer.h"
-#include "formats/object_stream.h"
+#include "formats/config_file.h"
+#include "formats/syntax/json_writer.h"
 #include "kube/http.h"
 #include "kube/secret_text.h"
 

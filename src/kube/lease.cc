@@ -5,7 +5,7 @@
 #include <array>
 #include <random>
 
-#include "formats/json_writer.h"
+#include "formats/syntax/json_writer.h"
 #include "kube/log.h"
 
 namespace stowage {

@@ -1,7 +1,7 @@
 #include "kube/list.h"
 
 #include "base/text.h"
-#include "formats/json_stream.h"
+#include "formats/syntax/json_stream.h"
 
 namespace stowage {
 namespace {
@@ -46,7 +46,7 @@ ListOutcome ListObjects(Client& client, const KindInfo& kind, std::string_view f
     Response response = client.Call(request);
     if (!response.ok()) return {.failure = std::move(response)};
     PageReader page(on_item);
-    const Result<> read = ReadJsonStream(*OpenMemory(response.body), CollectionPath(kind), page);
+    const Result<> read = ReadJsonStream(OpenMemory(response.body), CollectionPath(kind), page);
     if (!read) return {.failure = Response{.body = read.error().message}};
     if (!page.is_list) return {.failure = Response{.body = "the reply is not a list; is this an API server?"}};
     if (page.next_page.empty()) return {.resource_version = page.resource_version};
@@ -63,9 +63,7 @@ Result<std::vector<std::string>> ListCluster(ApiServer& server, const ClusterHan
         ListObjects(client, kind, "", [&](Field object) { return handler(object, kind); }).failure;
     if (!failure) continue;
     const std::string problem = fmt::format("cannot list {} objects: {}", kind.kind, failure->Describe());
-    if (!CanDoWithout(kind, *failure)) {
-      return Fail(Error{.message = fmt::format("{}: {}", client.url(), problem), .kind = Error::Kind::kUnreachable});
-    }
+    if (!CanDoWithout(kind, *failure)) return FailToReach("{}: {}", client.url(), problem);
     if (failure->status == Response::kForbidden) forbidden.emplace_back(kind.kind);
     if (failure->status >= 500) warnings.push_back(problem);
   }

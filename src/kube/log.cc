@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "base/flat_map.h"
-#include "formats/json_writer.h"
+#include "formats/syntax/json_writer.h"
 #include "kube/clock.h"
 
 namespace stowage {

@@ -6,7 +6,7 @@ namespace stowage {
 
 Result<std::vector<std::string>> WriteSnapshot(ApiServer& server, JsonWriter& json) {
   ObjectDecoder decoder;
-  json.BeginObject().Member("apiVersion", "v1").Member("kind", "List").BeginArray("items");
+  json.BeginObject().Member("apiVersion", "v1").BeginArray("items");
   Result<std::vector<std::string>> warnings = ListCluster(server, [&](Field object, const KindInfo& kind) -> Result<> {
     STOWAGE_TRY(decoder.Decode(object, kind));
     json.BeginObject().Member("apiVersion", kind.api_version).Member("kind", kind.kind);
@@ -17,7 +17,7 @@ Result<std::vector<std::string>> WriteSnapshot(ApiServer& server, JsonWriter& js
     json.EndObject();
     return {};
   });
-  json.EndArray().EndObject();
+  json.EndArray().Member("kind", "List").EndObject();  // Last, so that YAML that is cut off has none, and is refused.
   return warnings;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/json_writer.h"
+#include "formats/syntax/json_writer.h"
 #include "kube/api_server.h"
 
 namespace stowage {

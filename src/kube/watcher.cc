@@ -156,12 +156,10 @@ void Watcher::Note(Field object) {
 void Watcher::NoteRemoval(std::string_view key) {
   const auto found = known_.find(key);
   if (found == known_.end()) return;
-  const size_t slash = key.find('/');
-  Meta meta{.name = std::string(key.substr(slash + 1))};
-  if (slash != std::string_view::npos) meta.ns = key.substr(0, slash);
+
   Document blank;
   blank.Add(Document::kNone, Document::Type::kObject, {});
-  changes_.push_back({.object = kind_.decode(Field(blank), std::move(meta)), .removed = true});
+  changes_.push_back({.object = kind_.decode(Field(blank), Meta::OfKey(key)), .removed = true});
   known_.erase(found);
 }
 

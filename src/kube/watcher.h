@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/flat_map.h"
-#include "formats/json_parser.h"
+#include "formats/syntax/json_parser.h"
 #include "kube/client.h"
 
 namespace stowage {

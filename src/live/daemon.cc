@@ -56,9 +56,7 @@ Result<> Daemon::CheckAccess(const std::stop_token& stop) {
     if (spec.optional) continue;
     const Response reply = client.Call({.path = CollectionPath(KindNamed(spec.kind)) + "?limit=1"});
     if (reply.ok() || stop.stop_requested() || (reply.status == Response::kNotFound && spec.kind != "Pod")) continue;
-    return Fail(
-        Error{.message = fmt::format("{}: cannot list {} objects: {}", client.url(), spec.kind, reply.Describe()),
-              .kind = Error::Kind::kUnreachable});
+    return FailToReach("{}: cannot list {} objects: {}", client.url(), spec.kind, reply.Describe());
   }
   return {};
 }
@@ -90,10 +88,7 @@ Result<> Daemon::Lead(const std::stop_token& stop, const Lease* lease) {
   Feed feed(server_, runner_.Kinds(), [this] { pool_.Wake(); });
   while (!stop.stop_requested() && !runner_.IsFinished()) {
     pool_.Advance([lease] { return MayWrite(lease); });
-    if (!MayWrite(lease)) {
-      return Fail(Error{.message = "lost the lease; stopping, so that only the new leader writes",
-                        .kind = Error::Kind::kUnreachable});
-    }
+    if (!MayWrite(lease)) return FailToReach("lost the lease; stopping, so that only the new leader writes");
     for (ChangeBatch& batch : feed.Take()) {
       for (Change& change : batch.changes) runner_.Apply(std::move(change));
     }

@@ -5,7 +5,7 @@
 #include <stop_token>
 
 #include "kube/request_pool.h"
-#include "live/endpoints.h"
+#include "live/serving/endpoints.h"
 #include "live/task_runner.h"
 
 namespace stowage {

@@ -1,6 +1,6 @@
 #include "live/event_queue.h"
 
-#include "formats/json_writer.h"
+#include "formats/syntax/json_writer.h"
 #include "kube/log.h"
 
 namespace stowage {

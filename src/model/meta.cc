@@ -54,4 +54,14 @@ const Owner* Meta::Controller() const {
   return found == owners.end() ? nullptr : &*found;
 }
 
+bool Meta::HasOwnerOfKind(std::string_view kind) const {
+  return std::ranges::find(owners, kind, &Owner::kind) != owners.end();
+}
+
+Meta Meta::OfKey(std::string_view key) {
+  const size_t slash = key.find('/');
+  if (slash == std::string_view::npos) return {.name = std::string(key)};
+  return {.ns = std::string(key.substr(0, slash)), .name = std::string(key.substr(slash + 1))};
+}
+
 }  // namespace stowage

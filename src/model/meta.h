@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "base/shared.h"
+#include "model/annotations.h"
 #include "model/time.h"
 
 namespace stowage {
 
 inline constexpr std::string_view kHostnameLabel = "kubernetes.io/hostname";
 inline constexpr std::string_view kZoneLabel = "topology.kubernetes.io/zone";
+inline constexpr std::string_view kKoordQosLabel = "koordinator.sh/qosClass";
 
 struct Label {
   std::string key;
@@ -75,9 +77,12 @@ struct Meta {
 
   // "namespace/name", or the name alone.
   std::string Key() const;
+  // The inverse of Key.
+  static Meta OfKey(std::string_view key);
   bool IsManifest() const { return uid.empty(); }
   // The owner that manages this object, or null.
   const Owner* Controller() const;
+  bool HasOwnerOfKind(std::string_view kind) const;
 };
 
 std::string ObjectKey(std::string_view ns, std::string_view name);

@@ -47,6 +47,12 @@ struct Pod {
   }
   // A finished pod holds nothing.
   bool IsFinished() const { return status.phase == Phase::kSucceeded || status.phase == Phase::kFailed; }
+  // A static pod or its mirror.
+  bool IsStatic() const;
+  // Whether it comes and goes with its node, as a static pod or a DaemonSet's does.
+  bool BelongsToNode() const { return IsStatic() || meta.HasOwnerOfKind("DaemonSet") || meta.HasOwnerOfKind("Node"); }
+  // The node that it is bound to, else the one that it is meant for. Empty if there is neither.
+  std::string_view HomeNode() const { return node_name.empty() ? spec->TargetNode() : node_name; }
 };
 
 }  // namespace stowage

@@ -23,7 +23,7 @@ Selector SpreadConstraint::SelectorFor(const Labels& pod_labels) const {
 }
 
 void PodSpec::ClaimEphemeralVolumes(std::string_view pod_name) {
-  for (const ClaimTemplate& volume : ephemeral_volumes) claims.push_back(volume.ClaimNameFor(pod_name));
+  for (const ClaimTemplate& volume : ephemeral_volumes) claims.push_back(volume.EphemeralName(pod_name));
 }
 
 std::string_view PodSpec::TargetNode() const {

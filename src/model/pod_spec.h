@@ -115,8 +115,9 @@ struct ClaimTemplate {
   std::string name;
   ClaimSpec spec;
 
-  // For an ephemeral volume. A StatefulSet puts the two names the other way round.
-  std::string ClaimNameFor(std::string_view pod_name) const { return std::string(pod_name) + "-" + name; }
+  // An ephemeral volume and a StatefulSet put the two names in opposite orders.
+  std::string EphemeralName(std::string_view pod_name) const { return std::string(pod_name) + "-" + name; }
+  std::string StatefulName(std::string_view pod_name) const { return name + "-" + std::string(pod_name); }
   bool operator==(const ClaimTemplate&) const = default;
 };
 

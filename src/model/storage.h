@@ -8,8 +8,6 @@
 
 namespace stowage {
 
-inline constexpr std::string_view kSelectedNodeAnnotation = "volume.kubernetes.io/selected-node";
-
 // A PersistentVolumeClaim.
 struct Claim {
   Meta meta;

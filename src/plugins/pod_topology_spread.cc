@@ -84,9 +84,7 @@ const PodTopologySpread::Rules& PodTopologySpread::RulesOf(const PodClass& pod) 
 }
 
 int64_t PodTopologySpread::Rule::HighestAllowed() const {
-  int32_t occupied = 0;
-  for (const DomainCounts::Level& level : counts->levels()) occupied += level.domains;
-  const int64_t least = domains < min_domains || occupied < domains ? 0 : counts->levels().front().count;
+  const int64_t least = domains < min_domains ? 0 : counts->Least(domains);
   return least + max_skew - self;
 }
 

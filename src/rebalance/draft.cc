@@ -201,7 +201,7 @@ void Draft::Count(const Step& step, int sign) {
   };
   if (step.from) mark(drained_, *step.from, traffic_[*step.from].out += sign);
   if (step.to) mark(filled_, *step.to, traffic_[*step.to].in += sign);
-  evicted_by_namespace_[step.move.pod.substr(0, step.move.pod.find('/'))] += sign;
+  evicted_by_namespace_[Meta::OfKey(step.move.pod).ns] += sign;
   if (step.pod) {
     waves_.Count(step.move.wave, *step.pod, sign);
     if (sign > 0) step_of_[*step.pod] = steps_.size() - 1;

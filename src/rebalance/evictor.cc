@@ -61,9 +61,9 @@ void Evictor::CountReplicas() {
 
 std::optional<std::string> Evictor::Protects(PodId id) const {
   const Pod& pod = cluster_.pod(id);
-  if (pod.meta.annotations.Has("descheduler.alpha.kubernetes.io/evict")) return std::nullopt;
+  if (pod.meta.annotations.Has(kEvictAnnotation)) return std::nullopt;
   if (pod.meta.terminating) return "it is being deleted";
-  if (IsStatic(pod)) return "it is a static pod";
+  if (pod.IsStatic()) return "it is a static pod";
   if (std::optional<std::string> protection = Protection(id)) return protection;
   if (rules_.obeys_no_eviction && PrefersNoEviction(pod)) {
     return "it has the prefer-no-eviction annotation, and noEvictionPolicy is Mandatory";
@@ -84,7 +84,7 @@ std::optional<std::string> Evictor::Protects(PodId id) const {
 
 std::optional<std::string> Evictor::Protection(PodId id) const {
   const Pod& pod = cluster_.pod(id);
-  if (rules_.protects_daemon_sets && HasOwnerOfKind(pod, "DaemonSet")) {
+  if (rules_.protects_daemon_sets && pod.meta.HasOwnerOfKind("DaemonSet")) {
     return "it belongs to a DaemonSet (protection DaemonSetPods)";
   }
   if (pod.meta.owners.empty() && pod.status.phase != Phase::kFailed) return "it has no owner to replace it";
@@ -108,7 +108,7 @@ std::optional<std::string> Evictor::Protection(PodId id) const {
 
 bool Evictor::HasProtectedClaim(const Pod& pod) const {
   return std::ranges::any_of(pod.spec->claims, [&](const std::string& name) {
-    const auto is_ephemeral = [&](const ClaimTemplate& volume) { return volume.ClaimNameFor(pod.meta.name) == name; };
+    const auto is_ephemeral = [&](const ClaimTemplate& volume) { return volume.EphemeralName(pod.meta.name) == name; };
     if (std::ranges::any_of(pod.spec->ephemeral_volumes, is_ephemeral)) return false;
     const auto* claim = cluster_.catalog().Find<Claim>(ObjectKey(pod.meta.ns, name));
     return rules_.protected_storage_classes.empty() || !claim ||

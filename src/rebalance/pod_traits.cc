@@ -62,7 +62,7 @@ Qos QosOf(const Pod& pod) {
 }
 
 KoordQos KoordQosOf(const Pod& pod) {
-  if (const auto labelled = Named<KoordQos>(kKoordQosNames, pod.meta.labels.Value("koordinator.sh/qosClass"))) {
+  if (const auto labelled = Named<KoordQos>(kKoordQosNames, pod.meta.labels.Value(kKoordQosLabel))) {
     return *labelled;
   }
   constexpr std::array kByQos = {KoordQos::kBestEffort, KoordQos::kLatencySensitive, KoordQos::kReserved};
@@ -90,22 +90,11 @@ std::string_view NameOf(Phase phase) {
   return kNames.at(static_cast<size_t>(phase));
 }
 
-int32_t DeletionCostOf(const Pod& pod) { return CostIn(pod, "controller.kubernetes.io/pod-deletion-cost"); }
+int32_t DeletionCostOf(const Pod& pod) { return CostIn(pod, kDeletionCostAnnotation); }
 
-int32_t EvictionCostOf(const Pod& pod) { return CostIn(pod, "scheduling.koordinator.sh/eviction-cost"); }
+int32_t EvictionCostOf(const Pod& pod) { return CostIn(pod, kEvictionCostAnnotation); }
 
-bool PrefersNoEviction(const Pod& pod) {
-  return pod.meta.annotations.Has("descheduler.alpha.kubernetes.io/prefer-no-eviction");
-}
-
-bool HasOwnerOfKind(const Pod& pod, std::string_view kind) {
-  return std::ranges::any_of(pod.meta.owners, [&](const Owner& owner) { return owner.kind == kind; });
-}
-
-bool IsStatic(const Pod& pod) {
-  const std::string* source = pod.meta.annotations.Find("kubernetes.io/config.source");
-  return pod.meta.annotations.Has("kubernetes.io/config.mirror") || (source && *source != "api");
-}
+bool PrefersNoEviction(const Pod& pod) { return pod.meta.annotations.Has(kPreferNoEvictionAnnotation); }
 
 const Owner* MainOwnerOf(const Pod& pod) {
   if (const Owner* controller = pod.meta.Controller()) return controller;

@@ -23,12 +23,6 @@ int32_t DeletionCostOf(const Pod& pod);
 int32_t EvictionCostOf(const Pod& pod);
 bool PrefersNoEviction(const Pod& pod);
 
-bool HasOwnerOfKind(const Pod& pod, std::string_view kind);
-// A static pod or its mirror.
-bool IsStatic(const Pod& pod);
-// Whether it comes and goes with its node, and so does not keep the node from being empty.
-inline bool BelongsToNode(const Pod& pod) { return HasOwnerOfKind(pod, "DaemonSet") || IsStatic(pod); }
-
 // Its controller, else its first owner, else null.
 const Owner* MainOwnerOf(const Pod& pod);
 // "ReplicaSet shop/web", or empty for a pod with no owner.

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "formats/object_stream.h"
+#include "formats/config_file.h"
 #include "rebalance/policy_fields.h"
 #include "rebalance/strategies/table.h"
 

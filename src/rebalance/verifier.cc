@@ -30,7 +30,7 @@ size_t ContenderCount(size_t nodes, size_t feasible, int32_t percent_to_score) {
 std::optional<std::string> Verifier::WhyUnknowable(PodId id) const {
   const Pod& pod = cluster_.pod(id);
   if (pod.meta.owners.empty()) return "it has no owner to replace it";
-  if (BelongsToNode(pod)) return "its replacement would return to " + pod.node_name;
+  if (pod.BelongsToNode()) return "its replacement would return to " + pod.node_name;
   if (const auto skipped = scheduler_.WhySkipped(cluster_.ClassOf(id))) return "its landing is unknown: " + *skipped;
   return std::nullopt;
 }
@@ -84,7 +84,7 @@ Verifier::OrRefusal<Verifier::Prospects> Verifier::Foresee(PodId pod, PodId repl
 
   for (const Ghost& ghost : ghosts) trial.Place(ghost.pod, ghost.node, ghost.grant);
   // A StatefulSet makes the replacement only once the pod has gone.
-  if (!HasOwnerOfKind(cluster_.pod(pod), "StatefulSet")) trial.Place(own.pod, own.node, own.grant);
+  if (!cluster_.pod(pod).meta.HasOwnerOfKind("StatefulSet")) trial.Place(own.pod, own.node, own.grant);
   Prospects meanwhile = ProspectsNow(replacement);
   if (mode_ == PlanMode::kSteered) meanwhile.nodes &= gone.nodes;
   if (meanwhile.nodes.None()) return tl::unexpected("while it terminates, " + NoFit(replacement));

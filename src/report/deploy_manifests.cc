@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "deploy/replicas.h"
 #include "formats/decode/common.h"
-#include "formats/json_writer.h"
+#include "formats/syntax/json_writer.h"
 
 namespace stowage {
 namespace {
@@ -81,7 +81,7 @@ void WriteVolumes(Field written, const Workload& workload, const Pod& pod, JsonW
   json.BeginArray("volumes");
   for (const ClaimTemplate& each : templates) {
     json.BeginObject().Member("name", each.name).BeginObject("persistentVolumeClaim");
-    json.Member("claimName", StatefulClaimName(each.name, pod.meta.name)).EndObject().EndObject();
+    json.Member("claimName", each.StatefulName(pod.meta.name)).EndObject().EndObject();
   }
   for (const Field volume : written.Items()) {
     if (std::ranges::find(templates, volume["name"].Text(), &ClaimTemplate::name) == templates.end())
@@ -123,8 +123,8 @@ std::vector<std::string> ManifestsFor(const Cluster& cluster, const Blueprint& b
   const Meta& owner = cluster.pod(pod).meta;
   for (const Field written : Field(*blueprint.manifest)["spec"]["volumeClaimTemplates"].Items()) {
     const Field metadata = written["metadata"];
-    const auto* claim =
-        cluster.catalog().Find<Claim>(ObjectKey(owner.ns, StatefulClaimName(metadata["name"].Text(), owner.name)));
+    const auto* claim = cluster.catalog().Find<Claim>(
+        ObjectKey(owner.ns, ClaimTemplate{metadata["name"].String()}.StatefulName(owner.name)));
     if (!claim || !claim->meta.IsManifest()) continue;
     JsonWriter json;
     BeginManifest("PersistentVolumeClaim", claim->meta, TextMapOf(metadata["labels"]),

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "formats/yaml_writer.h"
+#include "formats/syntax/yaml_writer.h"
 #include "report/capacity_report.h"
 #include "report/deploy_manifests.h"
 #include "report/parts.h"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cluster/cluster.h"
-#include "formats/json_writer.h"
+#include "formats/syntax/json_writer.h"
 
 // Pieces that several reports share.
 namespace stowage {

@@ -5,9 +5,9 @@
 
 #include "base/text.h"
 #include "schedule/nearness.h"
+#include "schedule/node_copies.h"
 #include "schedule/replacement.h"
 #include "schedule/spec_edits.h"
-#include "schedule/what_if.h"
 
 namespace stowage {
 namespace {
@@ -123,7 +123,7 @@ class FixFinder {
   std::optional<std::vector<PodId>> PodsToFree(NodeId node) {
     std::vector<std::pair<PodId, GrantPtr>> movable;
     for (const PodId other : cluster_.PodsOn(node)) {
-      if (!BelongsToItsNode(cluster_.pod(other))) movable.emplace_back(other, cluster_.GrantOf(other));
+      if (!cluster_.pod(other).BelongsToNode()) movable.emplace_back(other, cluster_.GrantOf(other));
     }
     std::ranges::sort(movable, {}, [&](const auto& each) {
       const PodClass& other = cluster_.ClassOf(each.first);
@@ -187,14 +187,12 @@ class FixFinder {
     Trial trial(cluster_);
     const NodeId added = trial.AddNode(CopyOfNode(cluster_.nodes()[model], is_taken));
     for (const PodId other : std::vector(cluster_.PodsOn(model).begin(), cluster_.PodsOn(model).end())) {
-      if (BelongsToItsNode(cluster_.pod(other))) trial.Place(trial.AddPod(ReplacementFor(cluster_.pod(other))), added);
+      if (cluster_.pod(other).BelongsToNode()) trial.Place(trial.AddPod(ReplacementFor(cluster_.pod(other))), added);
     }
-    const std::vector<Object> details =
-        CopiesOfNodeObjects(cluster_.catalog(), cluster_.nodes()[model], cluster_.nodes()[added]);
-    for (const Object& each : details) cluster_.Apply(each);
-    const bool fits = FitsOn(pod_, added);
-    for (const Object& each : details) cluster_.Erase(each);
-    return fits;
+    for (Object& detail : CopiesOfNodeObjects(cluster_.catalog(), cluster_.nodes()[model], cluster_.nodes()[added])) {
+      trial.AddObject(std::move(detail));
+    }
+    return FitsOn(pod_, added);
   }
 
   // Each try rebuilds the cluster's indexes, so only one node of each zone is tried.

@@ -9,15 +9,17 @@ namespace stowage {
 Pod ReplacementFor(const Pod& pod) {
   Pod replacement{.meta = pod.meta, .spec = pod.spec};
   replacement.meta.terminating = false;
-  for (const std::string_view granted :
-       {"scheduling.koordinator.sh/resource-status", "scheduling.koordinator.sh/device-allocated", "stowage/cpus"}) {
+  for (const std::string_view granted : {kResourceStatusAnnotation, kDeviceAllocatedAnnotation, kCpusAnnotation}) {
     replacement.meta.annotations = replacement.meta.annotations.Without(granted);
   }
   replacement.meta.annotations = WithoutDeviceAllocation(replacement.meta.annotations);
   const auto is_resizing = [](const Container& container) { return container.resizing.has_value(); };
-  if (std::ranges::any_of(pod.spec->containers, is_resizing)) {
+  if (std::ranges::any_of(pod.spec->containers, is_resizing) ||
+      std::ranges::any_of(pod.spec->init_containers, is_resizing)) {
     PodSpec spec = *pod.spec;
-    for (Container& container : spec.containers) container.resizing.reset();
+    for (auto* containers : {&spec.containers, &spec.init_containers}) {
+      for (Container& container : *containers) container.resizing.reset();
+    }
     replacement.spec = std::move(spec);
   }
   return replacement;

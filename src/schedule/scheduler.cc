@@ -35,10 +35,7 @@ NodeMask Scheduler::PlaceNominees(Trial& trial, PodId pod, const NodeMask& nodes
     if (nominee == pod || !nodes.Has(node) || cluster_.NodeOf(nominee) ||
         rival.priority < cluster_.ClassOf(pod).priority)
       continue;
-    // Cards, cores and volumes can be set aside only once the nominee's victims have gone.
-    const Profile* profile = profiles_.Find(rival.spec->scheduler_name);
-    const bool fits = profile && profile->framework->Fits(rival, node);
-    trial.Place(nominee, node, fits ? profile->framework->Reserve(rival, node) : nullptr);
+    PlaceRegardless(trial, nominee, node);
     held.Add(node);
   }
   return held;
@@ -66,6 +63,13 @@ NodeId Scheduler::PickBest(PodId pod, NodeMask& nodes) {
 
 void Scheduler::Place(Trial& trial, PodId pod, NodeId node) const {
   trial.Place(pod, node, ProfileOf(pod).framework->Reserve(cluster_.ClassOf(pod), node));
+}
+
+void Scheduler::PlaceRegardless(Trial& trial, PodId pod, NodeId node) const {
+  const PodClass& pod_class = cluster_.ClassOf(pod);
+  const Profile* profile = profiles_.Find(pod_class.spec->scheduler_name);
+  const bool fits = profile && profile->framework->Fits(pod_class, node);
+  trial.Place(pod, node, fits ? profile->framework->Reserve(pod_class, node) : nullptr);
 }
 
 Decision Scheduler::Decide(PodId pod) {

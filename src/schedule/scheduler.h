@@ -52,6 +52,8 @@ class Scheduler {
   NodeId PickBest(PodId pod, NodeMask& nodes);
   // Places the pod on a feasible node, with what its profile reserves for it there.
   void Place(Trial& trial, PodId pod, NodeId node) const;
+  // For any pod and node. Cards, cores and volumes are set aside only if the pod has a profile, and fits.
+  void PlaceRegardless(Trial& trial, PodId pod, NodeId node) const;
   // Places the nominees that outrank or equal `pod` and are bound for one of `nodes`. Returns their nodes.
   NodeMask PlaceNominees(Trial& trial, PodId pod, const NodeMask& nodes) const;
 

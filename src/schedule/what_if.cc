@@ -4,6 +4,7 @@
 
 #include "base/flat_map.h"
 #include "base/text.h"
+#include "schedule/node_copies.h"
 #include "schedule/replacement.h"
 
 namespace stowage {
@@ -42,20 +43,6 @@ Result<> AddDrained(const Snapshot& snapshot, const std::string& target, NodeNam
   return Fail("--drain: no node has labels that match \"{}\"", target);
 }
 
-template <class T>
-void CopyNodeObject(const Catalog& catalog, const std::string& model, const std::string& name,
-                    std::vector<Object>& copies) {
-  const T* original = catalog.Find<T>(model);
-  if (!original) return;
-  T copy = *original;
-  copy.meta.name = name;
-  copy.meta.annotations = copy.meta.annotations.Without("node.koordinator.sh/pod-cpu-allocs");
-  if constexpr (std::is_same_v<T, NodeTopology>) {
-    for (NodeTopology::Zone& zone : copy.zones) zone.available = zone.allocatable;
-  }
-  copies.emplace_back(std::move(copy));
-}
-
 // A daemon that is still pending is tied to its node by name.
 Pod DaemonFor(const std::string& node, const Pod& model) {
   Pod daemon = ReplacementFor(model);
@@ -80,8 +67,7 @@ Result<> AddCopies(const WhatIf& what_if, Snapshot& snapshot) {
   for (const Node& node : snapshot.nodes) taken.insert(node.meta.name);
   std::vector<Pod> daemons;
   for (const Pod& pod : snapshot.pods) {
-    const std::string_view home = pod.node_name.empty() ? pod.spec->TargetNode() : pod.node_name;
-    if (home == what_if.like && BelongsToItsNode(pod) && !pod.IsFinished()) daemons.push_back(pod);
+    if (pod.HomeNode() == what_if.like && pod.BelongsToNode() && !pod.IsFinished()) daemons.push_back(pod);
   }
   for (int64_t number = 1; number <= what_if.add_nodes; ++number) {
     snapshot.nodes.push_back(
@@ -96,7 +82,7 @@ Result<> AddCopies(const WhatIf& what_if, Snapshot& snapshot) {
 // An ephemeral volume goes with its pod, so the replacement is not tied to where it was.
 void RenewEphemeralClaims(const Pod& pod, Catalog& catalog) {
   for (const ClaimTemplate& volume : pod.spec->ephemeral_volumes) {
-    const auto* old = catalog.Find<Claim>(ObjectKey(pod.meta.ns, volume.ClaimNameFor(pod.meta.name)));
+    const auto* old = catalog.Find<Claim>(ObjectKey(pod.meta.ns, volume.EphemeralName(pod.meta.name)));
     const auto* storage_class = old ? catalog.Find<StorageClass>(old->ClassName()) : nullptr;
     if (!storage_class || !storage_class->waits_for_consumer) continue;
     Claim fresh{.meta = {.ns = old->meta.ns, .name = old->meta.name}, .spec = old->spec};
@@ -108,8 +94,8 @@ void RenewEphemeralClaims(const Pod& pod, Catalog& catalog) {
 std::vector<std::string> Drain(const NodeNames& drained, Snapshot& snapshot) {
   std::erase_if(snapshot.nodes, [&](const Node& node) { return drained.contains(node.meta.name); });
   std::erase_if(snapshot.pods, [&](const Pod& pod) {
-    if (pod.node_name.empty()) return BelongsToItsNode(pod) && drained.contains(pod.spec->TargetNode());
-    return drained.contains(pod.node_name) && (BelongsToItsNode(pod) || pod.IsFinished() || pod.meta.terminating);
+    if (pod.node_name.empty()) return pod.BelongsToNode() && drained.contains(pod.spec->TargetNode());
+    return drained.contains(pod.node_name) && (pod.BelongsToNode() || pod.IsFinished() || pod.meta.terminating);
   });
   std::vector<std::string> unmanaged;
   for (Pod& pod : snapshot.pods) {
@@ -122,42 +108,6 @@ std::vector<std::string> Drain(const NodeNames& drained, Snapshot& snapshot) {
 }
 
 }  // namespace
-
-bool BelongsToItsNode(const Pod& pod) {
-  const Owner* owner = pod.meta.Controller();
-  return (owner && (owner->kind == "DaemonSet" || owner->kind == "Node")) ||
-         pod.meta.annotations.Has("kubernetes.io/config.mirror");
-}
-
-Node CopyOfNode(const Node& model, const std::function<bool(const std::string&)>& is_taken, size_t first_number) {
-  Node copy{.meta = {.annotations = model.meta.annotations}, .allocatable = model.allocatable};
-  do {
-    copy.meta.name = fmt::format("{}-new-{}", model.meta.name, first_number++);
-  } while (is_taken(copy.meta.name));
-  // Storage drivers keep labels of their own that hold the node's name.
-  std::vector<Label> labels(model.meta.labels.begin(), model.meta.labels.end());
-  for (Label& label : labels) {
-    if (label.key == kHostnameLabel || label.value == model.meta.name) label.value = copy.meta.name;
-  }
-  copy.meta.labels = Labels(std::move(labels));
-  std::ranges::remove_copy_if(model.taints, std::back_inserter(copy.taints), &Taint::ReportsCondition);
-  return copy;
-}
-
-std::vector<Object> CopiesOfNodeObjects(const Catalog& catalog, const Node& model, const Node& copy) {
-  std::vector<Object> copies;
-  CopyNodeObject<CsiNode>(catalog, model.meta.name, copy.meta.name, copies);
-  CopyNodeObject<NodeDevices>(catalog, model.meta.name, copy.meta.name, copies);
-  CopyNodeObject<NodeTopology>(catalog, model.meta.name, copy.meta.name, copies);
-  for (const auto& [key, capacity] : catalog.All<StorageCapacity>()) {
-    if (!capacity.nodes.Matches(model.meta.labels) || capacity.nodes.Matches(copy.meta.labels)) continue;
-    StorageCapacity own = capacity;
-    own.meta.name += "-" + copy.meta.name;
-    own.nodes = Selector::Of(copy.meta.labels);
-    copies.emplace_back(std::move(own));
-  }
-  return copies;
-}
 
 Result<std::vector<std::string>> ApplyWhatIf(const WhatIf& what_if, Snapshot& snapshot) {
   NodeNames drained;

@@ -47,6 +47,15 @@ TEST(Cluster, ATrialGivesBackWhatItChargedToABudget) {
   EXPECT_EQ(cluster.cluster().budgets().Allowed(BudgetId{0}), 1);
 }
 
+TEST(Cluster, ATrialTakesBackAnObjectThatItAdded) {
+  TestCluster cluster(MakeNode("a"));
+  Trial trial(cluster.cluster());
+  trial.AddObject(CsiNode{.meta = {.name = "a"}});
+  EXPECT_NE(cluster.cluster().catalog().Find<CsiNode>("a"), nullptr);
+  trial.Undo();
+  EXPECT_EQ(cluster.cluster().catalog().Find<CsiNode>("a"), nullptr);
+}
+
 TEST(Cluster, ClassesOfDepartedPodsAreFreed) {
   TestCluster cluster(MakeNode("a") + MakePod("stays", "cpu: 1").On("a"));
   Pod pod = std::get<Pod>(DecodeAll(std::string(MakePod("p").On("a"))).at(0));

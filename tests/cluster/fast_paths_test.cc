@@ -89,7 +89,6 @@ class Churn {
   void TryAndUndo() {
     Trial outer(cluster_);
     const NodeId node = cluster_.nodes().all().Nth(random_.Below(static_cast<int>(cluster_.nodes().size())));
-    outer.Cordon(node);
     while (!cluster_.PodsOn(node).empty()) outer.Evict(cluster_.PodsOn(node)[0]);
     if (random_.Chance(20)) outer.AddNode(std::get<Node>(DecodeAll(random_.Node(999)).at(0)));
     for (int i = 0; i < 3; ++i) {

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cpus/cpu_set.h"
+#include "formats/config_file.h"
 #include "support/test_cluster.h"
 
 namespace stowage::test {

@@ -3,7 +3,8 @@
 #include "deploy/idle_node.h"
 #include "deploy/set_capacity.h"
 #include "deploy/test_fleet.h"
-#include "formats/json_writer.h"
+#include "formats/config_file.h"
+#include "formats/syntax/json_writer.h"
 #include "support/random_cluster.h"
 
 namespace stowage::test {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "formats/config_file.h"
 #include "support/test_cluster.h"
 
 namespace stowage::test {

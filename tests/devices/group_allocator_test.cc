@@ -4,7 +4,7 @@
 
 #include "devices/five_rules.h"
 #include "devices/vectors.h"
-#include "formats/json_writer.h"
+#include "formats/syntax/json_writer.h"
 
 namespace stowage::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "formats/field.h"
-#include "formats/json_parser.h"
+#include "formats/syntax/json_parser.h"
 #include "support/test_cluster.h"
 
 namespace stowage::test {

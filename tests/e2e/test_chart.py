@@ -29,7 +29,7 @@ def may(cluster, role, verb, resource):
 def test_each_mode_installs_and_may_do_only_its_own_work(cluster, role, allowed):
     cluster.token(role)
     asked = ["create pods/binding", "delete pods", "patch persistentvolumes", "create pods/eviction"]
-    asked += ["create pods", "patch pods", "patch nodes", "list secrets", "get configmaps"]
+    asked += ["create pods", "patch pods", "patch nodes", "list secrets", "get secrets", "get configmaps"]
     assert {action for action in asked if may(cluster, role, *action.split())} == allowed
 
 

@@ -10,7 +10,7 @@ from harness.system import wait_for
 
 def plan(cluster, manifest, *flags):
     path = cluster.write("workload.json", manifest)
-    result = stowage("deploy", "--kubeconfig", cluster.plane.admin_kubeconfig, "--workload", path, *flags)
+    result = stowage("deploy", "--kubeconfig", cluster.kubeconfig(), "--workload", path, *flags)
     assert result.returncode == 0, result.stderr
     return result.stdout
 

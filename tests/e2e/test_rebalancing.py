@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from harness.cluster import RELEASES
 from harness.objects import condition, make, node, workload
 from harness.stowage import stowage
 from harness.system import wait_for
@@ -125,9 +126,14 @@ def test_a_rebalancer_alone_makes_one_pass_by_prometheus(cluster, prometheus):
     policy = policy_flag(cluster, "LowNodeUtilization", args, metricsProviders=providers)
     assert "cannot read the Secret default/prometheus" in rebalance(cluster, policy, status=3)
 
-    result = stowage(
-        "run", "--rebalance-only", "--secure-port=0", policy, f"--kubeconfig={cluster.plane.admin_kubeconfig}"
-    )
+    provider = "rebalancer.policy.metricsProviders[0]"
+    settings = [
+        f"{provider}.prometheus.authToken.secretReference.{key}={value}"
+        for key, value in token["secretReference"].items()
+    ]
+    user = {"token": cluster.plane.chart_token("stowage-prometheus", *RELEASES["rebalancer"][1], *settings)}
+    kubeconfig = cluster.plane.write_kubeconfig(cluster.new_path("kubeconfig"), user)
+    result = stowage("run", "--rebalance-only", "--secure-port=0", policy, f"--kubeconfig={kubeconfig}")
     assert result.returncode == 0, result.stderr
     assert ready_pods(cluster) == {"hot": 3, "idle": 1}
     cluster.api.call("DELETE", "/api/v1/namespaces/default/secrets/prometheus")

@@ -1,5 +1,6 @@
-#include "formats/json_writer.h"
-#include "formats/yaml_writer.h"
+#include "formats/config_file.h"
+#include "formats/syntax/json_writer.h"
+#include "formats/syntax/yaml_writer.h"
 #include "support/test_cluster.h"
 
 namespace stowage::test {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "kube/support/test_server.h"
-#include "live/scheduling_task.h"
+#include "live/scheduling/scheduling_task.h"
 
 namespace stowage {
 namespace {

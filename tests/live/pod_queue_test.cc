@@ -1,4 +1,4 @@
-#include "live/pod_queue.h"
+#include "live/scheduling/pod_queue.h"
 
 #include <gmock/gmock.h>
 

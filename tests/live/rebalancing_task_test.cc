@@ -1,8 +1,8 @@
-#include "live/rebalancing_task.h"
+#include "live/rebalancing/rebalancing_task.h"
 
 #include <gmock/gmock.h>
 
-#include "live/prometheus.h"
+#include "live/rebalancing/prometheus.h"
 #include "live/test_daemon.h"
 
 namespace stowage {

@@ -1,6 +1,6 @@
 #include "live/test_daemon.h"
 
-#include "live/scheduling_task.h"
+#include "live/scheduling/scheduling_task.h"
 #include "support/test_cluster.h"
 
 namespace stowage {

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "formats/config_file.h"
 #include "formats/decode/common.h"
-#include "formats/object_stream.h"
 #include "rebalance/pod_traits.h"
 #include "rebalance/scenario.h"
 

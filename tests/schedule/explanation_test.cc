@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "formats/config_file.h"
 #include "report/explain_report.h"
 #include "schedule/what_if.h"
 #include "support/random_cluster.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "devices/groups/group_name.h"
-#include "formats/json_parser.h"
-#include "formats/json_writer.h"
+#include "formats/syntax/json_parser.h"
+#include "formats/syntax/json_writer.h"
 
 namespace stowage {
 namespace {

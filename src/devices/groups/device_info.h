@@ -12,7 +12,6 @@
 // KubeDevice's annotation, which nodes and pods both carry.
 namespace stowage {
 
-inline constexpr std::string_view kDeviceInfoAnnotation = "KubeDevice/DeviceInfo";
 inline constexpr std::string_view kGenerateTopology = "gpu/gpu-generate-topology";
 
 using DeviceAmounts = std::map<std::string, int64_t, std::less<>>;

@@ -3,24 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "formats/limits.h"
 
 namespace stowage {
 namespace {
-
-bool IsReadAnnotation(std::string_view key) {
-  constexpr std::string_view kPrefixes[] = {"stowage/", "KubeDevice/", "descheduler.alpha.kubernetes.io/"};
-  constexpr std::string_view kKeys[] = {"controller.kubernetes.io/pod-deletion-cost",
-                                        "kubernetes.io/config.mirror",
-                                        "kubernetes.io/config.source",
-                                        "kubelet.koordinator.sh/cpu-manager-policy",
-                                        "node.koordinator.sh/cpu-topology",
-                                        "node.koordinator.sh/pod-cpu-allocs",
-                                        "scheduling.koordinator.sh/device-allocated",
-                                        "scheduling.koordinator.sh/eviction-cost",
-                                        "scheduling.koordinator.sh/resource-status",
-                                        "volume.kubernetes.io/selected-node"};
-  return Contains(kKeys, key) || std::ranges::any_of(kPrefixes, [&](auto prefix) { return key.starts_with(prefix); });
-}
 
 Owner DecodeOwner(Field owner) {
   owner["apiVersion"].Accept();  // A snapshot is not valid without it.
@@ -85,9 +71,17 @@ Meta DecodeMeta(Field metadata) {
           .terminating = metadata["deletionTimestamp"].AsTime().has_value()};
 }
 
+Field::Children ResourceEntries(Field resources, Field::Children entries) {
+  size_t count = 0;
+  for ([[maybe_unused]] const Field entry : entries) ++count;
+  if (count <= limits::kResources) return entries;
+  resources.Reject("lists over {} resources, which is the limit", limits::kResources);
+  return Field::Children(*entries.end());
+}
+
 ResourceList DecodeQuantities(Field resources) {
   ResourceList list;
-  for (const Field resource : resources.Members()) {
+  for (const Field resource : ResourceEntries(resources, resources.Members())) {
     if (const std::optional<Quantity> quantity = resource.AsQuantity()) list[resource.key()] = *quantity;
   }
   return list;
@@ -95,9 +89,8 @@ ResourceList DecodeQuantities(Field resources) {
 
 ResourceList DecodeResources(Field resources) {
   constexpr std::string_view kStandard[] = {kCpu, kMemory, kEphemeralStorage, kPods};
-  constexpr size_t kMostResources = 1000;
   ResourceList list;
-  for (const Field resource : resources.Members()) {
+  for (const Field resource : ResourceEntries(resources, resources.Members())) {
     if (!IsValidResourceName(resource.key())) {
       resource.Reject("unknown resource; did you mean \"{}\"? Others need a domain, as in nvidia.com/gpu",
                       NearestName(resource.key(), kStandard));
@@ -108,10 +101,6 @@ ResourceList DecodeResources(Field resources) {
       resource.Reject("the key appears twice; keep one");
     }
     list[resource.key()] = quantity->RoundedUpToMillis();
-    if (list.size() > kMostResources) {
-      resources.Reject("lists over {} resources, which is the limit", kMostResources);
-      break;
-    }
   }
   return list;
 }

@@ -12,6 +12,8 @@ Labels DecodeAnnotations(Field annotations);
 // The namespace is left as it was written.
 Meta DecodeMeta(Field metadata);
 
+// The `entries` of a list of resources, or none if they are past the limit.
+Field::Children ResourceEntries(Field resources, Field::Children entries);
 // Any names, exactly as written.
 ResourceList DecodeQuantities(Field resources);
 // A container's or a node's resources, as the API server would store them.

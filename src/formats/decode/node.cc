@@ -56,7 +56,7 @@ Object DecodeNodeDevices(Field object, Meta meta) {
 Object DecodeNodeTopology(Field object, Meta meta) {
   const auto decode_zone = [](Field field) {
     NodeTopology::Zone zone{.name = field["name"].String(), .type = field["type"].String()};
-    for (const Field resource : field["resources"].Items()) {
+    for (const Field resource : ResourceEntries(field["resources"], field["resources"].Items())) {
       const std::string_view name = resource["name"].Required().Text();
       zone.capacity[name] = resource["capacity"].AsQuantity().value_or(Quantity());
       zone.allocatable[name] = resource["allocatable"].AsQuantity().value_or(zone.capacity[name]);

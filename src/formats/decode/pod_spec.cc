@@ -1,5 +1,7 @@
+#include "base/flat_map.h"
 #include "formats/decode/common.h"
 #include "formats/decode/kinds.h"
+#include "formats/limits.h"
 
 namespace stowage {
 namespace {
@@ -30,6 +32,18 @@ Container DecodeContainer(Field field, bool host_network) {
                       .sidecar = field["restartPolicy"].Text() == "Always"};
   container.requests.FillFrom(container.limits);
   return container;
+}
+
+bool RequestsTooManyResources(const PodSpec& spec) {
+  FlatSet<std::string_view> names;
+  for (const auto* containers : {&spec.containers, &spec.init_containers}) {
+    for (const Container& container : *containers) {
+      for (const auto& [name, quantity] : container.requests) {
+        if (name != kCpu && name != kMemory) names.insert(name);
+      }
+    }
+  }
+  return names.size() > limits::kResources;
 }
 
 // With pod-level limits and no request, the server asks for the containers' sum, or else for the limit.
@@ -128,7 +142,11 @@ PodSpec DecodePodSpec(Field field, std::string_view ns) {
   DecodePodAffinity(affinity["podAffinity"], false, ns, spec.affinity);
   DecodePodAffinity(affinity["podAntiAffinity"], true, ns, spec.affinity);
   DecodePodVolumes(field["volumes"], spec);
-  DefaultPodLevelRequests(spec);
+  if (RequestsTooManyResources(spec)) {
+    field.Reject("its containers request over {} resources, which is the limit", limits::kResources);
+  } else {
+    DefaultPodLevelRequests(spec);
+  }
   return spec;
 }
 

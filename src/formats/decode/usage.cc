@@ -1,5 +1,6 @@
 #include "formats/decode/common.h"
 #include "formats/decode/kinds.h"
+#include "formats/limits.h"
 
 namespace stowage {
 
@@ -9,7 +10,12 @@ Object DecodeNodeMetrics(Field object, Meta meta) {
 
 Object DecodePodMetrics(Field object, Meta meta) {
   PodMetrics metrics{.meta = std::move(meta)};
-  for (const Field container : object["containers"].Items()) metrics.usage.Add(DecodeQuantities(container["usage"]));
+  for (const Field container : object["containers"].Items()) {
+    metrics.usage.Add(DecodeQuantities(container["usage"]));
+    if (metrics.usage.size() <= limits::kResources) continue;
+    container.Reject("brings the pod's resources to over {}, which is the limit", limits::kResources);
+    break;
+  }
   return metrics;
 }
 

@@ -106,7 +106,7 @@ class Consolidation final : public Utilization {
     std::vector<PodId> tenants;
     std::ranges::copy_if(cluster().PodsOn(node), std::back_inserter(tenants), [&](PodId id) {
       const Pod& pod = cluster().pod(id);
-      return !pod.meta.terminating && !BelongsToNode(pod) && !MayStay(pod) && !draft().WasEvicted(id);
+      return !pod.meta.terminating && !pod.BelongsToNode() && !MayStay(pod) && !draft().WasEvicted(id);
     });
     return tenants;
   }

@@ -21,7 +21,7 @@ class Duplicates final : public PodByPod {
     for (const NodeId node : draft().nodes()) {
       for (const PodId id : cluster().PodsOn(node)) {
         const Pod& pod = cluster().pod(id);
-        const auto is_excluded = [&](const std::string& kind) { return HasOwnerOfKind(pod, kind); };
+        const auto is_excluded = [&](const std::string& kind) { return pod.meta.HasOwnerOfKind(kind); };
         if (pod.meta.owners.empty() || pod.meta.terminating || !Covers(id) ||
             std::ranges::any_of(args.excluded_kinds, is_excluded))
           continue;

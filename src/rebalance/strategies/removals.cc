@@ -37,7 +37,7 @@ struct RemovalArgs {
     const auto exited_so = [&](const ContainerStatus& each) {
       return each.exit_code && Contains(exit_codes, *each.exit_code);
     };
-    const auto owns = [&](const std::string& kind) { return HasOwnerOfKind(pod, kind); };
+    const auto owns = [&](const std::string& kind) { return pod.meta.HasOwnerOfKind(kind); };
     return (states.empty() || Contains(states, NameOf(pod.status.phase)) || Contains(states, pod.status.reason) ||
             any_container(is_in_state)) &&
            (exit_codes.empty() || any_container(exited_so)) && std::ranges::none_of(excluded_kinds, owns) &&

@@ -61,14 +61,14 @@ class VerifiedSpread final : public PodByPod {
     for (const Tally& tally : TalliesOf(pod)) {
       const int32_t here = tally.counts->At(HomeOf(pod));
       const int32_t least = tally.Least();
-      const int32_t allowed_skew = std::max(tally.max_skew, tally.Most() - least);
+      const int32_t allowed_skew = std::max(tally.max_skew, tally.counts->Most() - least);
       // A move within a domain changes nothing. Any other takes one from here, and adds one there.
       NodeMask elsewhere = tally.counts->topology().labelled();
       if (elsewhere.Has(HomeOf(pod)))
         tally.counts->topology().RemoveNodesOf(tally.counts->topology().DomainOf(HomeOf(pod)), elsewhere);
       const int32_t least_after = tally.nodes.Has(HomeOf(pod)) ? std::min(least, here - 1) : least;
       const std::string reason = sieve.explains() ? "would skew its spread over " + tally.key : std::string();
-      if (tally.Most() - least_after > allowed_skew) {
+      if (tally.counts->Most() - least_after > allowed_skew) {
         sieve.Drop(elsewhere, {reason});
         continue;
       }
@@ -87,12 +87,7 @@ class VerifiedSpread final : public PodByPod {
     const DomainCounts* counts = nullptr;
     NodeMask nodes;
 
-    int32_t Most() const { return counts->empty() ? 0 : counts->levels().back().count; }
-    int32_t Least() const {
-      int32_t occupied = 0;
-      for (const DomainCounts::Level& level : counts->levels()) occupied += level.domains;
-      return counts->empty() || occupied < domains ? 0 : counts->levels().front().count;
-    }
+    int32_t Least() const { return counts->Least(domains); }
     bool IsCrowded(NodeId node) const { return counts->At(node) - Least() > max_skew; }
   };
 

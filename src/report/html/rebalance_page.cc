@@ -82,12 +82,7 @@ void PlayMoves(Scheduler& scheduler, const Plan& plan, Trial& trial) {
     if (!pod || !cluster.NodeOf(*pod)) continue;
     trial.Unplace(*pod);
     const std::optional<NodeId> node = cluster.nodes().Find(move.to);
-    if (!node) continue;
-    const PodId replacement = trial.AddPod(ReplacementFor(cluster.pod(*pod)));
-    const PodClass& pod_class = cluster.ClassOf(replacement);
-    const Profile* profile = scheduler.profiles().Find(pod_class.spec->scheduler_name);
-    const bool fits = profile && profile->framework->Fits(pod_class, *node);
-    trial.Place(replacement, *node, fits ? profile->framework->Reserve(pod_class, *node) : nullptr);
+    if (node) scheduler.PlaceRegardless(trial, trial.AddPod(ReplacementFor(cluster.pod(*pod))), *node);
   }
 }
 

@@ -24,6 +24,7 @@ class ControlPlane:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.admin_token = secrets.token_hex(16)
+        self.powerless_token = secrets.token_hex(16)
         self.api = Api(free_port(), folder / "apiserver.crt", self.admin_token)
         self.admin_kubeconfig = self.write_kubeconfig(folder / "admin.kubeconfig", {"token": self.admin_token})
         self._etcd_url = f"http://127.0.0.1:{free_port()}"
@@ -31,7 +32,8 @@ class ControlPlane:
         self._chart_tokens: dict[str, str] = {}
 
     def start(self) -> None:
-        (self.folder / "tokens.csv").write_text(f"{self.admin_token},admin,1,system:masters\n")
+        users = f"{self.admin_token},admin,1,system:masters\n{self.powerless_token},nobody,2\n"
+        (self.folder / "tokens.csv").write_text(users)
         # A certificate that is its own authority. Its key also signs service account tokens.
         subprocess.run(
             ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=system:kube-scheduler"]

@@ -51,12 +51,6 @@ rules:
     verbs: [get, delete]
   {{- end }}
   {{- if .Values.rebalancer.enabled }}
-  - apiGroups: [apps]
-    resources: [deployments, daemonsets]
-    verbs: [list, watch]
-  - apiGroups: [batch]
-    resources: [jobs]
-    verbs: [list, watch]
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
     verbs: [list, watch]

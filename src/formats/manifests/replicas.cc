@@ -1,0 +1,229 @@
+#include <algorithm>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "formats/limits.h"
+#include "formats/manifests/controllers.h"
+
+namespace stowage {
+namespace {
+
+constexpr std::string_view kTemplateHashLabel = "pod-template-hash";
+
+void AddClaimIfMissing(std::string_view ns, std::string name, const ClaimSpec& spec, const Admission& admission,
+                       Catalog& catalog) {
+  if (catalog.Find<Claim>(ObjectKey(ns, name))) return;
+  Claim claim{.meta = {.ns = std::string(ns), .name = std::move(name)}, .spec = spec};
+  admission.Admit(claim);
+  catalog.Set(std::move(claim));
+}
+
+// A daemon runs on nodes in trouble too.
+void AddDaemonTolerations(Pod& pod) {
+  PodSpec spec = *pod.spec;
+  Tolerations tolerations = *spec.tolerations;
+  for (const char* trouble : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"}) {
+    tolerations.push_back(
+        {.key = fmt::format("node.kubernetes.io/{}", trouble), .any_value = true, .effect = TaintEffect::kNoSchedule});
+  }
+  spec.tolerations = std::move(tolerations);
+  pod.spec = std::move(spec);
+}
+
+bool WantsDaemon(const Node& node, const PodSpec& spec) {
+  const auto bars = [&](const Taint& taint) { return taint.BarsScheduling() && !Tolerates(*spec.tolerations, taint); };
+  return spec.node_rules->Allows(node.meta) && std::ranges::none_of(node.taints, bars) &&
+         (spec.pinned_node.empty() || spec.pinned_node == node.meta.name);
+}
+
+// What one workload lacks.
+struct Shortage {
+  const Workload* workload;
+  Pod replica;
+  size_t count = 0;
+  std::vector<const Node*> unserved;  // For a DaemonSet.
+};
+
+class ReplicaMaker {
+ public:
+  ReplicaMaker(const Admission& admission, Snapshot& snapshot) : admission_(admission), snapshot_(snapshot) {
+    for (Pod& pod : snapshot.pods) {
+      taken_.insert(pod.meta.Key());
+      if (pod.IsFinished()) finished_[pod.meta.Key()] = &pod;
+      if (pod.IsFinished() || pod.meta.terminating) continue;
+      by_namespace_[pod.meta.ns].push_back(&pod);
+      for (const Label& label : pod.meta.labels)
+        by_label_[LabelKey(pod.meta.ns, label.key, label.value)].push_back(&pod);
+    }
+  }
+
+  Result<Shortage> Assess(const Workload& workload) {
+    const std::vector<const Pod*> existing = ExistingReplicas(workload);
+    Shortage shortage{&workload, workload.pod_template, static_cast<size_t>(workload.replicas)};
+    SetOwner(workload, existing, shortage.replica);
+    STOWAGE_TRY(admission_.Admit(shortage.replica));
+    if (workload.kind == "DaemonSet") {
+      AddDaemonTolerations(shortage.replica);
+      shortage.unserved = UnservedNodes(existing, *shortage.replica.spec);
+      shortage.count = shortage.unserved.size();
+    } else if (workload.kind != "StatefulSet") {
+      shortage.count -= std::min(shortage.count, existing.size());
+    }
+    return shortage;
+  }
+
+  void MakeUp(const Shortage& shortage) {
+    const Workload& workload = *shortage.workload;
+    if (workload.kind == "DaemonSet") return AddDaemons(shortage);
+    if (workload.kind == "StatefulSet") return AddOrdinals(workload, shortage.replica);
+    for (size_t number = 1, added = 0; added < shortage.count; ++number) {
+      added += AddIfNameIsFree(shortage.replica, fmt::format("{}-{}", workload.meta.name, number)) ? 1 : 0;
+    }
+  }
+
+ private:
+  static uint64_t LabelKey(std::string_view ns, std::string_view key, std::string_view value) {
+    return MixHash(MixHash(HashText(ns), HashText(key)), HashText(value));
+  }
+
+  std::vector<const Pod*> ExistingReplicas(const Workload& workload) {
+    const std::vector<const Pod*>* candidates = &by_namespace_[workload.meta.ns];
+    for (const Requirement& each : workload.selector.requirements) {
+      if (each.op != Requirement::Operator::kIn || each.values.size() != 1) continue;
+      const auto* labelled = FindOrNull(by_label_, LabelKey(workload.meta.ns, each.key, each.values[0]));
+      if (!labelled) return {};
+      if (labelled->size() < candidates->size()) candidates = labelled;
+    }
+    std::vector<const Pod*> replicas;
+    std::ranges::copy_if(*candidates, std::back_inserter(replicas), [&](const Pod* pod) {
+      return pod->meta.ns == workload.meta.ns && workload.selector.Matches(pod->meta.labels) && MayOwn(workload, *pod);
+    });
+    return replicas;
+  }
+
+  // Selectors overlap, as a canary's does with its main Deployment's, so a pod's own controller decides.
+  bool MayOwn(const Workload& workload, const Pod& pod) const {
+    const Owner* owner = pod.meta.Controller();
+    if (!owner) return true;
+    if (workload.kind != "Deployment") return owner->kind == workload.kind && owner->name == workload.meta.name;
+    if (owner->kind != "ReplicaSet") return false;
+    const Workload* replica_set = snapshot_.catalog.FindWorkload(owner->kind, pod.meta.ns, owner->name);
+    if (const Owner* above = replica_set ? replica_set->meta.Controller() : nullptr)
+      return above->name == workload.meta.name;
+    return owner->name == workload.meta.name || owner->name.substr(0, owner->name.rfind('-')) == workload.meta.name;
+  }
+
+  // A Deployment's new pods join the ReplicaSet of its newest pod, or one that is made for them.
+  void SetOwner(const Workload& workload, const std::vector<const Pod*>& existing, Pod& replica) {
+    replica.meta.owners = {{.kind = workload.kind, .name = workload.meta.name, .controller = true}};
+    if (workload.kind != "Deployment") return;
+    const auto newest = std::ranges::max_element(existing, {}, [](const Pod* pod) { return pod->meta.created; });
+    const Meta* model = newest == existing.end() ? nullptr : &(*newest)->meta;
+    const std::string* known_hash = model ? model->labels.Find(kTemplateHashLabel) : nullptr;
+    const std::string hash = known_hash ? *known_hash : fmt::format("{:08x}", HashText(workload.meta.Key()) >> 32U);
+    replica.meta.labels = replica.meta.labels.With(kTemplateHashLabel, hash);
+    replica.meta.owners = {{.kind = "ReplicaSet", .name = workload.meta.name + "-" + hash, .controller = true}};
+    if (known_hash && model->Controller()) replica.meta.owners = {*model->Controller()};
+
+    const std::string& name = replica.meta.owners[0].name;
+    if (snapshot_.catalog.FindWorkload("ReplicaSet", workload.meta.ns, name)) return;
+    Workload replica_set = workload;
+    replica_set.kind = "ReplicaSet";
+    replica_set.meta.name = name;
+    replica_set.meta.owners = {{.kind = workload.kind, .name = workload.meta.name, .controller = true}};
+    replica_set.pod_template.meta.labels = replica.meta.labels;
+    replica_set.selector.Require({.key = std::string(kTemplateHashLabel), .values = {hash}});
+    snapshot_.catalog.Set(std::move(replica_set));
+  }
+
+  void AddOrdinals(const Workload& workload, const Pod& replica) {
+    for (int64_t ordinal = workload.first_ordinal; ordinal - workload.first_ordinal < workload.replicas; ++ordinal) {
+      const std::string name = fmt::format("{}-{}", workload.meta.name, ordinal);
+      Pod* pod = AddIfNameIsFree(replica, name);
+      if (!pod) continue;
+      pod->meta.labels = pod->meta.labels.With("statefulset.kubernetes.io/pod-name", name)
+                             .With("apps.kubernetes.io/pod-index", std::to_string(ordinal));
+      if (workload.claim_templates.empty()) continue;
+      PodSpec spec = *pod->spec;
+      for (const ClaimTemplate& claim : workload.claim_templates) {
+        spec.claims.push_back(claim.StatefulName(name));
+        AddClaimIfMissing(workload.meta.ns, spec.claims.back(), claim.spec, admission_, snapshot_.catalog);
+      }
+      pod->spec = std::move(spec);
+    }
+  }
+
+  std::vector<const Node*> UnservedNodes(const std::vector<const Pod*>& daemons, const PodSpec& spec) const {
+    FlatSet<std::string_view> served;
+    for (const Pod* pod : daemons) served.insert(pod->HomeNode());
+    std::vector<const Node*> unserved;
+    for (const Node& node : snapshot_.nodes) {
+      if (!served.contains(node.meta.name) && WantsDaemon(node, spec)) unserved.push_back(&node);
+    }
+    return unserved;
+  }
+
+  void AddDaemons(const Shortage& shortage) {
+    for (const Node* node : shortage.unserved) {
+      Pod* pod = AddIfNameIsFree(shortage.replica, shortage.workload->meta.name + "-" + node->meta.name);
+      if (!pod) continue;
+      PodSpec spec = *pod->spec;
+      NodeRules rules = *spec.node_rules;
+      rules.required = {{.names = {{.key = "metadata.name", .values = {node->meta.name}}}}};
+      spec.node_rules = std::move(rules);
+      pod->spec = std::move(spec);
+    }
+  }
+
+  Pod* AddIfNameIsFree(const Pod& replica, const std::string& name) {
+    const std::string key = ObjectKey(replica.meta.ns, name);
+    // A StatefulSet deletes a finished pod and makes it again under the same name.
+    Pod* const* finished = replica.meta.owners[0].kind == "StatefulSet" ? FindOrNull(finished_, key) : nullptr;
+    if (!finished && !taken_.insert(key).second) return nullptr;
+    Pod& pod = finished ? ** finished = replica : snapshot_.pods.emplace_back(replica);
+    pod.meta.name = name;
+    if (!pod.spec->ephemeral_volumes.empty()) {
+      PodSpec spec = *pod.spec;
+      spec.ClaimEphemeralVolumes(name);
+      pod.spec = std::move(spec);
+      AddEphemeralClaims(pod, admission_, snapshot_.catalog);
+    }
+    return &pod;
+  }
+
+  const Admission& admission_;
+  Snapshot& snapshot_;
+  FlatSet<std::string> taken_;
+  FlatMap<std::string, Pod*> finished_;
+  FlatMap<std::string, std::vector<const Pod*>> by_namespace_;
+  FlatMap<uint64_t, std::vector<const Pod*>> by_label_;
+};
+
+}  // namespace
+
+void AddEphemeralClaims(const Pod& pod, const Admission& admission, Catalog& catalog) {
+  for (const ClaimTemplate& volume : pod.spec->ephemeral_volumes) {
+    AddClaimIfMissing(pod.meta.ns, volume.EphemeralName(pod.meta.name), volume.spec, admission, catalog);
+  }
+}
+
+Result<> AddMissingReplicas(const std::vector<const Workload*>& manifests, const Admission& admission,
+                            Snapshot& snapshot) {
+  if (manifests.empty()) return {};
+  ReplicaMaker maker(admission, snapshot);
+  // All are counted before any is made, so that too many are refused before they take up memory.
+  std::vector<Shortage> shortages;
+  size_t total = 0;
+  for (const Workload* workload : manifests) {
+    Result<Shortage> shortage = maker.Assess(*workload);
+    if (shortage && (total += shortage->count) > limits::kReplicas) {
+      shortage = Fail("spec.replicas: the manifests ask for over {} pods, which is the limit", limits::kReplicas);
+    }
+    if (!shortage) return Fail("{} {}: {}", workload->kind, workload->meta.Key(), shortage.error().message);
+    shortages.push_back(std::move(*shortage));
+  }
+  for (const Shortage& shortage : shortages) maker.MakeUp(shortage);
+  return {};
+}
+
+}  // namespace stowage

@@ -1,0 +1,177 @@
+#include "formats/syntax/json_stream.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "formats/limits.h"
+#include "formats/syntax/json_parser.h"
+#include "formats/syntax/json_scan.h"
+#include "formats/syntax/noise.h"
+#include "formats/syntax/yaml_stream.h"
+
+namespace stowage {
+namespace {
+
+class JsonSplitter {
+ public:
+  JsonSplitter(std::unique_ptr<ByteSource> source, std::string_view origin, DocumentSink& sink)
+      : source_(std::move(source)), origin_(origin), sink_(sink) {}
+
+  Result<> ReadAll() {
+    while (true) {
+      STOWAGE_ASSIGN(const bool after_separator, SkipFiller());
+      if (rest_.empty()) return {};
+      if (rest_[0] == '{') {
+        STOWAGE_TRY(ReadObjectOrList());
+      } else if (rest_[0] == '[') {
+        STOWAGE_TRY(ReadItems(&DocumentSink::OnDocument));
+      } else if (after_separator || rest_.starts_with("apiVersion:") || rest_.starts_with("kind:")) {
+        return ReadYamlStream(*Prepend(std::string(rest_), std::move(source_)), origin_, sink_, line_);
+      } else {
+        return Unexpected("a JSON object");
+      }
+    }
+  }
+
+ private:
+  static constexpr size_t kFirstBufferBytes = size_t{256} * 1024;
+
+  // Reads on, keeping what has not been consumed. False at the end of the input.
+  Result<bool> Refill() {
+    if (rest_.size() >= limits::kObjectBytes) {
+      return Fail("{}:{}: one object is over {} MiB, which is the limit", origin_, line_,
+                  limits::kObjectBytes / limits::kMiB);
+    }
+    const size_t kept = rest_.size();
+    if (kept > 0) std::memmove(buffer_.data(), rest_.data(), kept);
+    buffer_.resize(std::min(limits::kObjectBytes, std::max({buffer_.size(), kFirstBufferBytes, 2 * kept})));
+    const Result<size_t> added = source_->Read(std::span(buffer_).subspan(kept));
+    if (!added) return Fail("{}: {}", origin_, added.error().message);
+    rest_ = std::string_view(buffer_).substr(0, kept + *added);
+    return *added > 0;
+  }
+
+  void Consume(size_t size) {
+    line_ += CountLines(rest_.substr(0, size));
+    rest_.remove_prefix(size);
+  }
+
+  // Consumes up to the offset that `find` gives, which is npos while it needs more text.
+  template <class Find>
+  Result<> SkipUntil(Find find) {
+    for (bool more = true; more;) {
+      const size_t offset = find(rest_);
+      Consume(std::min(offset, rest_.size()));
+      if (offset != std::string_view::npos) break;
+      STOWAGE_ASSIGN(more, Refill());
+    }
+    return {};
+  }
+
+  Result<> SkipSpace() {
+    return SkipUntil([](std::string_view text) { return text.find_first_not_of(" \t\r\n"); });
+  }
+
+  // Passes over what stands between values: the marks and notices of joined files, and the logs of
+  // `kubectl cluster-info dump`. Returns whether YAML's "---" was among it.
+  Result<bool> SkipFiller() {
+    constexpr size_t kLongestMark = 32;
+    for (bool in_logs = false, separated = false;;) {
+      STOWAGE_TRY(SkipSpace());
+      if (rest_.size() < kLongestMark) STOWAGE_TRY(Refill());
+      const bool logs_start = rest_.starts_with("==== START logs");
+      if (rest_.empty()) return separated;
+      if (rest_.starts_with(kByteOrderMark)) {
+        Consume(kByteOrderMark.size());
+        continue;
+      }
+      const bool separates = !in_logs && rest_.starts_with("---");
+      if (!in_logs && !logs_start && !separates && !rest_.starts_with('#') && !IsKubectlNotice(rest_)) return separated;
+      separated = separated || separates;
+      in_logs = logs_start || (in_logs && !rest_.starts_with("==== END logs"));
+      STOWAGE_TRY(SkipUntil([](std::string_view text) { return text.find('\n'); }));
+    }
+  }
+
+  Result<JsonStop> Scan(int depth, bool stop_at_items) {
+    while (true) {
+      const JsonStop stop = ScanJson(rest_, depth, stop_at_items);
+      if (stop.kind != JsonStop::Kind::kNeedsMore) return stop;
+      STOWAGE_ASSIGN(const bool more, Refill());
+      if (!more) return CutOff();
+    }
+  }
+
+  using Handler = Result<> (DocumentSink::*)(Field);
+
+  Result<> Deliver(std::string_view text, size_t line, Handler handler) {
+    STOWAGE_ASSIGN(const Document* document, parser_.Parse(text, origin_, line));
+    return (sink_.*handler)(Field(*document));
+  }
+
+  Result<> DeliverAndConsume(size_t size, Handler handler) {
+    STOWAGE_TRY(Deliver(rest_.substr(0, size), line_, handler));
+    Consume(size);
+    return {};
+  }
+
+  Result<> ReadObjectOrList() {
+    STOWAGE_ASSIGN(const JsonStop stop, Scan(0, true));
+    if (stop.kind == JsonStop::Kind::kClosed) return DeliverAndConsume(stop.offset, &DocumentSink::OnDocument);
+
+    const size_t first_line = line_;
+    const std::string head = std::string(rest_.substr(0, stop.offset)) + "[]";
+    STOWAGE_TRY(Deliver(head + "}", first_line, &DocumentSink::OnListStart));
+    Consume(stop.offset);
+    STOWAGE_TRY(ReadItems(&DocumentSink::OnListItem));
+    STOWAGE_ASSIGN(const JsonStop end, Scan(1, false));
+    STOWAGE_TRY(Deliver(head + std::string(rest_.substr(0, end.offset)), first_line, &DocumentSink::OnListEnd));
+    Consume(end.offset);
+    return {};
+  }
+
+  Result<> ReadItems(Handler handler) {
+    Consume(1);
+    STOWAGE_TRY(SkipSpace());
+    for (bool more = !rest_.starts_with(']'); more;) {
+      if (!rest_.starts_with('{')) return Unexpected("an object in the list");
+      STOWAGE_ASSIGN(const JsonStop end, Scan(0, false));
+      STOWAGE_TRY(DeliverAndConsume(end.offset, handler));
+      STOWAGE_TRY(SkipSpace());
+      more = rest_.starts_with(',');
+      if (more) Consume(1);
+      STOWAGE_TRY(SkipSpace());
+    }
+    if (!rest_.starts_with(']')) return Unexpected("a comma or the end of the list");
+    Consume(1);
+    return {};
+  }
+
+  tl::unexpected<Error> CutOff() const {
+    return Fail("{}:{}: the JSON that starts here never ends: the file is cut off, or a bracket or quote is missing",
+                origin_, line_);
+  }
+
+  tl::unexpected<Error> Unexpected(std::string_view expected) const {
+    constexpr size_t kShown = 40;
+    if (rest_.empty()) return CutOff();
+    return Fail("{}:{}: expected {}, found \"{}\"", origin_, line_, expected,
+                rest_.substr(0, std::min(kShown, rest_.find_first_of("\r\n"))));
+  }
+
+  std::unique_ptr<ByteSource> source_;
+  std::string_view origin_;
+  DocumentSink& sink_;
+  JsonParser parser_;
+  std::string buffer_;
+  std::string_view rest_;
+  size_t line_ = 1;
+};
+
+}  // namespace
+
+Result<> ReadJsonStream(std::unique_ptr<ByteSource> text, std::string_view origin, DocumentSink& sink) {
+  return JsonSplitter(std::move(text), origin, sink).ReadAll();
+}
+
+}  // namespace stowage

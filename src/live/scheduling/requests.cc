@@ -1,0 +1,81 @@
+#include "live/scheduling/requests.h"
+
+#include "formats/syntax/json_writer.h"
+#include "kube/clock.h"
+
+namespace stowage {
+namespace {
+
+// Leaves the metadata open.
+JsonWriter BeginPatchOf(const Meta& meta) {
+  JsonWriter json;
+  json.BeginObject().BeginObject("metadata").Member("resourceVersion", meta.resource_version);
+  return json;
+}
+
+// Leaves the condition open.
+void BeginCondition(JsonWriter& json, std::string_view type, std::string_view status, std::string_view reason,
+                    std::string_view message) {
+  json.BeginArray("conditions").BeginObject().Member("type", type).Member("status", status);
+  json.Member("reason", reason).Member("message", message);
+}
+
+}  // namespace
+
+Request BindRequest(const Meta& pod, std::string_view node, std::span<const Label> annotations) {
+  JsonWriter json;
+  json.BeginObject().Member("apiVersion", "v1").Member("kind", "Binding");
+  json.BeginObject("metadata").Member("name", pod.name).Member("uid", pod.uid);
+  if (!annotations.empty()) {
+    json.BeginObject("annotations");
+    for (const Label& annotation : annotations) json.Member(annotation.key, annotation.value);
+    json.EndObject();
+  }
+  json.EndObject().BeginObject("target").Member("kind", "Node").Member("name", node).EndObject();
+  return {"POST", ObjectPath("Pod", pod) + "/binding", json.EndObject().Take()};
+}
+
+Request ReserveVolumeRequest(const Volume& volume, const Claim& claim) {
+  JsonWriter json = BeginPatchOf(volume.meta);
+  if (!volume.IsReservedFor(claim)) {
+    json.BeginObject("annotations").Member("pv.kubernetes.io/bound-by-controller", "yes").EndObject();
+  }
+  json.EndObject().BeginObject("spec").BeginObject("claimRef");
+  json.Member("apiVersion", "v1").Member("kind", "PersistentVolumeClaim");
+  json.Member("namespace", claim.meta.ns).Member("name", claim.meta.name).Member("uid", claim.meta.uid);
+  json.Member("resourceVersion", claim.meta.resource_version).EndObject().EndObject();
+  return {"PATCH", ObjectPath("PersistentVolume", volume.meta), json.EndObject().Take(), kMergePatch};
+}
+
+Request SelectNodeRequest(const Claim& claim, std::string_view node) {
+  JsonWriter json = BeginPatchOf(claim.meta);
+  json.BeginObject("annotations").Member(kSelectedNodeAnnotation, node).EndObject().EndObject();
+  return {"PATCH", ObjectPath("PersistentVolumeClaim", claim.meta), json.EndObject().Take(), kMergePatch};
+}
+
+Request UnscheduledRequest(const Pod& pod, std::string_view reason, std::string_view message,
+                           std::string_view nominated_node) {
+  JsonWriter json = BeginPatchOf(pod.meta);
+  json.EndObject().BeginObject("status").Member("nominatedNodeName", nominated_node);
+  BeginCondition(json, "PodScheduled", "False", reason, message);
+  if (pod.status.unscheduled_message.empty()) json.Member("lastTransitionTime", FormatTime(WallTime()));
+  json.EndObject().EndArray().EndObject();
+  return {"PATCH", ObjectPath("Pod", pod.meta) + "/status", json.EndObject().Take(), kStrategicMergePatch};
+}
+
+Request MarkPreemptedRequest(const Meta& victim, std::string_view scheduler_name) {
+  JsonWriter json;
+  json.BeginObject().BeginObject("metadata").Member("uid", victim.uid).EndObject().BeginObject("status");
+  BeginCondition(json, "DisruptionTarget", "True", "PreemptionByScheduler",
+                 fmt::format("{}: preempting to accommodate a higher priority pod", scheduler_name));
+  json.Member("lastTransitionTime", FormatTime(WallTime())).EndObject().EndArray().EndObject();
+  return {"PATCH", ObjectPath("Pod", victim) + "/status", json.EndObject().Take(), kStrategicMergePatch};
+}
+
+Request DeletePodRequest(const Meta& pod) {
+  JsonWriter json;
+  json.BeginObject().BeginObject("preconditions").Member("uid", pod.uid).EndObject();
+  return {"DELETE", ObjectPath("Pod", pod), json.EndObject().Take()};
+}
+
+}  // namespace stowage

@@ -1,0 +1,237 @@
+#include "live/scheduling/scheduling_task.h"
+
+#include <algorithm>
+
+#include "kube/log.h"
+#include "live/scheduling/scheduling_metrics.h"
+#include "live/scheduling/wakers.h"
+#include "plugins/volume_binding.h"
+#include "schedule/batch.h"
+
+namespace stowage {
+
+SchedulingTask::SchedulingTask(Workspace workspace, const SchedulerConfig& config)
+    : workspace_(workspace),
+      cluster_(workspace.cluster),
+      scheduler_(workspace.scheduler),
+      queue_(config.initial_backoff, config.max_backoff),
+      binder_(cluster_, workspace.writer, *this),
+      preemptor_(workspace, std::bind_front(&SchedulingTask::OnPreempted, this)),
+      statuses_(cluster_, workspace.writer) {}
+
+void SchedulingTask::Start(Instant now) {
+  now_ = now;
+  for (const Profile& profile : scheduler_.profiles().all()) {
+    // A rate over a counter misses its first rise unless it has been seen at zero.
+    for (const std::string_view result : {"scheduled", "unschedulable", "error"}) {
+      workspace_.metrics.Count(scheduling_metrics::kAttempts, {{"profile", profile.name}, {"result", result}}, 0);
+    }
+  }
+  for (const PodId pod : PendingInQueueOrder(scheduler_)) {
+    if (!cluster_.pod(pod).meta.IsManifest()) Enqueue(pod);  // Another task's stand-in is no pod to bind.
+  }
+}
+
+void SchedulingTask::BeforeChange(const Change& change) {
+  const auto* pod = std::get_if<Pod>(&change.object);
+  if (!pod) {
+    const unsigned wakers = WakersOf(change, cluster_);
+    recheck_binds_ |= (wakers & (Wakers::kNodeChanged | Wakers::kStorageChanged)) != 0;
+    return Wake(wakers);
+  }
+  const std::optional<PodId> id = cluster_.FindPod(pod->meta.Key());
+  former_ = id ? Former{cluster_.ClassOf(*id).serial, cluster_.NodeOf(*id), cluster_.NominationOf(*id)} : Former{};
+  if (!id || !change.removed) return;
+  if (former_.node || former_.nomination) Wake(Wakers::kRoomFreed);
+  Forget(*id);
+  preemptor_.NoteLeaving(*id);
+}
+
+void SchedulingTask::AfterPodChange(PodId id) {
+  const Pod& pod = cluster_.pod(id);
+  const bool reclassed = cluster_.ClassOf(id).serial != former_.class_serial;
+  if (reclassed || cluster_.NodeOf(id) != former_.node) {
+    Wake((former_.node ? Wakers::kRoomFreed : 0) | (cluster_.NodeOf(id) ? Wakers::kPodPlaced : 0));
+  }
+  if (pod.meta.terminating || pod.IsFinished()) preemptor_.NoteLeaving(id);
+  if (!pod.node_name.empty()) binder_.Confirm(id);
+  if (!pod.node_name.empty() || pod.IsFinished()) return Forget(id);
+
+  // Once we have judged a pod, its nomination is ours to say, and its status may be behind.
+  if (statuses_.Has(id) && !pod.status.nominated_node.empty() && cluster_.NominationOf(id) != former_.nomination) {
+    cluster_.Nominate(id, former_.nomination);
+    statuses_.Refresh(id);
+  }
+  if (reclassed && queue_.PlaceOf(id) != Place::kHeld) Enqueue(id);
+}
+
+void SchedulingTask::Enqueue(PodId pod) {
+  const PodClass& pod_class = cluster_.ClassOf(pod);
+  const Profile* profile = scheduler_.profiles().Find(pod_class.spec->scheduler_name);
+  if (!profile) return;
+  if (pod_class.terminating) {
+    Renominate(pod, std::nullopt);
+    return Forget(pod);
+  }
+  const std::optional<std::string> obstacle = scheduler_.WhySkipped(pod_class);
+  if (!obstacle) return queue_.Activate(pod, scheduler_.profiles().queue_sort().Rank(pod_class), now_);
+  queue_.Gate(pod);
+  // The API server itself explains a scheduling gate.
+  if (!profile->framework->Hold(pod_class)) {
+    ReportFailure(pod, StatusReporter::Reason::kSchedulerError, "the pod cannot be scheduled: " + *obstacle);
+  }
+}
+
+void SchedulingTask::Forget(PodId pod) {
+  queue_.Remove(pod);
+  binder_.Forget(pod);
+  preemptor_.Forget(pod);
+  statuses_.Forget(pod);
+}
+
+void SchedulingTask::Wake(unsigned wakers) {
+  if (wakers == 0) return;
+  if (!failures_.empty()) failures_ = {};
+  queue_.Wake(wakers);
+}
+
+Instant SchedulingTask::Tick(Instant now) {
+  // Long enough to be cheap, and short enough that replies and changes are never far behind.
+  constexpr int kAttemptsPerTick = 256;
+  now_ = now;
+  if (std::exchange(recheck_binds_, false)) binder_.Recheck();
+  if (cluster_.nominees().size() < nominees_) Wake(Wakers::kRoomFreed);
+  const Instant next_retry = binder_.Tick(now);
+  queue_.Advance(now);
+  const auto may_attempt = [&] { return queue_.Count(Place::kActive) > 0 && binder_.HasRoom(); };
+  for (int i = 0; i < kAttemptsPerTick && may_attempt(); ++i) Attempt(*queue_.Pop(now));
+  nominees_ = cluster_.nominees().size();
+
+  if (now >= next_second_) {
+    next_second_ = now + std::chrono::seconds(1);
+    failures_ = {};
+    PublishSizes();
+  }
+  const Instant next = std::min({next_retry, queue_.Advance(now), statuses_.Pump(now), next_second_});
+  return may_attempt() ? now : next;
+}
+
+void SchedulingTask::Attempt(PodId pod) {
+  const uint64_t class_serial = cluster_.ClassOf(pod).serial;
+  const bool is_nominee = cluster_.NominationOf(pod).has_value();
+  if (const Failure* known = is_nominee ? nullptr : FindOrNull(failures_, class_serial)) return Park(pod, *known);
+
+  const Instant started = Clock::now();
+  Decision decision = scheduler_.Decide(pod);
+  workspace_.metrics.Observe(scheduling_metrics::kDecisionSeconds, {}, Seconds(Clock::now() - started));
+  switch (decision.kind) {
+    case Decision::Kind::kFits: return Assume(pod, std::move(decision));
+    case Decision::Kind::kPreempts: return Preempt(pod, decision);
+    case Decision::Kind::kAwaitsVictims: return Park(pod, Explain(pod));
+    case Decision::Kind::kDoesNotFit:
+      Renominate(pod, std::nullopt);
+      return Park(pod, failures_[class_serial] = Explain(pod));
+  }
+}
+
+void SchedulingTask::Assume(PodId pod, Decision decision) {
+  if (cluster_.NominationOf(pod) != decision.node) Renominate(pod, std::nullopt);
+  cluster_.Nominate(pod, std::nullopt);
+  cluster_.Place(pod, decision.node, std::move(decision.grant));
+  statuses_.Forget(pod);
+  const auto* volumes =
+      cluster_.GrantOf(pod) ? scheduler_.ProfileOf(pod).framework->FindFilter<VolumeBinding>() : nullptr;
+  binder_.Start(pod, volumes ? now_ + volumes->bind_timeout() : Instant::max());
+  Wake(Wakers::kPodPlaced);
+}
+
+void SchedulingTask::Preempt(PodId pod, const Decision& decision) {
+  const std::vector<PodId> nominees(cluster_.nominees().begin(), cluster_.nominees().end());
+  for (const PodId other : nominees) {
+    if (cluster_.NominationOf(other) != decision.node || !statuses_.Has(other)) continue;
+    if (cluster_.ClassOf(other).priority >= cluster_.ClassOf(pod).priority) continue;
+    Renominate(other, std::nullopt);  // The room that it waits for may now go to this pod.
+    statuses_.Refresh(other);
+  }
+  Renominate(pod, decision.node);
+  CountAttempt(pod, "unschedulable");
+  ReportFailure(pod, StatusReporter::Reason::kUnschedulable, Explain(pod).message);
+  preemptor_.Start(pod, decision.victims);
+}
+
+SchedulingTask::Failure SchedulingTask::Explain(PodId pod) {
+  const Diagnosis diagnosis = scheduler_.Diagnose(pod);
+  return {diagnosis.Message(), WakersFor(cluster_.ClassOf(pod), diagnosis, cluster_)};
+}
+
+void SchedulingTask::Park(PodId pod, const Failure& failure) {
+  CountAttempt(pod, "unschedulable");
+  ReportFailure(pod, StatusReporter::Reason::kUnschedulable, failure.message);
+  queue_.Park(pod, failure.wakers, cluster_.NominationOf(pod).has_value());  // Room that is held should not stand idle.
+}
+
+void SchedulingTask::Renominate(PodId pod, std::optional<NodeId> node) {
+  const std::optional<NodeId> old = cluster_.NominationOf(pod);
+  if (old && old != node) Wake(Wakers::kRoomFreed);
+  cluster_.Nominate(pod, node);
+}
+
+void SchedulingTask::OnBound(PodId pod, std::string_view node) {
+  constexpr int32_t kMostAttemptLabels = 15;
+  const PodQueue::History& history = queue_.HistoryOf(pod);
+  const std::string attempts = history.attempts < kMostAttemptLabels ? std::to_string(history.attempts) : "15+";
+  CountAttempt(pod, "scheduled");
+  workspace_.metrics.Observe(scheduling_metrics::kPodAttempts, {}, history.attempts);
+  workspace_.metrics.Observe(scheduling_metrics::kPodSeconds, {{"attempts", attempts}},
+                             Seconds(Clock::now() - history.first_active));
+  scheduler_.ProfileOf(pod).recorder->Scheduled(cluster_.pod(pod), node);
+  Log(Severity::kDetail, "Bound", {{"pod", cluster_.pod(pod).meta.Key()}, {"node", node}});
+}
+
+void SchedulingTask::OnBindFailed(PodId pod, const std::string& message) {
+  Wake(Wakers::kRoomFreed);
+  RetryAfterError(pod, message);
+}
+
+void SchedulingTask::OnPreempted(PodId pod, const std::string& error) {
+  if (error.empty()) return Enqueue(pod);
+  Renominate(pod, std::nullopt);
+  RetryAfterError(pod, error);
+}
+
+void SchedulingTask::RetryAfterError(PodId pod, const std::string& message) {
+  if (cluster_.pod(pod).meta.terminating) return Enqueue(pod);
+  Log(Severity::kWarning, "Scheduling failed; trying again",
+      {{"pod", cluster_.pod(pod).meta.Key()}, {"error", message}});
+  CountAttempt(pod, "error");
+  ReportFailure(pod, StatusReporter::Reason::kSchedulerError, message);
+  queue_.BackOff(pod, now_);
+}
+
+void SchedulingTask::ReportFailure(PodId pod, StatusReporter::Reason reason, const std::string& message) {
+  scheduler_.ProfileOf(pod).recorder->FailedScheduling(cluster_.pod(pod), message);
+  statuses_.Report(pod, reason, message);
+}
+
+void SchedulingTask::CountAttempt(PodId pod, std::string_view result) {
+  const Metrics::Tags tags = {{"profile", scheduler_.ProfileOf(pod).name}, {"result", result}};
+  workspace_.metrics.Count(scheduling_metrics::kAttempts, tags);
+  workspace_.metrics.Observe(scheduling_metrics::kAttemptSeconds, tags,
+                             Seconds(Clock::now() - queue_.HistoryOf(pod).last_attempt));
+}
+
+void SchedulingTask::PublishSizes() {
+  constexpr std::pair<Place, std::string_view> kQueues[] = {{Place::kActive, "active"},
+                                                            {Place::kBackoff, "backoff"},
+                                                            {Place::kUnschedulable, "unschedulable"},
+                                                            {Place::kGated, "gated"}};
+  Metrics& metrics = workspace_.metrics;
+  for (const auto& [place, name] : kQueues) {
+    metrics.Set(scheduling_metrics::kPending, {{"queue", name}}, static_cast<double>(queue_.Count(place)));
+    metrics.Count(scheduling_metrics::kIncoming, {{"queue", name}}, static_cast<double>(queue_.TakeArrivals(place)));
+  }
+  metrics.Set(scheduling_metrics::kCacheSize, {{"type", "nodes"}}, static_cast<double>(cluster_.nodes().size()));
+  metrics.Set(scheduling_metrics::kCacheSize, {{"type", "assumed_pods"}}, static_cast<double>(binder_.size()));
+}
+
+}  // namespace stowage

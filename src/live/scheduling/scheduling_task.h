@@ -1,0 +1,75 @@
+#pragma once
+
+#include <string>
+
+#include "live/scheduling/binder.h"
+#include "live/scheduling/pod_queue.h"
+#include "live/scheduling/preemptor.h"
+#include "live/scheduling/status_reporter.h"
+#include "live/task.h"
+
+namespace stowage {
+
+// The live scheduler: queues the pending pods of our profiles, decides, and has each decision carried out.
+// It decides only while the writer has room, so a pod of high priority never waits behind a long line of binds.
+// A pod that another task has nominated tries that node first. Add that task before this one.
+class SchedulingTask final : public Task, private Binder::Listener {
+ public:
+  SchedulingTask(Workspace workspace, const SchedulerConfig& config);
+
+  void Start(Instant now) override;
+  void BeforeChange(const Change& change) override;
+  void AfterPodChange(PodId pod) override;
+  Instant Tick(Instant now) override;
+
+ private:
+  using Place = PodQueue::Place;
+
+  // A pod as it was before the update that is being applied.
+  struct Former {
+    uint64_t class_serial = 0;
+    std::optional<NodeId> node;
+    std::optional<NodeId> nomination;
+  };
+  struct Failure {
+    std::string message;
+    unsigned wakers = 0;
+  };
+
+  void Enqueue(PodId pod);
+  void Forget(PodId pod);
+  void Wake(unsigned wakers);
+
+  void Attempt(PodId pod);
+  void Assume(PodId pod, Decision decision);
+  void Preempt(PodId pod, const Decision& decision);
+  Failure Explain(PodId pod);
+  void Park(PodId pod, const Failure& failure);
+  void Renominate(PodId pod, std::optional<NodeId> node);
+
+  void OnBound(PodId pod, std::string_view node) override;
+  void OnBindFailed(PodId pod, const std::string& message) override;
+  void OnPreempted(PodId pod, const std::string& error);
+  void RetryAfterError(PodId pod, const std::string& message);
+
+  void ReportFailure(PodId pod, StatusReporter::Reason reason, const std::string& message);
+  void CountAttempt(PodId pod, std::string_view result);
+  void PublishSizes();
+
+  Workspace workspace_;
+  Cluster& cluster_;
+  Scheduler& scheduler_;
+  PodQueue queue_;
+  Binder binder_;
+  Preemptor preemptor_;
+  StatusReporter statuses_;
+
+  Former former_;
+  FlatMap<uint64_t, Failure> failures_;  // By class, since the last wake: replicas need not each find out.
+  size_t nominees_ = 0;
+  bool recheck_binds_ = false;
+  Instant now_;
+  Instant next_second_;
+};
+
+}  // namespace stowage
