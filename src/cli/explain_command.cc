@@ -23,9 +23,7 @@ class ExplainCommand final : public Command {
     if (top_.value_or(1) < 1) return Fail("--top: use 1 or more");
     STOWAGE_ASSIGN(const SchedulerConfig config, inputs_.config.Read());
     STOWAGE_ASSIGN(Snapshot snapshot, inputs_.ReadSnapshot());
-    EngineOptions options = inputs_.Options();
-    options.scheduling.strict_budgets = strict_budgets_;
-    STOWAGE_ASSIGN(const std::unique_ptr<Engine> engine, Engine::Make(std::move(snapshot), config, options));
+    STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config, strict_budgets_));
     std::vector<PodId> pods = names_.empty() ? PendingInQueueOrder(engine->scheduler()) : std::vector<PodId>();
     for (const std::string& name : names_) {
       STOWAGE_ASSIGN(pods.emplace_back(), LookUpPod(engine->cluster(), name));

@@ -68,7 +68,11 @@ Result<Snapshot> FinishSnapshot(SnapshotBuilder builder) {
 
 Result<Snapshot> Inputs::ReadSnapshot() const { return Decode().and_then(FinishSnapshot); }
 
-EngineOptions Inputs::Options() const { return {.scheduling = {.seed = static_cast<uint64_t>(seed.value_or(0))}}; }
+Result<Engine*> Inputs::MakeEngine(Snapshot snapshot, const SchedulerConfig& scheduler_config, bool strict_budgets) {
+  const SchedulerOptions options{.seed = static_cast<uint64_t>(seed.value_or(0)), .strict_budgets = strict_budgets};
+  STOWAGE_ASSIGN(engine, Engine::Make(std::move(snapshot), scheduler_config, {.scheduling = options}));
+  return engine.get();
+}
 
 Result<Time> Inputs::Now() const {
   if (now.empty()) return WallTime();

@@ -33,6 +33,7 @@ struct Inputs {
   std::string output = "table";
   std::optional<int64_t> seed;
   std::string now;
+  std::unique_ptr<Engine> engine;
 
   // These flags, after the command's own.
   std::vector<Flag> FlagsAfter(std::vector<Flag> own);
@@ -40,7 +41,9 @@ struct Inputs {
   // Decodes the cluster and the files. It is what `stats.loadSeconds` times.
   [[nodiscard]] Result<SnapshotBuilder> Decode() const;
   [[nodiscard]] Result<Snapshot> ReadSnapshot() const;
-  EngineOptions Options() const;
+  // The engine is ours to keep, so that it lasts as long as the command: see main.cc.
+  [[nodiscard]] Result<Engine*> MakeEngine(Snapshot snapshot, const SchedulerConfig& scheduler_config,
+                                           bool strict_budgets = false);
 
   [[nodiscard]] Result<Time> Now() const;
   Output OpenOutput() const;

@@ -8,7 +8,8 @@ namespace stowage {
 namespace {
 
 Result<ExitStatus> RunCommandLine(std::span<char*> arguments) try {
-  const Commands commands = AllCommands();
+  // Never destroyed: freeing a large cluster piece by piece takes as long as scheduling it.
+  static const Commands& commands = *new Commands(AllCommands());
   STOWAGE_ASSIGN(Command* const command, ParseCommandLine(commands, arguments));
   STOWAGE_ASSIGN(const ExitStatus status, command ? command->Run() : ExitStatus::kAnswered);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) return Fail("the output could not be written");

@@ -47,7 +47,7 @@ class RebalanceCommand final : public Command {
     STOWAGE_ASSIGN(Snapshot snapshot, inputs_.ReadSnapshot());
     STOWAGE_ASSIGN(options.prometheus,
                    QueryPrometheus(policy.metrics, [&] { return FindAccess(inputs_.cluster); }, {}));
-    STOWAGE_ASSIGN(const std::unique_ptr<Engine> engine, Engine::Make(std::move(snapshot), config, inputs_.Options()));
+    STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config));
     STOWAGE_ASSIGN(const Plan plan, PlanRebalance(engine->scheduler(), policy, options));
     PrintWarnings(engine->TakeWarnings());
     STOWAGE_TRY(WriteReport(engine->scheduler(), plan));

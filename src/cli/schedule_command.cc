@@ -38,9 +38,7 @@ class ScheduleCommand final : public Command {
     const Stopwatch deciding;
     STOWAGE_ASSIGN(Snapshot snapshot, FinishSnapshot(std::move(builder)));
     STOWAGE_ASSIGN(outcome.unmanaged, ApplyWhatIf(what_if_, snapshot));
-    EngineOptions options = inputs_.Options();
-    options.scheduling.strict_budgets = strict_budgets_;
-    STOWAGE_ASSIGN(const std::unique_ptr<Engine> engine, Engine::Make(std::move(snapshot), config, options));
+    STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config, strict_budgets_));
     const std::optional before = report_.wanted() ? std::optional(Fullness(engine->cluster())) : std::nullopt;
     outcome.batch = SchedulePending(engine->scheduler());
     if (explain_) outcome.explanations = ExplainEachClass(engine->scheduler(), outcome.batch.unschedulable);

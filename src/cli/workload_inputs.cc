@@ -41,7 +41,7 @@ std::vector<Flag> WorkloadInputs::FlagsAround(std::vector<Flag> own, std::string
   return common.FlagsAfter(std::move(own));
 }
 
-Result<WorkloadInputs::Loaded> WorkloadInputs::Load() const {
+Result<WorkloadInputs::Loaded> WorkloadInputs::Load() {
   if (Contains(files, "-") && Contains(common.files, "-")) {
     return Fail("-f and --workload both read standard input; give one of them a file");
   }
@@ -52,7 +52,7 @@ Result<WorkloadInputs::Loaded> WorkloadInputs::Load() const {
   for (Blueprint& blueprint : blueprints) STOWAGE_TRY(AdmitBlueprint(blueprint, snapshot));
 
   Loaded loaded;
-  STOWAGE_ASSIGN(loaded.engine, Engine::Make(std::move(snapshot), config, common.Options()));
+  STOWAGE_ASSIGN(loaded.engine, common.MakeEngine(std::move(snapshot), config));
   STOWAGE_ASSIGN(loaded.sharing, pinning.ApplyTo(*loaded.engine));
   for (Blueprint& blueprint : blueprints) {
     STOWAGE_TRY(pinning.ApplyTo(blueprint, *loaded.engine));

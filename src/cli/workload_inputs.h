@@ -9,7 +9,7 @@ namespace stowage {
 // The flags that `capacity` and `deploy` share, and what they stand for.
 struct WorkloadInputs {
   struct Loaded {
-    std::unique_ptr<Engine> engine;
+    Engine* engine = nullptr;
     std::vector<Replicas> workloads;
     CoreSharing sharing;
   };
@@ -20,7 +20,7 @@ struct WorkloadInputs {
 
   // The command's own flags go between --workload and the rest.
   std::vector<Flag> FlagsAround(std::vector<Flag> own, std::string workload_help);
-  [[nodiscard]] Result<Loaded> Load() const;
+  [[nodiscard]] Result<Loaded> Load();
 };
 
 }  // namespace stowage

@@ -7,6 +7,7 @@
 #include "base/aligned_vector.h"
 #include "cluster/demand.h"
 #include "cluster/node_table.h"
+#include "cluster/resource_sketch.h"
 
 namespace stowage {
 
@@ -16,7 +17,8 @@ class ResourceColumn {
   // Below this, doubles give exactly the scores of integer arithmetic.
   static constexpr int64_t kHugeCapacity = int64_t{1} << 43;
 
-  ResourceColumn(std::string_view name, const NodeTable& nodes);
+  // Has no node until SetAllocatable.
+  ResourceColumn(std::string_view name, size_t capacity);
 
   const std::string& name() const { return name_; }
   // "Insufficient cpu", as upstream words it.
@@ -30,11 +32,14 @@ class ResourceColumn {
   int64_t Free(NodeId node) const { return free_[Index(node)]; }
 
   const int64_t* free() const { return free_.data(); }
+  // For each word of a node mask, the least that any of its nodes has free.
+  const int64_t* least_free() const { return least_free_.data(); }
   const double* capacity() const { return capacity_.data(); }
   const double* reciprocal() const { return reciprocal_.data(); }  // 0 where the node has none.
   const double* requested() const { return requested_.data(); }
   const double* scored() const { return scored_.data(); }
   const NodeMask& huge() const { return huge_; }
+  const ResourceSketch& sketch() const { return sketch_; }
 
   void SetAllocatable(NodeId node, const NodeTable& nodes);
   void Add(NodeId node, const Demand::Amount& amount, int sign);
@@ -48,16 +53,20 @@ class ResourceColumn {
 
   static int64_t Saturate(__int128_t sum) { return sum > INT64_MAX ? INT64_MAX : static_cast<int64_t>(sum); }
   void Resize(size_t capacity);
+  void UpdateViews(NodeId node);
 
   std::string name_;
   std::string shortage_;
+  bool scorable_;  // Pod slots are never scored, so their use needs no views.
   IdVector<NodeId, Sums> sums_;
   AlignedVector<int64_t> free_;
+  std::vector<int64_t> least_free_;
   AlignedVector<double> capacity_;
   AlignedVector<double> reciprocal_;
   AlignedVector<double> requested_;
   AlignedVector<double> scored_;
   NodeMask huge_;
+  ResourceSketch sketch_;
 };
 
 // A column for each resource that a pod requests or a plugin asks about. Ids and columns last as long as the cluster.
@@ -75,6 +84,8 @@ class ResourceColumns {
   void Add(NodeId node, const Demand& demand, int sign);
 
  private:
+  ResourceId AddColumn(std::string_view name) const;
+
   const NodeTable& nodes_;
   mutable IdVector<ResourceId, std::unique_ptr<ResourceColumn>> columns_;
   mutable FlatMap<std::string, ResourceId> ids_;

@@ -5,6 +5,8 @@
 namespace stowage {
 
 DemandCache::Entry* DemandCache::Find(const Demand& demand, uint64_t revision, bool may_admit) {
+  constexpr size_t kFewChanges = 8;
+  constexpr int32_t kLongStreak = 16;
   if (!cluster_.tuning().caches) return nullptr;
   Entry* const* known = FindOrNull(by_hash_, demand.hash);
   if (known ? (*known)->demand != demand : !may_admit || !CameLately(demand)) return nullptr;
@@ -17,6 +19,8 @@ DemandCache::Entry* DemandCache::Find(const Demand& demand, uint64_t revision, b
   } else if (!changed->empty()) {
     for (const NodeId node : *changed) entry.judged.Remove(node);
     entry.scored &= entry.judged;
+    entry.streak = changed->size() <= kFewChanges ? entry.streak + 1 : 0;
+    if (entry.streak >= kLongStreak) entry.skips_estimates = true;
   }
   return &entry;
 }
@@ -34,7 +38,8 @@ bool DemandCache::CameLately(const Demand& demand) {
 
 DemandCache::Entry& DemandCache::Admit(const Demand& demand) {
   constexpr size_t kMostEntries = 4096;
-  const size_t room = std::clamp<size_t>(kMostBytes / (cluster_.nodes().capacity() * sizeof(int32_t)), 1, kMostEntries);
+  const size_t room =
+      std::clamp<size_t>(kMostBytes / (cluster_.nodes().capacity() * sizeof(ScoreColumn::value_type)), 1, kMostEntries);
   Entry* entry = nullptr;
   if (entries_.size() < room) {
     entry = entries_.emplace_back(std::make_unique<Entry>()).get();
@@ -52,7 +57,8 @@ DemandCache::Entry& DemandCache::Admit(const Demand& demand) {
 void DemandCache::Clear(Entry& entry) const {
   const size_t capacity = cluster_.nodes().capacity();
   for (NodeMask* mask : {&entry.judged, &entry.passed, &entry.scored}) mask->Reset(capacity);
-  entry.scores.resize(capacity);
+  entry.streak = 0;
+  entry.skips_estimates = false;
 }
 
 }  // namespace stowage

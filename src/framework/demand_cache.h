@@ -20,6 +20,8 @@ class DemandCache {
     NodeMask passed;
     NodeMask scored;  // The nodes for which `scores` is current.
     ScoreColumn scores;
+    int32_t streak = 0;            // Decisions in a row that came after just a few changes.
+    bool skips_estimates = false;  // Keeping `scores` current has proved the cheaper way.
   };
 
   explicit DemandCache(const Cluster& cluster) : cluster_(cluster) {}

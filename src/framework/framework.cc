@@ -10,32 +10,19 @@ void NarrowWithAll(const std::vector<Filter*>& filters, const PodClass& pod, Nod
   for (Filter* filter : filters) filter->Narrow(pod, sieve);
 }
 
-void ScoreWithAll(const std::vector<Seat<Scorer>>& scorers, const PodClass& pod, const NodeMask& nodes,
-                  ScoreSheet& sheet) {
-  for (const Seat<Scorer>& seat : scorers) {
-    sheet.set_weight(seat.weight);
-    seat.stage->Score(pod, nodes, sheet);
-  }
-}
-
 }  // namespace
 
-int32_t ScoreTable::TotalOf(NodeId node) const {
-  int32_t total = 0;
-  for (const Row& row : rows) total += row.points[node];
-  return total;
-}
-
 Framework::Framework(const Cluster& cluster, Lineup lineup)
-    : cluster_(cluster), lineup_(std::move(lineup)), cache_(cluster) {
-  const auto is_local = [&](Plugin* plugin) {
+    : cluster_(cluster), lineup_(std::move(lineup)), cache_(cluster), ranker_(lineup_.scorers, cluster.tuning()) {
+  const auto note_if_local = [&](Plugin* plugin) {
     if (plugin->IsNodeLocal() && !Contains(local_plugins_, plugin)) local_plugins_.push_back(plugin);
-    return plugin->IsNodeLocal();
   };
-  for (const Seat<Filter>& seat : lineup_.filters)
-    (is_local(seat.plugin) ? local_filters_ : other_filters_).push_back(seat.stage);
+  for (const Seat<Filter>& seat : lineup_.filters) {
+    note_if_local(seat.plugin);
+    (seat.plugin->IsNodeLocal() ? local_filters_ : other_filters_).push_back(seat.stage);
+  }
   for (const Seat<Scorer>& seat : lineup_.scorers) {
-    (is_local(seat.plugin) ? local_scorers_ : other_scorers_).push_back(seat);
+    note_if_local(seat.plugin);
     fills_nodes_in_order_ = fills_nodes_in_order_ || seat.stage->FillsNodesInOrder();
   }
 }
@@ -81,32 +68,12 @@ bool Framework::Fits(const PodClass& pod, NodeId node) {
   return single_.Has(node);
 }
 
-void Framework::ScoreLocally(const PodClass& pod, const NodeMask& nodes, ScoreColumn& scores) {
-  FillScores(scores, nodes, 0);
-  ScoreSheet sheet(scores);
-  ScoreWithAll(local_scorers_, pod, nodes, sheet);
-  sheet.set_weight(1);
-  sheet.Add(nodes, sheet.common());  // Other nodes were scored in other calls, so nothing is common to all.
-}
-
 void Framework::KeepBest(const PodClass& pod, NodeMask& nodes) {
-  if (nodes.Count() > 1) Score(pod, nodes).KeepBest(nodes, cluster_.tuning().vectors);
+  if (nodes.Count() > 1) ranker_.KeepBest(pod, nodes, FindCached(pod, false));
 }
 
 ScoreSheet Framework::Score(const PodClass& pod, const NodeMask& nodes) {
-  totals_.resize(nodes.capacity());
-  DemandCache::Entry* cached = FindCached(pod, false);
-  if (cached) {
-    stale_ = nodes;
-    stale_ -= cached->scored;
-    if (stale_.Any()) ScoreLocally(pod, stale_, cached->scores);
-    cached->scored |= stale_;
-  } else {
-    ScoreLocally(pod, nodes, totals_);
-  }
-  ScoreSheet sheet(totals_, cached ? &cached->scores : nullptr);
-  ScoreWithAll(other_scorers_, pod, nodes, sheet);
-  return sheet;
+  return ranker_.Score(pod, nodes, FindCached(pod, false));
 }
 
 std::vector<Demand::Amount> Framework::CountedResources(const PodClass& pod) const {
@@ -146,20 +113,6 @@ Diagnosis Framework::Diagnose(const PodClass& pod, const NodeMask& nodes) {
     diagnosis.feasible &= stale_;
   }
   return diagnosis;
-}
-
-ScoreTable Framework::ScoreByPlugin(const PodClass& pod, const NodeMask& feasible) {
-  ScoreTable table;
-  if (feasible.None()) return table;
-  for (const Seat<Scorer>& seat : lineup_.scorers) {
-    totals_.assign(feasible.capacity(), 0);
-    ScoreSheet sheet(totals_);
-    ScoreWithAll({seat}, pod, feasible, sheet);
-    ScoreTable::Row& row =
-        table.rows.emplace_back(ScoreTable::Row{seat.name, IdVector<NodeId, int32_t>(feasible.capacity())});
-    for (const NodeId node : feasible) row.points[node] = sheet.TotalOf(node);
-  }
-  return table;
 }
 
 std::vector<std::string> Framework::TakeWarnings() {

@@ -7,20 +7,9 @@
 #include "framework/demand_cache.h"
 #include "framework/diagnosis.h"
 #include "framework/lineup.h"
+#include "framework/ranker.h"
 
 namespace stowage {
-
-// Each scorer's weighted points for each feasible node.
-struct ScoreTable {
-  struct Row {
-    std::string_view plugin;
-    IdVector<NodeId, int32_t> points;
-  };
-
-  std::vector<Row> rows;
-
-  int32_t TotalOf(NodeId node) const;
-};
 
 // Runs one profile's plugins over a cluster as it stands. Nominated pods are the Scheduler's business, not its own.
 class Framework {
@@ -59,28 +48,28 @@ class Framework {
 
   // The same rules again, with reasons and with scores by plugin.
   Diagnosis Diagnose(const PodClass& pod, const NodeMask& nodes);
-  ScoreTable ScoreByPlugin(const PodClass& pod, const NodeMask& feasible);
+  ScoreTable ScoreByPlugin(const PodClass& pod, const NodeMask& feasible) {
+    return ranker_.ScoreByPlugin(pod, feasible);
+  }
 
   std::vector<std::string> TakeWarnings();
 
  private:
   DemandCache::Entry* FindCached(const PodClass& pod, bool may_admit);
-  void ScoreLocally(const PodClass& pod, const NodeMask& nodes, ScoreColumn& scores);
 
   const Cluster& cluster_;
   Lineup lineup_;
   std::vector<Plugin*> local_plugins_;
   std::vector<Filter*> local_filters_;
   std::vector<Filter*> other_filters_;
-  std::vector<Seat<Scorer>> local_scorers_;
-  std::vector<Seat<Scorer>> other_scorers_;
+
   bool fills_nodes_in_order_ = false;
 
   DemandCache cache_;
+  Ranker ranker_;
   // Kept for their memory.
   NodeMask stale_;
   NodeMask single_;
-  ScoreColumn totals_;
 };
 
 }  // namespace stowage

@@ -99,6 +99,12 @@ class Scorer {
   // Adds a normalized score for each of `nodes`, which are the feasible ones, or some of them for a node-local plugin.
   virtual void Score(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet) = 0;
 
+  // A node-local plugin's quicker way: adds no less than Score would, and more only on nodes that it adds to `unsure`.
+  // False, with the sheet spoilt, where it has none.
+  virtual bool Estimate(const PodClass& /*pod*/, const NodeMask& /*nodes*/, ScoreSheet& /*sheet*/,
+                        NodeMask& /*unsure*/) {
+    return false;
+  }
   // Whether a tie should go to the first node by name, which packs better than a draw.
   virtual bool FillsNodesInOrder() const { return false; }
 };

@@ -14,7 +14,7 @@ namespace stowage::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using ScoreTag = hn::CappedTag<int32_t, 16>;
+using ScoreTag = hn::CappedTag<int16_t, 32>;
 
 // Calls visit(offset, lanes) for each vector of a word's 64 nodes.
 template <class Visit>
@@ -34,22 +34,22 @@ HWY_INLINE void ForEachVector(std::span<const uint64_t> words, Visit visit) {
   }
 }
 
-void AddWhere(int32_t* column, std::span<const uint64_t> words, int32_t points) {
+void AddWhere(int16_t* column, std::span<const uint64_t> words, int16_t points) {
   const ScoreTag tag;
   ForEachVector(words, [&](size_t at, auto lanes) HWY_ATTR {
     hn::Store(hn::Add(hn::Load(tag, column + at), hn::IfThenElseZero(lanes, hn::Set(tag, points))), tag, column + at);
   });
 }
 
-void FillWhere(int32_t* column, std::span<const uint64_t> words, int32_t value) {
+void ClearWhere(int16_t* column, std::span<const uint64_t> words) {
   const ScoreTag tag;
   ForEachVector(words, [&](size_t at, auto lanes) HWY_ATTR {
-    hn::Store(hn::IfThenElse(lanes, hn::Set(tag, value), hn::Load(tag, column + at)), tag, column + at);
+    hn::Store(hn::IfThenZeroElse(lanes, hn::Load(tag, column + at)), tag, column + at);
   });
 }
 
 // Scores are never negative, so nodes outside the mask can count as 0.
-void KeepHighest(const int32_t* column, std::span<uint64_t> words) {
+void KeepHighest(const int16_t* column, std::span<uint64_t> words) {
   const ScoreTag tag;
   auto highest = hn::Zero(tag);
   for (size_t w = 0; w < words.size(); ++w) {
@@ -80,15 +80,15 @@ HWY_AFTER_NAMESPACE();
 namespace stowage {
 
 HWY_EXPORT(AddWhere);
-HWY_EXPORT(FillWhere);
+HWY_EXPORT(ClearWhere);
 HWY_EXPORT(KeepHighest);
 
 void ScoreSheet::Add(const NodeMask& nodes, int32_t points) {
-  if (points != 0) HWY_DYNAMIC_DISPATCH(AddWhere)(column(), nodes.words(), points * weight_);
+  if (points != 0) HWY_DYNAMIC_DISPATCH(AddWhere)(column(), nodes.words(), static_cast<int16_t>(points * weight_));
 }
 
 void ScoreSheet::KeepBest(NodeMask& nodes, bool vectors) const {
-  if (vectors) return HWY_DYNAMIC_DISPATCH(KeepHighest)(Sums().data(), nodes.words());
+  if (vectors && !heavy_) return HWY_DYNAMIC_DISPATCH(KeepHighest)(Sums().data(), nodes.words());
   int32_t best = 0;
   for (const NodeId node : nodes) best = std::max(best, TotalOf(node));
   for (const NodeId node : nodes) {
@@ -96,8 +96,8 @@ void ScoreSheet::KeepBest(NodeMask& nodes, bool vectors) const {
   }
 }
 
-void FillScores(ScoreColumn& column, const NodeMask& nodes, int32_t value) {
-  HWY_DYNAMIC_DISPATCH(FillWhere)(column.data(), nodes.words(), value);
+void ClearScores(ScoreColumn& column, const NodeMask& nodes) {
+  HWY_DYNAMIC_DISPATCH(ClearWhere)(column.data(), nodes.words());
 }
 
 }  // namespace stowage

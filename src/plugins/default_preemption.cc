@@ -32,17 +32,19 @@ struct Cost {
 
 class VictimSearch {
  public:
-  VictimSearch(const PreemptionRequest& request, Cluster& cluster, Framework& framework)
+  VictimSearch(const PreemptionRequest& request, Cluster& cluster, Framework& framework, VictimLadders& ladders)
       : cluster_(cluster),
         framework_(framework),
+        ladders_(ladders),
         pod_(cluster.ClassOf(request.pod)),
         strict_budgets_(request.strict_budgets),
         lift_all_(framework.NeedsNeighbours(pod_)),
         sums_(cluster, framework.CountedResources(pod_)) {}
 
-  void Consider(NodeId node, const VictimLadder& ladder, bool only_short_of_room) {
+  void Consider(NodeId node, bool only_short_of_room) {
     const bool shortcuts = cluster_.tuning().caches;
-    if (shortcuts && IsOutdone(node, ladder.bottom)) return;
+    if (shortcuts && IsOutdone(node, ladders_.BoundOf(node, pod_.priority))) return;
+    const VictimLadder& ladder = ladders_.Of(node, pod_.priority);
     if (shortcuts && only_short_of_room && !lift_all_) {
       sums_.Start(node);
       if (!SelectVictims(sums_, Contenders(ladder), false, victims_)) return;
@@ -105,6 +107,7 @@ class VictimSearch {
 
   Cluster& cluster_;
   Framework& framework_;
+  VictimLadders& ladders_;
   const PodClass& pod_;
   bool strict_budgets_;
   bool lift_all_;
@@ -133,12 +136,12 @@ std::optional<Preemption> DefaultPreemption::MakeRoom(const PreemptionRequest& r
     if (rejection.cure == Cure::kNone) candidates -= rejection.nodes;
     if (rejection.cure != Cure::kRoom) needing_trial |= rejection.nodes;
   }
-  VictimSearch search(request, cluster, framework);
+  VictimSearch search(request, cluster, framework, ladders_);
   ladders_.NoteBudgetChanges();
-  const int32_t priority = cluster.ClassOf(request.pod).priority;
+
   // The cheap ones first, to set a bound for the rest.
-  for (const NodeId node : candidates - needing_trial) search.Consider(node, ladders_.Of(node, priority), true);
-  for (const NodeId node : candidates& needing_trial) search.Consider(node, ladders_.Of(node, priority), false);
+  for (const NodeId node : candidates - needing_trial) search.Consider(node, true);
+  for (const NodeId node : (candidates & needing_trial)) search.Consider(node, false);
   return search.TakeBest();
 }
 

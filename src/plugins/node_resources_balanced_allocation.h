@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "framework/registry.h"
+#include "plugins/resource_estimates.h"
 #include "plugins/resource_math.h"
 
 namespace stowage {
@@ -18,12 +19,20 @@ class NodeResourcesBalancedAllocation final : public Plugin, public Scorer {
   bool IsNodeLocal() const override { return true; }
 
   void Score(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet) override {
-    const ResourceTerms terms = scored_.For(pod.demand, &Demand::Amount::requested);
-    // Pods that request nothing change no balance, so they would all go to one node.
-    if (std::ranges::any_of(terms, &ResourceTerm::request)) AddBalanceScores(terms, tuning_, nodes, sheet);
+    if (const ResourceTerms terms = TermsOf(pod); !terms.empty()) AddBalanceScores(terms, tuning_, nodes, sheet);
+  }
+  bool Estimate(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet, NodeMask& unsure) override {
+    const ResourceTerms terms = TermsOf(pod);
+    return terms.empty() || EstimateBalanceScores(terms, nodes, sheet, unsure);
   }
 
  private:
+  // None for a pod that requests nothing. Such pods change no balance, so they would all go to one node.
+  ResourceTerms TermsOf(const PodClass& pod) {
+    const ResourceTerms terms = scored_.For(pod.demand, &Demand::Amount::requested);
+    return std::ranges::any_of(terms, &ResourceTerm::request) ? terms : ResourceTerms();
+  }
+
   Tuning tuning_;
   ScoredResources scored_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "plugins/resource_estimates.h"
 
 namespace stowage {
 namespace {
@@ -119,6 +120,11 @@ std::string NodeResourcesFit::Shortfall(const PodClass& pod, NodeId node) {
 void NodeResourcesFit::Score(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet) {
   AddFitScores(strategy_, scored_.For(pod.demand, &Demand::Amount::scored_when_incoming), cluster_.tuning(), nodes,
                sheet);
+}
+
+bool NodeResourcesFit::Estimate(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet, NodeMask& unsure) {
+  return EstimateFitScores(strategy_, scored_.For(pod.demand, &Demand::Amount::scored_when_incoming), nodes, sheet,
+                           unsure);
 }
 
 }  // namespace stowage

@@ -20,6 +20,7 @@ class NodeResourcesFit final : public Plugin, public Filter, public Scorer {
   std::vector<Demand::Amount> CountedResources(const PodClass& pod) override;
   std::string Shortfall(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet) override;
+  bool Estimate(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet, NodeMask& unsure) override;
 
  private:
   bool Counts(const Demand::Amount& amount) const;

@@ -41,6 +41,7 @@ HWY_INLINE void ForEachBlock(std::span<const uint64_t> words, const Visit& visit
 // A term's arrays, read out once so that the loops hold them in registers.
 struct Arrays {
   const int64_t* free;
+  const int64_t* least_free;
   const double* capacity;
   const double* reciprocal;
   const double* requested;
@@ -52,6 +53,7 @@ struct Arrays {
   static Arrays Of(const ResourceTerm& term) {
     const ResourceColumn& c = *term.column;
     return {c.free(),
+            c.least_free(),
             c.capacity(),
             c.reciprocal(),
             c.requested(),
@@ -78,37 +80,56 @@ HWY_INLINE void WithArrays(ResourceTerms terms, Run run) {
 // Adds score(first node of a vector), cut to a whole number and weighted, to each of `nodes`.
 template <class Score>
 HWY_INLINE void AddScores(const NodeMask& nodes, ScoreSheet& sheet, Score score) {
-  const hn::Rebind<int32_t, Reals> tag;
+  const hn::Rebind<int32_t, Reals> wide;
+  const hn::Rebind<int16_t, Reals> tag;
   const auto* mask = reinterpret_cast<const uint8_t*>(nodes.words().data());
-  int32_t* column = sheet.column();
-  const auto weight = hn::Set(tag, sheet.weight());
+  int16_t* column = sheet.column();
+  const auto weight = hn::Set(tag, static_cast<int16_t>(sheet.weight()));
   ForEachBlock(nodes.words(), [&](size_t block) HWY_ATTR {
     for (size_t i = 0; i < kBlock; i += hn::Lanes(tag)) {
       const size_t at = block * kBlock + i;
       const uint64_t bits = mask[block] >> i;
       const auto wanted = hn::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&bits));
-      const auto points = hn::IfThenElseZero(wanted, hn::Mul(hn::DemoteTo(tag, score(at)), weight));
+      const auto points = hn::IfThenElseZero(wanted, hn::Mul(hn::DemoteTo(tag, hn::DemoteTo(wide, score(at))), weight));
       hn::Store(hn::Add(hn::Load(tag, column + at), points), tag, column + at);
     }
   });
 }
 
-void KeepRoomy(ResourceTerms terms, NodeMask& nodes) {
+// The nodes of one block that are short of some request.
+template <class Terms>
+HWY_INLINE uint64_t LackingIn(const Terms& terms, size_t first_node) {
   const hn::CappedTag<int64_t, kBlock> tag;
-  auto* mask = reinterpret_cast<uint8_t*>(nodes.words().data());
-  WithArrays<3>(terms, [&](const auto& all) HWY_ATTR {
-    ForEachBlock(nodes.words(), [&, all](size_t block) HWY_ATTR {
-      for (size_t i = 0; i < kBlock; i += hn::Lanes(tag)) {
-        auto lacking = hn::FirstN(tag, 0);
+  uint64_t found = 0;
+  for (size_t i = 0; i < kBlock; i += hn::Lanes(tag)) {
+    auto lacking = hn::FirstN(tag, 0);
 #pragma GCC unroll 4
-        for (const Arrays& term : all) {
-          lacking = hn::Or(lacking, hn::Lt(hn::Load(tag, term.free + block * kBlock + i), hn::Set(tag, term.request)));
-        }
-        uint64_t bits = 0;
-        hn::StoreMaskBits(tag, lacking, reinterpret_cast<uint8_t*>(&bits));
-        mask[block] &= static_cast<uint8_t>(~(bits << i));
+    for (const Arrays& term : terms) {
+      lacking = hn::Or(lacking, hn::Lt(hn::Load(tag, term.free + first_node + i), hn::Set(tag, term.request)));
+    }
+    uint64_t bits = 0;
+    hn::StoreMaskBits(tag, lacking, reinterpret_cast<uint8_t*>(&bits));
+    found |= bits << i;
+  }
+  return found;
+}
+
+void KeepRoomy(ResourceTerms terms, NodeMask& nodes) {
+  const std::span<uint64_t> words = nodes.words();
+  WithArrays<3>(terms, [words](const auto all) HWY_ATTR {
+    for (size_t word = 0; word < words.size(); ++word) {
+      bool is_tight = false;
+#pragma GCC unroll 4
+      for (const Arrays& term : all) is_tight |= term.least_free[word] < term.request;
+      if (!is_tight) continue;
+      uint64_t lacking = 0;
+      for (uint64_t rest = words[word]; rest != 0;) {
+        const size_t first = hwy::Num0BitsBelowLS1Bit_Nonzero64(rest) / kBlock * kBlock;
+        lacking |= LackingIn(all, word * NodeMask::kWordBits + first) << first;
+        rest &= ~(uint64_t{0xff} << first);
       }
-    });
+      words[word] &= ~lacking;
+    }
   });
 }
 

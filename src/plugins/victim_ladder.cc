@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include "base/text.h"
 
 namespace stowage {
 namespace {
@@ -23,24 +24,37 @@ VictimLadder::Bottom BottomOf(std::span<const VictimLadder::Rung> rungs) {
 
 bool BudgetTally::Overdraws(PodId pod) {
   bool overdraws = false;
-  for (const BudgetId budget : cluster_.budgets().ChargedFor(cluster_.ClassOf(pod), cluster_.pod(pod).meta.name)) {
-    if (++spent_[budget] > cluster_.budgets().Allowed(budget)) overdraws = true;
+  const Budgets& budgets = cluster_.budgets();
+  if (budgets.empty()) return false;
+  for (const BudgetId budget : budgets.Covering(cluster_.ClassOf(pod))) {
+    if (Contains(budgets[budget].disrupted_pods, cluster_.pod(pod).meta.name)) continue;
+    if (++spent_[budget] > budgets.Allowed(budget)) overdraws = true;
   }
   return overdraws;
 }
 
 void VictimLadders::NoteBudgetChanges() {
   generations_.resize(cluster_.nodes().capacity());
+  tightened_.Grow(cluster_.nodes().capacity());
   for (size_t i = 0; i < watches_.size(); ++i) {
     Watch& watch = watches_[IdAt<BudgetId>(i)];
     const int32_t allowed = cluster_.budgets().Allowed(IdAt<BudgetId>(i));
-    if (std::exchange(watch.allowed, allowed) == allowed) continue;
-    for (const NodeId node : watch.nodes) ++generations_[node];
-    watch.nodes = {};
+    const int32_t before = std::exchange(watch.allowed, allowed);
+    if (allowed < before) {
+      for (const NodeId node : watch.nodes) tightened_.Add(node);
+    } else if (allowed > before) {
+      for (const NodeId node : watch.nodes) ++generations_[node];
+      watch.nodes = {};
+    }
   }
 }
 
 const VictimLadder& VictimLadders::Of(NodeId node, int32_t preemptor_priority) {
+  if (tightened_.Has(node)) ++generations_[node];
+  return Held(node, preemptor_priority);
+}
+
+const VictimLadder& VictimLadders::Held(NodeId node, int32_t preemptor_priority) {
   while (true) {
     const VictimLadder& ladder = ladders_.Get(node, cluster_.budgets().epoch() + generations_[node],
                                               [&] { return Build(node, preemptor_priority); });
@@ -50,6 +64,7 @@ const VictimLadder& VictimLadders::Of(NodeId node, int32_t preemptor_priority) {
 }
 
 VictimLadder VictimLadders::Build(NodeId node, int32_t preemptor_priority) {
+  tightened_.Remove(node);
   VictimLadder ladder;
   std::vector<VictimLadder::Rung>& rungs = ladder.rungs;
   rungs.reserve(cluster_.PodsOn(node).size());

@@ -44,6 +44,10 @@ class VictimLadders {
   void NoteBudgetChanges();
   // Valid until this node's ladder is asked for again.
   const VictimLadder& Of(NodeId node, int32_t preemptor_priority);
+  // Its bottom, perhaps from before some budgets shrank. That one has more pods, so it still bounds the node's victims.
+  const VictimLadder::Bottom& BoundOf(NodeId node, int32_t preemptor_priority) {
+    return Held(node, preemptor_priority).bottom;
+  }
 
  private:
   struct Watch {
@@ -51,12 +55,14 @@ class VictimLadders {
     NodeMask nodes;  // Those whose ladders were built on that figure.
   };
 
+  const VictimLadder& Held(NodeId node, int32_t preemptor_priority);
   VictimLadder Build(NodeId node, int32_t preemptor_priority);
 
   const Cluster& cluster_;
   NodeMemo<VictimLadder> ladders_;
   IdVector<NodeId, uint64_t> generations_;
   IdVector<BudgetId, Watch> watches_;
+  NodeMask tightened_;  // Their ladders were built when some budget allowed more.
 };
 
 // Counts disruptions against the budgets without charging them.

@@ -5,6 +5,28 @@
 namespace stowage {
 namespace {
 
+template <class T>
+void Prefetch(const T& object) {
+  constexpr size_t kCacheLine = 64;
+  for (size_t offset = 0; offset < sizeof(T); offset += kCacheLine)
+    __builtin_prefetch(reinterpret_cast<const char*>(&object) + offset);
+}
+
+// A decision is so short that waiting for its pod's memory would be a large part of it. Each step follows pointers that
+// the step before it fetched, one decision earlier.
+void PrefetchUpcoming(const Cluster& cluster, std::span<const PodId> upcoming) {
+  if (upcoming.size() < 3) return;
+  Prefetch(cluster.pod(upcoming[2]).meta.name);
+  Prefetch(cluster.ClassOf(upcoming[2]));
+  const PodClass& second = cluster.ClassOf(upcoming[1]);
+  Prefetch(*second.spec);
+  Prefetch(second.demand.amounts[1]);
+  Prefetch(*cluster.pod(upcoming[1]).meta.name.data());
+  const PodClass& next = cluster.ClassOf(upcoming[0]);
+  for (const Container& container : next.spec->containers) Prefetch(container.host_ports);
+  for (const Label& label : next.labels) Prefetch(label.key);
+}
+
 class Batch {
  public:
   explicit Batch(Scheduler& scheduler) : scheduler_(scheduler), cluster_(scheduler.cluster()) {}
@@ -13,7 +35,8 @@ class Batch {
     std::vector<Waiting> waiting;
     const std::vector<PodId> queue = PendingInQueueOrder(scheduler_);
     result_.placements.reserve(queue.size());
-    for (const PodId pod : queue) {
+    for (const PodId& pod : queue) {
+      PrefetchUpcoming(cluster_, {&pod + 1, queue.data() + queue.size()});
       if (std::optional<std::string> reason = scheduler_.WhySkipped(cluster_.ClassOf(pod))) {
         result_.skipped.push_back({pod, std::move(*reason)});
       } else if (!TryToPlace(pod)) {

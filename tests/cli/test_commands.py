@@ -34,6 +34,13 @@ def test_the_manual_names_every_flag(stowage):
             assert flag in manual, f"{command} {flag}"
 
 
+@pytest.mark.parametrize("line", (ROOT / "tests/cli/released-flags.txt").read_text().splitlines())
+def test_no_released_flag_has_gone(stowage, line):
+    command, *released = line.split()
+    listed = re.findall(r"^  (-[\w,-]+)", stowage(command, "--help").stdout, re.M)
+    assert set(released) <= set(",".join(listed).split(","))
+
+
 def test_schedule_gives_the_promised_json(stowage):
     result = json.loads(stowage("schedule", *EXAMPLE, "-o=json").stdout)
     assert [each["preempted"] for each in result["placements"] if "preempted" in each] == [["data/etl-5"]]

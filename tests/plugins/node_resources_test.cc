@@ -1,8 +1,3 @@
-#include <hwy/targets.h>
-
-#include <random>
-
-#include "plugins/resource_math.h"
 #include "support/test_cluster.h"
 
 namespace stowage::test {
@@ -54,68 +49,6 @@ TEST(NodeResourcesFit, APodThatRequestsNothingIsScoredAtTheDefaults) {
   TestCluster cluster(MakeNode("a", "cpu: 1, memory: 1000Mi") + MakePod("old").On("a") + MakePod("p"));
   EXPECT_EQ(cluster.Scores("p", "NodeResourcesFit")["a"], 70);
   EXPECT_EQ(cluster.Scores("p", "NodeResourcesBalancedAllocation")["a"], 0);
-}
-
-// Round figures land exactly on score boundaries, and figures beside the largest exact capacity test its bound.
-int64_t TrickyAmount(std::mt19937_64& random) {
-  const auto below = [&](int64_t bound) { return static_cast<int64_t>(random() % bound); };
-  const int64_t scales[] = {
-      0, 1, 100, int64_t{1} << 20, 1'000'000'007, ResourceColumn::kHugeCapacity / 100, INT64_MAX / 200};
-  return scales[below(std::ssize(scales))] * below(101) + (below(4) == 0 ? below(3) : 0);
-}
-
-std::vector<int32_t> AllResourceAnswers(const NodeTable& nodes, ResourceTerms terms, Tuning tuning) {
-  std::vector<int32_t> answers;
-  const auto record = [&](const auto& score) {
-    ScoreColumn column(nodes.capacity());
-    ScoreSheet sheet(column);
-    sheet.set_weight(3);
-    score(sheet);
-    answers.insert(answers.end(), column.begin(), column.end());
-  };
-  for (const auto kind : {FitStrategy::Kind::kLeastAllocated, FitStrategy::Kind::kMostAllocated,
-                          FitStrategy::Kind::kRequestedToCapacityRatio}) {
-    FitStrategy strategy{kind};
-    for (size_t percent = 0; percent <= 100; ++percent)
-      strategy.score_by_percent.at(percent) = static_cast<double>(percent * 7 % 101);
-    record([&](ScoreSheet& sheet) { AddFitScores(strategy, terms, tuning, nodes.all(), sheet); });
-  }
-  record([&](ScoreSheet& sheet) { AddBalanceScores(terms, tuning, nodes.all(), sheet); });
-  NodeMask roomy = nodes.all();
-  KeepNodesWithRoom(terms, tuning, roomy);
-  record([&](ScoreSheet& sheet) { sheet.Add(roomy, 1); });
-  return answers;
-}
-
-TEST(ResourceMath, VectorsEqualScalarsOnEveryInstructionSet) {
-  std::mt19937_64 random(1);
-  const char* names[] = {"x/a", "x/b", "x/c", "x/d"};
-  std::vector<Node> listed(700);
-  for (size_t i = 0; i < listed.size(); ++i) {
-    listed[i].meta.name = std::to_string(i);
-    for (const char* name : names) listed[i].allocatable[name] = Quantity::FromUnits(TrickyAmount(random));
-  }
-  const NodeTable nodes(listed);
-  ResourceColumns columns(nodes);
-  for (const NodeId node : nodes.all()) {
-    for (const char* name : names) {
-      const int64_t used = nodes[node].allocatable.Amount(name) / 100 * static_cast<int64_t>(random() % 110);
-      columns.Add(node, {.amounts = {{columns.IdOf(name), used, used}}}, 1);
-    }
-  }
-  for (size_t round = 0; round < 16; ++round) {
-    std::vector<ResourceTerm> terms;
-    for (size_t i = 0; i <= round % 4; ++i) {
-      terms.push_back({&columns[columns.IdOf(names[i])], round < 4 ? 0 : TrickyAmount(random),
-                       1 + static_cast<int64_t>(random() % 100)});
-    }
-    const std::vector<int32_t> expected = AllResourceAnswers(nodes, terms, Tuning::Plain());
-    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-      hwy::SetSupportedTargetsForTest(target);
-      EXPECT_EQ(AllResourceAnswers(nodes, terms, {}), expected) << hwy::TargetName(target) << ", round " << round;
-    }
-    hwy::SetSupportedTargetsForTest(0);
-  }
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "formats/config_file.h"
 #include "report/explain_report.h"
+#include "schedule/node_copies.h"
 #include "schedule/what_if.h"
 #include "support/random_cluster.h"
 #include "support/test_cluster.h"

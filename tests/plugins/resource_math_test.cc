@@ -1,0 +1,173 @@
+#include <hwy/targets.h>
+
+#include <random>
+
+#include "plugins/resource_estimates.h"
+#include "plugins/resource_math.h"
+#include "support/test_cluster.h"
+
+namespace stowage::test {
+namespace {
+
+// Round figures land exactly on score boundaries, and figures beside the largest exact capacity test its bound.
+int64_t TrickyAmount(std::mt19937_64& random) {
+  const auto below = [&](int64_t bound) { return static_cast<int64_t>(random() % bound); };
+  const int64_t scales[] = {
+      0, 1, 100, int64_t{1} << 20, 1'000'000'007, ResourceColumn::kHugeCapacity / 100, INT64_MAX / 200};
+  return scales[below(std::ssize(scales))] * below(101) + (below(4) == 0 ? below(3) : 0);
+}
+
+std::vector<int32_t> AllResourceAnswers(const NodeTable& nodes, ResourceTerms terms, Tuning tuning) {
+  std::vector<int32_t> answers;
+  const auto record = [&](const auto& score) {
+    ScoreColumn column(nodes.capacity());
+    ScoreSheet sheet(column);
+    sheet.set_weight(3);
+    score(sheet);
+    answers.insert(answers.end(), column.begin(), column.end());
+  };
+  for (const auto kind : {FitStrategy::Kind::kLeastAllocated, FitStrategy::Kind::kMostAllocated,
+                          FitStrategy::Kind::kRequestedToCapacityRatio}) {
+    FitStrategy strategy{kind};
+    for (size_t percent = 0; percent <= 100; ++percent)
+      strategy.score_by_percent.at(percent) = static_cast<double>(percent * 7 % 101);
+    record([&](ScoreSheet& sheet) { AddFitScores(strategy, terms, tuning, nodes.all(), sheet); });
+  }
+  record([&](ScoreSheet& sheet) { AddBalanceScores(terms, tuning, nodes.all(), sheet); });
+  NodeMask roomy = nodes.all();
+  KeepNodesWithRoom(terms, tuning, roomy);
+  record([&](ScoreSheet& sheet) { sheet.Add(roomy, 1); });
+  return answers;
+}
+
+TEST(ResourceMath, VectorsEqualScalarsOnEveryInstructionSet) {
+  std::mt19937_64 random(1);
+  const char* names[] = {"x/a", "x/b", "x/c", "x/d"};
+  std::vector<Node> listed(700);
+  for (size_t i = 0; i < listed.size(); ++i) {
+    listed[i].meta.name = std::to_string(i);
+    for (const char* name : names) listed[i].allocatable[name] = Quantity::FromUnits(TrickyAmount(random));
+  }
+  const NodeTable nodes(listed);
+  ResourceColumns columns(nodes);
+  for (const NodeId node : nodes.all()) {
+    for (const char* name : names) {
+      const int64_t used = nodes[node].allocatable.Amount(name) / 100 * static_cast<int64_t>(random() % 110);
+      columns.Add(node, {.amounts = {{columns.IdOf(name), used, used}}}, 1);
+    }
+  }
+  for (size_t round = 0; round < 16; ++round) {
+    std::vector<ResourceTerm> terms;
+    for (size_t i = 0; i <= round % 4; ++i) {
+      terms.push_back({&columns[columns.IdOf(names[i])], round < 4 ? 0 : TrickyAmount(random),
+                       1 + static_cast<int64_t>(random() % 100)});
+    }
+    const std::vector<int32_t> expected = AllResourceAnswers(nodes, terms, Tuning::Plain());
+    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_EQ(AllResourceAnswers(nodes, terms, {}), expected) << hwy::TargetName(target) << ", round " << round;
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+// Nodes of a few sizes, used in round figures or in any, so that many shares are on or beside a whole percent.
+class EstimatedFleet {
+ public:
+  explicit EstimatedFleet(uint64_t seed)
+      : random_(seed), unit_(int64_t{1} << Below(44)), nodes_(MakeNodes()), columns_(nodes_) {
+    for (const NodeId node : nodes_.all()) {
+      for (const char* name : kNames) {
+        const int64_t capacity = nodes_[node].allocatable.Amount(name);
+        columns_.Add(
+            node, {.amounts = {{columns_.IdOf(name), AmountUpTo(capacity + capacity / 10), AmountUpTo(capacity)}}}, 1);
+      }
+    }
+  }
+
+  const NodeMask& all() const { return nodes_.all(); }
+  std::vector<ResourceTerm> Terms(size_t count) {
+    std::vector<ResourceTerm> terms;
+    const int64_t largest = unit_ * (100 << Below(8));
+    for (const char* name : std::span(kNames).first(count))
+      terms.push_back({&columns_[columns_.IdOf(name)], AmountUpTo(largest), 1 + Below(6)});
+    return terms;
+  }
+
+ private:
+  static constexpr std::array kNames = {"x/a", "x/b", "x/c"};
+
+  int64_t Below(int64_t bound) { return static_cast<int64_t>(random_() % bound); }
+  int64_t AmountUpTo(int64_t most) {
+    return Below(2) == 0 ? Below(most) : std::max<int64_t>(0, most / 100 * Below(101) + Below(3) - 1);
+  }
+  std::vector<Node> MakeNodes() {
+    std::vector<Node> nodes(500);
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      nodes[i].meta.name = std::to_string(i);
+      for (const char* name : kNames)
+        nodes[i].allocatable[name] = Quantity::FromUnits(unit_ * 1000 * (1 + Below(40)) + Below(2) * Below(unit_));
+    }
+    return nodes;
+  }
+
+  std::mt19937_64 random_;
+  int64_t unit_;
+  NodeTable nodes_;
+  ResourceColumns columns_;
+};
+
+struct EstimateTally {
+  size_t sure = 0;
+  size_t too_high = 0;
+
+  template <class Estimate, class Score>
+  void Check(const NodeMask& nodes, Estimate estimate, Score score) {
+    ScoreColumn estimated(nodes.capacity()), exact(nodes.capacity());
+    ScoreSheet estimated_sheet(estimated), exact_sheet(exact);
+    estimated_sheet.set_weight(3);
+    exact_sheet.set_weight(3);
+    NodeMask unsure(nodes.capacity());
+    if (!estimate(estimated_sheet, unsure)) return;
+    score(exact_sheet);
+    for (const NodeId node : nodes) {
+      const int excess = estimated[Index(node)] - exact[Index(node)];
+      ASSERT_TRUE(unsure.Has(node) ? excess >= 0 : excess == 0) << "node " << Index(node) << " is off by " << excess;
+      too_high += excess > 0 ? 1 : 0;
+    }
+    sure += (nodes - unsure).Count();
+  }
+};
+
+TEST(ResourceMath, EstimatesAreNeverLowAndAreExactWhereSure) {
+  EstimateTally tally;
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (uint64_t seed = 0; seed < 8; ++seed) {
+      SCOPED_TRACE(fmt::format("{}, seed {}", hwy::TargetName(target), seed));
+      EstimatedFleet fleet(seed + static_cast<uint64_t>(target));
+      const NodeMask& nodes = fleet.all();
+      for (size_t round = 0; round < 9; ++round) {
+        const std::vector<ResourceTerm> terms = fleet.Terms(1 + round % 3);
+        for (const auto kind : {FitStrategy::Kind::kLeastAllocated, FitStrategy::Kind::kMostAllocated}) {
+          tally.Check(
+              nodes,
+              [&](ScoreSheet& sheet, NodeMask& unsure) {
+                return EstimateFitScores({kind}, terms, nodes, sheet, unsure);
+              },
+              [&](ScoreSheet& sheet) { AddFitScores({kind}, terms, Tuning::Plain(), nodes, sheet); });
+        }
+        tally.Check(
+            nodes,
+            [&](ScoreSheet& sheet, NodeMask& unsure) { return EstimateBalanceScores(terms, nodes, sheet, unsure); },
+            [&](ScoreSheet& sheet) { AddBalanceScores(terms, Tuning::Plain(), nodes, sheet); });
+      }
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+  EXPECT_GT(tally.sure, 10'000U);
+  EXPECT_GT(tally.too_high, 100U) << "the figures no longer test the boundaries";
+}
+
+}  // namespace
+}  // namespace stowage::test
