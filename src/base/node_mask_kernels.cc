@@ -38,13 +38,13 @@ HWY_INLINE bool AnyInCombination(const uint64_t* a, const uint64_t* b, size_t wo
   const hn::ScalableTag<uint64_t> wide;
   const hn::CappedTag<uint64_t, 1> one;
   size_t i = 0;
-  for (; i + hn::Lanes(wide) <= words; i += hn::Lanes(wide)) {
-    if (!hn::AllTrue(wide, hn::Eq(CombineAt<Operation>(wide, a + i, b + i), hn::Zero(wide)))) return true;
-  }
-  for (; i < words; ++i) {
-    if (hn::GetLane(CombineAt<Operation>(one, a + i, b + i)) != 0) return true;
-  }
-  return false;
+  // No early exit: a mask is a few vectors, which cost less than a branch that is hard to predict.
+  auto found = hn::Zero(wide);
+  for (; i + hn::Lanes(wide) <= words; i += hn::Lanes(wide))
+    found = hn::Or(found, CombineAt<Operation>(wide, a + i, b + i));
+  uint64_t in_tail = 0;
+  for (; i < words; ++i) in_tail |= hn::GetLane(CombineAt<Operation>(one, a + i, b + i));
+  return in_tail != 0 || !hn::AllTrue(wide, hn::Eq(found, hn::Zero(wide)));
 }
 
 void AndWords(uint64_t* a, const uint64_t* b, size_t words) { CombineInto<SetOperation::kAnd>(a, b, words); }
@@ -61,6 +61,8 @@ bool AnyInFirstOnly(const uint64_t* a, const uint64_t* b, size_t words) {
 
 size_t CountBits(std::span<const uint64_t> words) {
   size_t count = 0;
+
+#pragma GCC unroll 8
   for (const uint64_t word : words) count += hwy::PopCount(word);
   return count;
 }

@@ -40,35 +40,29 @@ HWY_INLINE void ForEachBlock(std::span<const uint64_t> words, const Visit& visit
 
 // A term's arrays, read out once so that the loops hold them in registers.
 struct Arrays {
-  const int64_t* free;
-  const int64_t* least_free;
   const double* capacity;
   const double* reciprocal;
   const double* requested;
   const double* scored;
-  int64_t request;
-  double real_request;
+  double request;
   double weight;
 
   static Arrays Of(const ResourceTerm& term) {
     const ResourceColumn& c = *term.column;
-    return {c.free(),
-            c.least_free(),
-            c.capacity(),
+    return {c.capacity(),
             c.reciprocal(),
             c.requested(),
             c.scored(),
-            term.request,
             static_cast<double>(term.request),
             static_cast<double>(term.weight)};
   }
 };
 
-// Calls run(arrays), with the usual number of terms known at compile time.
-template <size_t Usual, class Run>
+// Calls run(arrays), with the usual two terms known at compile time.
+template <class Run>
 HWY_INLINE void WithArrays(ResourceTerms terms, Run run) {
-  if (terms.size() == Usual) {
-    std::array<Arrays, Usual> arrays{};
+  if (terms.size() == 2) {
+    std::array<Arrays, 2> arrays{};
     std::ranges::transform(terms, arrays.begin(), Arrays::Of);
     return run(arrays);
   }
@@ -96,41 +90,47 @@ HWY_INLINE void AddScores(const NodeMask& nodes, ScoreSheet& sheet, Score score)
   });
 }
 
-// The nodes of one block that are short of some request.
-template <class Terms>
-HWY_INLINE uint64_t LackingIn(const Terms& terms, size_t first_node) {
+// A bit for each of up to 64 amounts that is below `request`.
+HWY_INLINE uint64_t Below(int64_t request, const int64_t* amounts, size_t count) {
   const hn::CappedTag<int64_t, kBlock> tag;
-  uint64_t found = 0;
-  for (size_t i = 0; i < kBlock; i += hn::Lanes(tag)) {
-    auto lacking = hn::FirstN(tag, 0);
-#pragma GCC unroll 4
-    for (const Arrays& term : terms) {
-      lacking = hn::Or(lacking, hn::Lt(hn::Load(tag, term.free + first_node + i), hn::Set(tag, term.request)));
-    }
+  uint64_t below = 0;
+  const size_t whole = count / kBlock * kBlock;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < whole; i += hn::Lanes(tag)) {
     uint64_t bits = 0;
-    hn::StoreMaskBits(tag, lacking, reinterpret_cast<uint8_t*>(&bits));
-    found |= bits << i;
+    hn::StoreMaskBits(tag, hn::Lt(hn::LoadU(tag, amounts + i), hn::Set(tag, request)),
+                      reinterpret_cast<uint8_t*>(&bits));
+    below |= bits << i;
   }
-  return found;
+  for (size_t i = whole; i < count; ++i) below |= uint64_t{amounts[i] < request} << i;
+  return below;
+}
+
+// Of the 64 nodes from `free` on, those of `word` that have less than `request`, and perhaps others that do.
+HWY_INLINE uint64_t LackingIn(uint64_t word, const int64_t* free, int64_t request) {
+  constexpr size_t kFewNodes = 3;
+  if (hwy::PopCount(word) > kFewNodes) return Below(request, free, NodeMask::kWordBits);
+  uint64_t lacking = 0;
+  for (; word != 0; word &= word - 1) {
+    const size_t bit = hwy::Num0BitsBelowLS1Bit_Nonzero64(word);
+    lacking |= uint64_t{free[bit] < request} << bit;
+  }
+  return lacking;
 }
 
 void KeepRoomy(ResourceTerms terms, NodeMask& nodes) {
   const std::span<uint64_t> words = nodes.words();
-  WithArrays<3>(terms, [words](const auto all) HWY_ATTR {
-    for (size_t word = 0; word < words.size(); ++word) {
-      bool is_tight = false;
-#pragma GCC unroll 4
-      for (const Arrays& term : all) is_tight |= term.least_free[word] < term.request;
-      if (!is_tight) continue;
-      uint64_t lacking = 0;
-      for (uint64_t rest = words[word]; rest != 0;) {
-        const size_t first = hwy::Num0BitsBelowLS1Bit_Nonzero64(rest) / kBlock * kBlock;
-        lacking |= LackingIn(all, word * NodeMask::kWordBits + first) << first;
-        rest &= ~(uint64_t{0xff} << first);
+  for (const ResourceTerm term : terms) {
+    const int64_t* least_free = term.column->least_free();
+    const int64_t* free = term.column->free();
+    for (size_t first = 0; first < words.size(); first += NodeMask::kWordBits) {
+      const size_t count = std::min(NodeMask::kWordBits, words.size() - first);
+      for (uint64_t tight = Below(term.request, least_free + first, count); tight != 0; tight &= tight - 1) {
+        const size_t word = first + hwy::Num0BitsBelowLS1Bit_Nonzero64(tight);
+        words[word] &= ~LackingIn(words[word], free + word * NodeMask::kWordBits, term.request);
       }
-      words[word] &= ~lacking;
     }
-  });
+  }
 }
 
 // The floor of dividend / divisor for whole numbers. The half keeps the product clear of every whole number by more
@@ -148,7 +148,7 @@ HWY_INLINE Real FitScores(const Terms& terms, const double* by_percent, double a
 #pragma GCC unroll 2
   for (const Arrays& term : terms) {
     const Real capacity = hn::Load(tag, term.capacity + at);
-    const Real used = hn::Min(capacity, hn::Add(hn::Load(tag, term.scored + at), hn::Set(tag, term.real_request)));
+    const Real used = hn::Min(capacity, hn::Add(hn::Load(tag, term.scored + at), hn::Set(tag, term.request)));
     const Real part = Kind == FitStrategy::Kind::kLeastAllocated ? hn::Sub(capacity, used) : used;
     Real score = FloorOfQuotient(hn::Mul(part, hn::Set(tag, kMaxScore)), hn::Load(tag, term.reciprocal + at));
     auto counts = hn::Gt(capacity, hn::Zero(tag));
@@ -175,7 +175,7 @@ HWY_INLINE void ScoreFitAs(const FitStrategy& strategy, ResourceTerms terms, con
   if (terms.empty()) return;
   double weights = 0;
   for (const ResourceTerm& term : terms) weights += static_cast<double>(term.weight);
-  WithArrays<2>(terms, [&](const auto& all) HWY_ATTR {
+  WithArrays(terms, [&](const auto& all) HWY_ATTR {
     AddScores(nodes, sheet,
               [all, by_percent = strategy.score_by_percent.data(), weights, reciprocal = 1 / weights](size_t at)
                   HWY_ATTR { return FitScores<Kind>(all, by_percent, weights, reciprocal, at); });
@@ -193,7 +193,7 @@ void ScoreFit(const FitStrategy& strategy, ResourceTerms terms, const NodeMask& 
 HWY_INLINE Real UsedFraction(const Arrays& term, size_t at) {
   const Reals tag;
   const Real capacity = hn::Load(tag, term.capacity + at);
-  const Real used = hn::Min(capacity, hn::Add(hn::Load(tag, term.requested + at), hn::Set(tag, term.real_request)));
+  const Real used = hn::Min(capacity, hn::Add(hn::Load(tag, term.requested + at), hn::Set(tag, term.request)));
 #if HWY_NATIVE_FMA
   // One correction by the exact remainder gives the same double as a division would, for a capacity that is not huge.
   const Real reciprocal = hn::Load(tag, term.reciprocal + at);
@@ -236,7 +236,7 @@ HWY_INLINE Real Deviation(const std::vector<Arrays>& terms, size_t at) {
 }
 
 void ScoreBalance(ResourceTerms terms, const NodeMask& nodes, ScoreSheet& sheet) {
-  WithArrays<2>(terms, [&](const auto& all) HWY_ATTR {
+  WithArrays(terms, [&](const auto& all) HWY_ATTR {
     AddScores(nodes, sheet, [all](size_t at) HWY_ATTR {
       return hn::Mul(hn::Sub(hn::Set(Reals(), 1), Deviation(all, at)), hn::Set(Reals(), kMaxScore));
     });

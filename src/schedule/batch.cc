@@ -5,8 +5,9 @@
 namespace stowage {
 namespace {
 
+// Both are forced inline, since GCC drops the call to a function that only prefetches.
 template <class T>
-void Prefetch(const T& object) {
+[[gnu::always_inline]] inline void Prefetch(const T& object) {
   constexpr size_t kCacheLine = 64;
   for (size_t offset = 0; offset < sizeof(T); offset += kCacheLine)
     __builtin_prefetch(reinterpret_cast<const char*>(&object) + offset);
@@ -14,7 +15,7 @@ void Prefetch(const T& object) {
 
 // A decision is so short that waiting for its pod's memory would be a large part of it. Each step follows pointers that
 // the step before it fetched, one decision earlier.
-void PrefetchUpcoming(const Cluster& cluster, std::span<const PodId> upcoming) {
+[[gnu::always_inline]] inline void PrefetchUpcoming(const Cluster& cluster, std::span<const PodId> upcoming) {
   if (upcoming.size() < 3) return;
   Prefetch(cluster.pod(upcoming[2]).meta.name);
   Prefetch(cluster.ClassOf(upcoming[2]));
