@@ -7,6 +7,12 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--from-clone", action="store_true", help="also build and install a fresh clone, which takes minutes"
+    )
+
+
 @pytest.fixture
 def run(tmp_path):
     """Runs a command from the root of the repository, with no kubeconfig within its reach."""

@@ -1,13 +1,35 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
+ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = ["-f", "cluster.yaml", "-f", "release.yaml"]
 
 
-@pytest.fixture(params=["cmake --install", "deb"])
+def publish_working_tree(run, repository):
+    """Commits the files as they now are to a new repository, and returns its URL."""
+    run("git", "init", "--bare", repository)
+    git = ["git", f"--git-dir={repository}", f"--work-tree={ROOT}", "-c", "user.name=test", "-c", "user.email=test"]
+    run(*git, "add", "--all")
+    run(*git, "commit", "--quiet", "--no-gpg-sign", "--message=The working tree")
+    return repository.as_uri()
+
+
+@pytest.fixture(params=["cmake --install", "deb", "clone"])
 def prefix(request, run, tmp_path):
     if request.param == "deb":
         run("cpack", "--config", "build/CPackConfig.cmake", "-B", tmp_path / "package")
         run("dpkg-deb", "--extract", *(tmp_path / "package").glob("stowage_*.deb"), tmp_path)
+    elif request.param == "clone":
+        if not request.config.getoption("--from-clone"):
+            pytest.skip("takes minutes; ask for it with --from-clone")
+        clone = tmp_path / "clone"
+        run("git", "clone", publish_working_tree(run, tmp_path / "origin.git"), clone)
+        assert "stowage" in run("scripts/run", "--version", cwd=clone).stdout
+        run("cmake", "--build", "build", cwd=clone)
+        run("cmake", "--install", "build", "--prefix", tmp_path / "usr", cwd=clone)
+        shutil.rmtree(clone)
     else:
         run("cmake", "--install", "build", "--prefix", tmp_path / "usr")
     return tmp_path / "usr"

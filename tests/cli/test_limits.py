@@ -1,6 +1,7 @@
 """An input past a limit is refused before it can fill the memory."""
 
 import gzip
+import json
 import resource
 
 import pytest
@@ -13,19 +14,21 @@ def alias_bomb():
     return "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n" + "".join(levels)
 
 
+def manifest(kind, name, **body):
+    return json.dumps({"kind": kind, "metadata": {"name": name}, **body})
+
+
 def deployment(name, replicas):
-    spec = (
-        f"{{replicas: {replicas}, template: {{metadata: {{labels: {{app: {name}}}}}, spec: {{containers: [{{}}]}}}}}}"
-    )
-    return f"---\n{{kind: Deployment, metadata: {{name: {name}}}, spec: {spec}}}\n"
+    template = {"metadata": {"labels": {"app": name}}, "spec": {"containers": [{}]}}
+    return manifest("Deployment", name, spec={"replicas": replicas, "template": template})
 
 
-def resources(count):
-    return ", ".join(f"example.com/r{number}: 1" for number in range(count))
+def resources(first, count):
+    return {f"example.com/r{number}": 1 for number in range(first, first + count)}
 
 
-def containers(count):
-    return ", ".join(f"{{resources: {{requests: {{example.com/r{number}: 1}}}}}}" for number in range(count))
+def pod_with(requests):
+    return manifest("Pod", "p", spec={"containers": [{"resources": {"requests": each}} for each in requests]})
 
 
 PAST_A_LIMIT = {
@@ -40,11 +43,9 @@ PAST_A_LIMIT = {
     "gzip": lambda: gzip.compress(b'{"kind": "Secret"}') + gzip.compress(b" " * 16 * MIB) * 200,
     "replicas of one workload": lambda: deployment("a", 2_000_000_000),
     "replicas in all": lambda: "".join(deployment(f"a{number}", 100_000) for number in range(20)),
-    "resources of a container": lambda: (
-        f"{{kind: Pod, metadata: {{name: p}}, spec: {{containers: [{{resources: {{requests: {{{resources(200_000)}}}}}}}]}}}}"
-    ),
-    "resources of a pod": lambda: f"{{kind: Pod, metadata: {{name: p}}, spec: {{containers: [{containers(100_000)}]}}}}",
-    "resources of a node": lambda: f"{{kind: Node, metadata: {{name: a}}, status: {{capacity: {{{resources(200_000)}}}}}}}",
+    "resources of a container": lambda: pod_with([resources(0, 200_000)]),
+    "resources of a pod": lambda: pod_with([resources(number, 1) for number in range(100_000)]),
+    "resources of a node": lambda: manifest("Node", "a", status={"capacity": resources(0, 200_000)}),
 }
 
 

@@ -150,6 +150,9 @@ TEST(ObjectStream, SaysWhereAndWhatIsWrong) {
       {std::string(kJsonNode) + "\n---\nkind: Pod\n  metadata: x\n", "input:4:11: not valid YAML"},
       {std::string(kJsonNode) + "\nError from server (Forbidden): pods is forbidden\n",
        "input:2: expected a JSON object"},
+      {"{\"kind\": \"Node\",\n\"spec\": {\n\"x\": NaN}}", "input:3: not valid JSON: syntax error at: NaN"},
+      {fmt::format("{{\n\"items\": [\n{}\n],\n\"kind\": \"List\",}}", kJsonNode),
+       "input:5: not valid JSON: remove the comma before }"},
       {"NAME   READY\nweb-1  1/1\n", "expected a Kubernetes object"},
       {"Error from server (Forbidden): nodes is forbidden\n" + JsonList(), "not the whole cluster"},
   };

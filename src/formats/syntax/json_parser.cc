@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "formats/limits.h"
+#include "formats/syntax/json_fault.h"
 
 namespace stowage {
 
@@ -73,6 +74,10 @@ Result<const Document*> JsonParser::Parse(std::string_view text, std::string_vie
   simdjson::dom::element root;
   const simdjson::error_code error = state_->parser.parse(state_->padded.data(), text.size(), false).get(root);
   if (error == simdjson::DEPTH_ERROR) return Fail("{}: nests deeper than the limit of {}", where(), limits::kNesting);
+  if (const std::optional<JsonFault> fault = error ? FindJsonFault(text) : std::nullopt) {
+    if (line != 0) line += fault->lines_before;
+    return Fail("{}: not valid JSON: {}", where(), fault->problem);
+  }
   if (error)
     return Fail("{}: not valid JSON, in the value that starts here: {}", where(), simdjson::error_message(error));
 

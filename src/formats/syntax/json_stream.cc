@@ -119,13 +119,14 @@ class JsonSplitter {
     STOWAGE_ASSIGN(const JsonStop stop, Scan(0, true));
     if (stop.kind == JsonStop::Kind::kClosed) return DeliverAndConsume(stop.offset, &DocumentSink::OnDocument);
 
-    const size_t first_line = line_;
     const std::string head = std::string(rest_.substr(0, stop.offset)) + "[]";
-    STOWAGE_TRY(Deliver(head + "}", first_line, &DocumentSink::OnListStart));
+    STOWAGE_TRY(Deliver(head + "}", line_, &DocumentSink::OnListStart));
     Consume(stop.offset);
     STOWAGE_TRY(ReadItems(&DocumentSink::OnListItem));
     STOWAGE_ASSIGN(const JsonStop end, Scan(1, false));
-    STOWAGE_TRY(Deliver(head + std::string(rest_.substr(0, end.offset)), first_line, &DocumentSink::OnListEnd));
+    // The head has been checked, so lines are counted to be right for what follows it.
+    STOWAGE_TRY(
+        Deliver(head + std::string(rest_.substr(0, end.offset)), line_ - CountLines(head), &DocumentSink::OnListEnd));
     Consume(end.offset);
     return {};
   }
