@@ -24,6 +24,7 @@ struct Flag {
   std::string help;
   std::vector<std::string> choices;
   bool required = false;
+  bool checks_own_choice = false;  // The choices are only for help and completion.
 };
 
 // Turns flags into calls. The logic lives in the folders below.

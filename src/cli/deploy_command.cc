@@ -40,6 +40,8 @@ class DeployCommand final : public Command {
     const DeployGoal goal{
         IdAt<DeployStrategy>(std::ranges::find(kDeployStrategyNames, strategy_) - kDeployStrategyNames.begin()),
         replicas_.value_or(workload.blueprint().workload.replicas), limit_.value_or(0)};
+    if (!replicas_ && goal.replicas == 0)
+      return Fail("{} has no replica to add; say how many with --replicas", workload.blueprint().Title());
     if (goal.limit > 0 && goal.strategy != DeployStrategy::kEven && !goal.IsPerNode()) {
       PrintWarnings({fmt::format("--limit has no effect on the {} strategy", strategy_)});
     }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cli/terminal.h"
+#include "formats/input_files.h"
 
 namespace stowage {
 namespace {
@@ -28,7 +29,7 @@ void AppendFlags(std::vector<Flag>& flags, const std::vector<Flag>& more) {
 
 std::vector<Flag> ConfigSource::Flags() {
   return {{"--config", &file, "FILE", "A KubeSchedulerConfiguration. Default: kube-scheduler 1.34's"},
-          {"--preset", &preset, "NAME", "A built-in config instead: default, packing or gpu-packing"}};
+          {"--preset", &preset, "", "A built-in config instead", {"default", "packing", "gpu-packing"}, false, true}};
 }
 
 Result<SchedulerConfig> ConfigSource::Read() const {

@@ -38,7 +38,7 @@ void AddCommand(CLI::App& root, const Command::Usage& usage) {
   for (const Flag& flag : usage.flags) {
     CLI::Option* option = std::visit([&](auto* target) { return Bind(app, flag, target); }, flag.target);
     option->required(flag.required)->option_text(flag.choices.empty() ? flag.value_name : Join(flag.choices, "|"));
-    if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices));
+    if (!flag.choices.empty() && !flag.checks_own_choice) option->check(CLI::IsMember(flag.choices));
   }
   if (!usage.examples.empty()) app.footer("Examples:\n  " + Join(usage.examples, "\n  "));
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "formats/input_files.h"
 
 namespace stowage {
 namespace {

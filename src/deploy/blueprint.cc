@@ -1,7 +1,9 @@
 #include "deploy/blueprint.h"
 
+#include <algorithm>
 #include "base/text.h"
 #include "formats/manifests/admission.h"
+#include "formats/manifests/pod_identity.h"
 #include "schedule/replacement.h"
 
 namespace stowage {
@@ -20,6 +22,25 @@ Workload WorkloadOf(const Pod& pod) {
   return workload;
 }
 
+// A DaemonSet has no count. Its replicas are one for each node that lacks one, and no two may share a node.
+void AdmitDaemons(Workload& workload, const Snapshot& snapshot) {
+  Pod& pod = workload.pod_template;
+  AddDaemonTolerations(pod);
+  if (pod.meta.labels.empty()) pod.meta.labels = {{"app", workload.meta.name}};  // Its pods are known by their labels.
+  std::vector<const Pod*> running;
+  for (const Pod& other : snapshot.pods) {
+    const bool is_replica = other.meta.ns == pod.meta.ns && std::ranges::includes(other.meta.labels, pod.meta.labels);
+    if (is_replica && !other.node_name.empty() && !other.IsFinished()) running.push_back(&other);
+  }
+  workload.replicas = static_cast<int32_t>(UnservedNodes(snapshot.nodes, running, *pod.spec).size());
+
+  PodSpec spec = *pod.spec;
+  spec.affinity.push_back({.kind = AffinityTerm::Kind::kRequiredAnti,
+                           .pods = {Selector::Of(pod.meta.labels), {pod.meta.ns}},
+                           .topology_key = std::string(kHostnameLabel)});
+  pod.spec = std::move(spec);
+}
+
 void AdmitClaims(std::vector<ClaimTemplate>& templates, const Admission& admission) {
   for (ClaimTemplate& each : templates) {
     Claim claim{.spec = each.spec};
@@ -35,7 +56,7 @@ Result<std::vector<Blueprint>> ReadBlueprints(std::unique_ptr<ByteSource> bytes,
   constexpr std::string_view kKinds[] = {"Pod",       "Deployment", "ReplicaSet",           "StatefulSet",
                                          "DaemonSet", "Job",        "ReplicationController"};
   std::vector<Blueprint> blueprints;
-  ObjectDecoder decoder;
+  ObjectDecoder decoder(/*may_be_edited=*/true);
   STOWAGE_TRY(ReadObjects(std::move(bytes), origin, [&](Field object, TypeName type) -> Result<> {
     const KindInfo* kind = FindKind(type);
     if (!kind || !Contains(kKinds, kind->kind)) return cluster.AddDocument(object, type);
@@ -61,6 +82,7 @@ Result<> AdmitBlueprint(Blueprint& blueprint, Snapshot& snapshot) {
   AdmitClaims(workload.claim_templates, admission);
   pod.spec = std::move(spec);
   if (blueprint.IsPod()) return {};
+  if (workload.kind == "DaemonSet") AdmitDaemons(workload, snapshot);
 
   Workload controller = workload;
   if (controller.kind == "Deployment") controller.kind = "ReplicaSet";

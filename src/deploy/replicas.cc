@@ -4,6 +4,7 @@
 
 #include "cpus/core_demand.h"
 #include "formats/manifests/controllers.h"
+#include "formats/manifests/pod_identity.h"
 
 namespace stowage {
 namespace {
@@ -108,6 +109,7 @@ PodId Replicas::Add(Trial& trial, size_t index) {
   const Workload& workload = blueprint_.workload;
   Pod pod = workload.pod_template;
   pod.meta.name = names_[index];
+  if (workload.kind == "StatefulSet") AddStatefulLabels(pod);
   if (!workload.claim_templates.empty() || !pod.spec->ephemeral_volumes.empty()) {
     PodSpec spec = *pod.spec;
     spec.ClaimEphemeralVolumes(pod.meta.name);

@@ -21,6 +21,8 @@ double ShareOfCluster(const Replicas& replicas) {
   return largest;
 }
 
+bool IsDaemonSet(const Replicas& replicas) { return replicas.blueprint().workload.kind == "DaemonSet"; }
+
 class SetCounter {
  public:
   explicit SetCounter(std::span<Replicas> workloads)
@@ -28,7 +30,8 @@ class SetCounter {
     std::vector<double> shares(workloads.size());
     std::ranges::transform(workloads, shares.begin(), ShareOfCluster);
     std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::stable_sort(order_, std::greater(), [&](size_t i) { return shares[i]; });
+    std::ranges::stable_sort(order_, std::greater(),
+                             [&](size_t i) { return std::pair(IsDaemonSet(workloads[i]), shares[i]); });
   }
 
   void Count(SetCapacity& result) {
@@ -46,7 +49,12 @@ class SetCounter {
   }
 
  private:
-  int64_t Wanted(size_t workload, int64_t sets) const { return sets * ReplicasInSet(workloads_[workload].blueprint()); }
+  // Daemons go with the first set, and serve all the others.
+  int64_t Wanted(size_t workload, int64_t sets) const {
+    const Blueprint& blueprint = workloads_[workload].blueprint();
+    const bool comes_once = IsDaemonSet(workloads_[workload]) && !IsDaemonSet(workloads_[order_.back()]);
+    return comes_once ? std::min<int64_t>(sets, 1) * blueprint.workload.replicas : sets * ReplicasInSet(blueprint);
+  }
 
   std::optional<size_t> FirstUnfinished(int64_t sets) const {
     const auto found = std::ranges::find_if(order_, [&](size_t i) { return made_[i] < Wanted(i, sets); });

@@ -2,6 +2,7 @@
 
 #include "formats/decode/common.h"
 #include "formats/decode/kinds.h"
+#include "formats/manifests/caveats.h"
 #include "formats/manifests/misspellings.h"
 
 namespace stowage {
@@ -48,6 +49,14 @@ constexpr KindInfo kKinds[] = {
     {"topology.node.k8s.io/v1alpha1", "NodeResourceTopology", "noderesourcetopologies", false, DecodeNodeTopology},
 };
 
+// The Python client's to_dict() renames every field, and a bound pod would then seem to be pending.
+void RejectPythonNames(Field object) {
+  for (const Field member : object.Peek()) {
+    if (member.key() == "api_version")
+      member.Reject("the keys are in Python's spelling; write them with ApiClient().sanitize_for_serialization");
+  }
+}
+
 std::string_view ApiGroup(std::string_view api_version) {
   const size_t slash = api_version.find('/');
   return slash == std::string_view::npos ? "" : api_version.substr(0, slash);
@@ -72,7 +81,9 @@ Result<Object> ObjectDecoder::Decode(Field object, const KindInfo& kind) {
   const std::string_view ns = kind.namespaced ? metadata["namespace"].Text("default") : "";
   object.document().SetSubject(kind.kind, ns, metadata["name"].Text());
   const bool is_manifest = metadata["uid"].Text().empty();
-  if (is_manifest) object.RecordLookups();
+  const bool checks_spelling = is_manifest || may_be_edited_;
+  if (checks_spelling) object.RecordLookups();
+  RejectPythonNames(object);
 
   Meta meta = DecodeMeta(metadata);
   meta.ns = ns;
@@ -85,8 +96,12 @@ Result<Object> ObjectDecoder::Decode(Field object, const KindInfo& kind) {
   STOWAGE_TRY(object.Status());
 
   auto* workload = std::get_if<Workload>(&decoded);
-  if (Pod* pod = workload ? &workload->pod_template : std::get_if<Pod>(&decoded)) Share(*pod);
-  if (is_manifest) FindMisspellings(object, warnings_);
+  if (Pod* pod = workload ? &workload->pod_template : std::get_if<Pod>(&decoded)) {
+    Share(*pod);
+    if (std::optional<std::string> caveat = is_manifest ? CaveatOfHook(object) : std::nullopt)
+      warnings_.push_back(std::move(*caveat));
+  }
+  if (checks_spelling) FindMisspellings(object, warnings_);
   return decoded;
 }
 

@@ -27,6 +27,10 @@ const KindInfo* FindKind(TypeName type);
 // Turns documents into model values. Replicas that it decodes share one copy of their spec and labels.
 class ObjectDecoder {
  public:
+  ObjectDecoder() = default;
+  // With `may_be_edited`, even an object that came from a server has its spelling checked.
+  explicit ObjectDecoder(bool may_be_edited) : may_be_edited_(may_be_edited) {}
+
   [[nodiscard]] Result<Object> Decode(Field object, const KindInfo& kind);
 
   // What looked wrong in the manifests since the last call, without being an error.
@@ -35,6 +39,7 @@ class ObjectDecoder {
  private:
   void Share(Pod& pod);
 
+  bool may_be_edited_ = false;
   Interner<PodSpec> specs_;
   Interner<std::vector<Label>> labels_;
   size_t generated_names_ = 0;

@@ -93,11 +93,9 @@ Result<> ReadObjects(std::unique_ptr<ByteSource> bytes, std::string_view origin,
   Result<std::string> head = text ? ReadUpTo(**text, kHeadBytes) : Fail(text.error());
   if (!head) return Fail("{}: {}", origin, head.error().message);
 
-  const std::string_view data = BlankNotices(*head);
-  if (const std::string_view problem = ProblemAtStart(data); !problem.empty()) {
-    return Fail("{}: starts with {}: {}", origin, problem, data.substr(0, std::min<size_t>(data.find('\n'), 200)));
-  }
-  const bool is_json = LooksLikeJson(data);
+  const Result<std::string_view> data = FindStartOfData(*head);
+  if (!data) return Fail("{}: {}", origin, data.error().message);
+  const bool is_json = LooksLikeJson(*data);
   std::unique_ptr<ByteSource> whole = Prepend(std::move(*head), std::move(*text));
   ListFlattener flattener(handler);
   return is_json ? ReadJsonStream(std::move(whole), origin, flattener) : ReadYamlStream(*whole, origin, flattener);

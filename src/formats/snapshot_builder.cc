@@ -2,23 +2,15 @@
 
 #include <algorithm>
 #include <cctype>
-#include <filesystem>
 
 #include "base/text.h"
 #include "formats/gaps.h"
+#include "formats/input_files.h"
+#include "formats/manifests/caveats.h"
 #include "formats/manifests/controllers.h"
 
 namespace stowage {
 namespace {
-
-namespace fs = std::filesystem;
-
-bool HoldsObjects(fs::path file) {
-  constexpr std::string_view kExtensions[] = {".json", ".jsonl", ".ndjson", ".yaml", ".yml"};
-  constexpr std::string_view kToolFiles[] = {"kustomization", "Chart", "values"};
-  if (file.extension() == ".gz") file = file.stem();
-  return Contains(kExtensions, file.extension().string()) && !Contains(kToolFiles, file.stem().string());
-}
 
 // Positions are filed by hash, to keep no second copy of each name. Names whose hashes collide take the next numbers.
 template <class Sequence, class T>
@@ -42,23 +34,6 @@ std::optional<std::string_view> MisspeltKind(TypeName type) {
 
 }  // namespace
 
-Result<std::vector<std::string>> ListInputFiles(const std::string& path) {
-  std::error_code error;
-  if (path == "-" || !fs::is_directory(path, error)) return std::vector{path};
-  std::vector<std::string> files;
-  for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (HoldsObjects(entry->path()) && !entry->is_directory(error)) {
-      files.push_back(entry->path().string());
-    }
-  }
-  if (error) return Fail("{}: cannot be listed: {}", path, error.message());
-  if (files.empty()) return Fail("{}: the folder has no .json, .jsonl, .yaml or .yml file", path);
-  std::ranges::sort(files);
-  return files;
-}
-
 Result<> SnapshotBuilder::AddPath(const std::string& path, const std::function<void(size_t)>& on_read) {
   STOWAGE_ASSIGN(const std::vector<std::string> files, ListInputFiles(path));
   for (const std::string& file : files) {
@@ -70,7 +45,10 @@ Result<> SnapshotBuilder::AddPath(const std::string& path, const std::function<v
     STOWAGE_ASSIGN(std::unique_ptr<ByteSource> bytes, OpenFile(file, count));
     const size_t seen_before = objects_seen_;
     const std::string origin = file == "-" ? "standard input" : file;
-    STOWAGE_TRY(AddStream(std::move(bytes), origin));
+    if (const Result<> added = AddStream(std::move(bytes), origin); !added) {
+      return Fail("{}{}", added.error().message,
+                  IsHelmChart(path) ? ". This folder is a chart; use the output of helm template" : "");
+    }
     if (size == 0) return Fail("{}: is empty; the command that wrote it may have failed", origin);
     if (objects_seen_ == seen_before && file == path) warnings_.push_back(origin + " holds no objects");
   }
@@ -93,6 +71,8 @@ Result<> SnapshotBuilder::AddDocument(Field object, TypeName type) {
       return Fail("{}: \"{}\" is not a kind; write it in plain letters and digits", object["kind"].Where(), type.kind);
     }
     if (meant) return Fail("{}: unknown kind \"{}\"; did you mean \"{}\"?", object["kind"].Where(), type.kind, *meant);
+    if (std::optional<std::string> caveat = CaveatOfUnknownKind(object, type.kind))
+      warnings_.push_back(std::move(*caveat));
     return {};
   }
   STOWAGE_ASSIGN(Object decoded, decoder_.Decode(object, *kind));
@@ -141,7 +121,7 @@ Result<LoadedSnapshot> SnapshotBuilder::Finish() && {
   }
   STOWAGE_TRY(AdmitPods(admission));
   std::erase_if(workloads_, [](const Workload* workload) { return !workload->meta.IsManifest(); });
-  STOWAGE_TRY(AddMissingReplicas(workloads_, admission, snapshot_));
+  STOWAGE_TRY(AddMissingReplicas(workloads_, admission, snapshot_, warnings_));
   BindImmediateClaims(snapshot_.catalog);
   ComputeBudgetStatuses(snapshot_);
 

@@ -41,7 +41,4 @@ class SnapshotBuilder {
   std::vector<std::string> warnings_;
 };
 
-// The files that `path` stands for, in order of name.
-[[nodiscard]] Result<std::vector<std::string>> ListInputFiles(const std::string& path);
-
 }  // namespace stowage

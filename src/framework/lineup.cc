@@ -9,6 +9,10 @@ namespace {
 
 using Entries = std::vector<PluginEntry>;
 
+// Configs written for older releases still turn these off, and upstream lets them.
+constexpr std::string_view kRetired[] = {"SelectorSpread", "EBSLimits", "GCEPDLimits", "AzureDiskLimits",
+                                         "CinderLimits"};
+
 const PluginEntry* FindEntry(const Entries& entries, std::string_view name) {
   const auto found = std::ranges::find(entries, name, &PluginEntry::name);
   return found == entries.end() ? nullptr : &*found;
@@ -54,14 +58,18 @@ class LineupMaker {
     if (FindType(entry.name)) return {};
     std::vector<std::string_view> names;
     for (const PluginType& type : registry_) names.emplace_back(type.name);
-    return Fail("{}: unknown plugin \"{}\"; did you mean \"{}\"?", entry.where, entry.name,
-                NearestName(entry.name, names));
+    if (Contains(kRetired, entry.name)) {
+      return Fail("{}: {} has left Kubernetes; remove it, as {} does its work", entry.where, entry.name,
+                  entry.name == kRetired[0] ? "PodTopologySpread" : "NodeVolumeLimits");
+    }
+    const std::string_view nearest = NearestName(entry.name, names);
+    const bool is_near = EditDistance(entry.name, nearest) <= std::max(entry.name.size(), nearest.size()) / 3;
+    if (is_near) return Fail("{}: unknown plugin \"{}\"; did you mean \"{}\"?", entry.where, entry.name, nearest);
+    return Fail("{}: unknown plugin \"{}\"; Stowage cannot run out-of-tree Go plugins, and has {}", entry.where,
+                entry.name, Join(names, ", "));
   }
 
   Result<> CheckNames() const {
-    // Configs written for older releases still turn these off, and upstream lets them.
-    constexpr std::string_view kRetired[] = {"SelectorSpread", "EBSLimits", "GCEPDLimits", "AzureDiskLimits",
-                                             "CinderLimits"};
     for (const PluginLists& lists : config_.points) {
       for (const PluginEntry& entry : lists.enabled) {
         STOWAGE_TRY(CheckName(entry));

@@ -145,6 +145,12 @@ Result<> FirstFault(Field root) {
 Result<Policy> ReadPolicy(std::unique_ptr<ByteSource> bytes, std::string_view origin) {
   STOWAGE_ASSIGN(const Document document, ReadConfigDocument(std::move(bytes), origin, "DeschedulerPolicy"));
   const Field root(document);
+  if (root["apiVersion"].Text() == "descheduler/v1alpha1" || root["strategies"]) {
+    return Fail(
+        "{}: is in the v1alpha1 format, which the descheduler has dropped too; write it as descheduler/v1alpha2, with "
+        "profiles in place of strategies",
+        origin);
+  }
   root.RecordLookups();
   root["apiVersion"].Required().OneOf({"descheduler/v1alpha2"});
   root.Accept({"kind", "metadata"});

@@ -111,7 +111,14 @@ std::string PodManifest(const Cluster& cluster, const Blueprint& blueprint, PodI
     json.Member("nodeName", node);
     if (spec["affinity"]) CopyAsWritten(spec["affinity"], json.Key("affinity"));
   }
-  CopyMembersBut(spec, {"nodeName", "affinity", "volumes", "ephemeralContainers"}, json);
+  const bool is_stateful = blueprint.workload.kind == "StatefulSet";
+  if (is_stateful) json.Member("hostname", pod.meta.name);
+  if (const Field service = root["spec"]["serviceName"]; is_stateful && service)
+    json.Member("subdomain", service.Text());
+  CopyMembersBut(spec,
+                 {"nodeName", "affinity", "volumes", "ephemeralContainers", is_stateful ? "hostname" : "",
+                  is_stateful ? "subdomain" : ""},
+                 json);
   WriteVolumes(spec["volumes"], blueprint.workload, pod, json);
   return json.EndObject().EndObject().Take();
 }

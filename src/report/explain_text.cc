@@ -100,6 +100,7 @@ void PrintMisfit(const Cluster& cluster, const Explanation& explanation, Output&
   const std::string subject = pod.node_name.empty()
                                   ? pod.meta.Key()
                                   : fmt::format("{} runs on {}, but its replacement", pod.meta.Key(), pod.node_name);
+  if (diagnosis.node_count == 0) return out.Line(subject + " fits nowhere: there are no nodes.", Tone::kBad);
   out.Line(fmt::format("{} fits on none of {}{}.", subject, Counted(diagnosis.node_count, "node"),
                        diagnosis.verdict ? ": " + *diagnosis.verdict : ""),
            Tone::kBad);

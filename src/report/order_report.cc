@@ -40,7 +40,7 @@ void WriteOrderJson(const Ranking& ranking, Output& out) {
 }
 
 void PrintOrder(const Ranking& ranking, Output& out) {
-  if (ranking.pods.empty()) return out.Line("No pod is bound to a node.");
+  if (ranking.pods.empty()) return out.Line("There is no bound pod to put in order.");
   std::vector<std::string> headings = {"#", "POD", "NODE"};
   std::vector<OrderKey> shown;  // A key on which all pods agree says nothing.
   for (size_t link = 0; link < ranking.order.chain.size(); ++link) {

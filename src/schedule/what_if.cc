@@ -4,6 +4,7 @@
 
 #include "base/flat_map.h"
 #include "base/text.h"
+#include "schedule/daemons.h"
 #include "schedule/node_copies.h"
 #include "schedule/replacement.h"
 
@@ -43,20 +44,6 @@ Result<> AddDrained(const Snapshot& snapshot, const std::string& target, NodeNam
   return Fail("--drain: no node has labels that match \"{}\"", target);
 }
 
-// A daemon that is still pending is tied to its node by name.
-Pod DaemonFor(const std::string& node, const Pod& model) {
-  Pod daemon = ReplacementFor(model);
-  daemon.meta.name += "-" + node;
-  if (!model.node_name.empty()) {
-    daemon.node_name = node;
-    return daemon;
-  }
-  PodSpec spec = *daemon.spec;
-  spec.node_rules = NodeRules{.required = {{{.names = {{.key = "metadata.name", .values = {node}}}}}}};
-  daemon.spec = std::move(spec);
-  return daemon;
-}
-
 Result<> AddCopies(const WhatIf& what_if, Snapshot& snapshot) {
   if (what_if.add_nodes < 1 || what_if.add_nodes > kMostAddedNodes)
     return Fail("--add-nodes: use 1 to {}", kMostAddedNodes);
@@ -65,16 +52,15 @@ Result<> AddCopies(const WhatIf& what_if, Snapshot& snapshot) {
   const Node model = *found;
   NodeNames taken;
   for (const Node& node : snapshot.nodes) taken.insert(node.meta.name);
-  std::vector<Pod> daemons;
-  for (const Pod& pod : snapshot.pods) {
-    if (pod.HomeNode() == what_if.like && pod.BelongsToNode() && !pod.IsFinished()) daemons.push_back(pod);
-  }
+  STOWAGE_ASSIGN(const std::vector<DaemonModel> daemons, DaemonsLike(what_if.like, snapshot));
   for (int64_t number = 1; number <= what_if.add_nodes; ++number) {
     snapshot.nodes.push_back(
         CopyOfNode(model, [&](const std::string& name) { return !taken.insert(name).second; }, number));
     const Node& added = snapshot.nodes.back();
     for (Object& copy : CopiesOfNodeObjects(snapshot.catalog, model, added)) snapshot.catalog.Set(std::move(copy));
-    for (const Pod& daemon : daemons) snapshot.pods.push_back(DaemonFor(added.meta.name, daemon));
+    for (const DaemonModel& daemon : daemons) {
+      if (std::optional<Pod> pod = daemon.PodFor(added)) snapshot.pods.push_back(std::move(*pod));
+    }
   }
   return {};
 }

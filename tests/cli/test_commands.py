@@ -53,11 +53,39 @@ def test_a_folder_a_gzip_file_and_standard_input_give_one_answer(stowage, tmp_pa
     cluster, release = ((ROOT / "examples" / name).read_text() for name in ("cluster.yaml", "release.yaml"))
     (tmp_path / "dump/shop/web").mkdir(parents=True)
     (tmp_path / "dump/nodes.yaml.gz").write_bytes(gzip.compress(cluster.encode()))
-    (tmp_path / "dump/shop/release.yml").write_text(release)
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/RELEASE.YML").write_text(release)
+    (tmp_path / "dump/shop/linked").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "dump/shop/web/logs.txt").write_text("{ not an object")
     expected = stowage("explain", *EXAMPLE, "-o", "yaml").stdout
     assert stowage("explain", "-f", tmp_path / "dump", "-o", "yaml").stdout == expected
     assert stowage("explain", "-f", "-", "-o", "yaml", input=cluster + "---\n" + release).stdout == expected
+
+
+def test_a_stateful_sets_planned_pods_have_their_identity(stowage):
+    template = {"metadata": {"labels": {"app": "x"}}, "spec": {"containers": [{"name": "x"}]}}
+    workload = {
+        "kind": "StatefulSet",
+        "metadata": {"name": "x"},
+        "spec": {"serviceName": "peers", "template": template},
+    }
+    pods = stowage("deploy", "-f", "examples/cluster.yaml", "--workload", "-", "-o", "yaml", input=json.dumps(workload))
+    for line in ("hostname: x-0", "subdomain: peers", "statefulset.kubernetes.io/pod-name: x-0"):
+        assert line in pods.stdout
+
+
+@pytest.mark.parametrize(
+    "flag, body, message",
+    [
+        ("--config", {"profiles": [{"plugins": {"filter": {"enabled": [{"name": "EBSLimits"}]}}}]}, "NodeVolumeLimits"),
+        ("--config", {"profiles": [{"plugins": {"permit": {"enabled": [{"name": "Coscheduling"}]}}}]}, "out-of-tree"),
+        ("--policy", {"kind": "DeschedulerPolicy", "strategies": {}}, "v1alpha1 format"),
+    ],
+)
+def test_a_config_for_another_version_or_program_is_named_as_such(stowage, flag, body, message):
+    config = {"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration", **body}
+    args = ["rebalance", "-f", "examples/cluster.yaml", "--policy", "examples/policy.yaml", flag, "-"]
+    assert message in stowage(*args, input=json.dumps(config), status=2).stderr
 
 
 def test_a_pipeline_can_fail_on_a_lost_zone(stowage):
@@ -102,4 +130,5 @@ def test_bash_completes_commands_flags_and_choices(stowage, run):
 
     assert complete("sch") == ["schedule"]
     assert complete("schedule", "--dr") == ["--drain"]
+    assert complete("schedule", "--preset", "p") == ["packing"]
     assert complete("schedule", "-o", "") == ["table", "json", "yaml"]

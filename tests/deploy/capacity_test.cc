@@ -244,5 +244,27 @@ TEST(SetCapacity, AWorkloadMayNeedAnotherOfTheSet) {
   EXPECT_EQ(sets.sets, 1);
 }
 
+TEST(Capacity, ADaemonSetHasOnePodForEachNodeThatLacksOne) {
+  const std::string nodes = MakeNode("a") + MakeNode("b").Spec("unschedulable: true") + MakeNode("c") +
+                            MakeNode("d").Taint("gpu") + MakePod("agent-c", "cpu: 1").Labels("app: agent").On("c");
+  const std::string web = MakeWorkload("Deployment", "web", 1, "cpu: 3");
+  TestFleet fleet(nodes, MakeWorkload("DaemonSet", "agent", 1, "cpu: 1") + web);
+  const SetCapacity sets = MeasureSets(fleet.workloads);
+  EXPECT_EQ(sets.alone[0].total, 2);
+  EXPECT_EQ(sets.sets, 2) << "its pods are needed once, not for each set";
+
+  TestFleet crowded(nodes + MakePod("big", "cpu: 4").On("b"), MakeWorkload("DaemonSet", "agent", 1, "cpu: 1") + web);
+  EXPECT_EQ(MeasureSets(crowded.workloads).sets, 0);
+}
+
+TEST(Capacity, AStatefulSetsPodsHaveTheLabelsThatItsControllerAdds) {
+  TestFleet fleet(MakeNode("a"),
+                  MakeWorkload("StatefulSet", "db", 1, "cpu: 1",
+                               "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+                               "[{topologyKey: kubernetes.io/hostname, labelSelector: {matchExpressions: [{key: "
+                               "apps.kubernetes.io/pod-index, operator: Exists}]}}]}}"));
+  EXPECT_EQ(MeasureCapacity(fleet.workloads[0]).total, 1);
+}
+
 }  // namespace
 }  // namespace stowage::test

@@ -161,5 +161,40 @@ TEST(Manifests, WarnsOfWhatLooksWrong) {
               IsEmpty());
 }
 
+TEST(Manifests, WorkloadsOfOneNameEachGetAllTheirPods) {
+  const auto workload = [](const char* kind) {
+    return MakeObject(
+        kind, "x",
+        fmt::format(
+            "spec: {{replicas: 2, template: {{metadata: {{labels: {{kind: {}}}}}, spec: {{containers: [{{}}]}}}}}}",
+            kind));
+  };
+  EXPECT_THAT(PendingIn(MakeNode("1") + workload("Deployment") + workload("DaemonSet") + workload("StatefulSet")),
+              testing::UnorderedElementsAre("x-0", "x-1", "x-2", "x-3", "x-1-1"));
+}
+
+TEST(Manifests, WhatIsLeftOutOrMisplacedGetsAWarning) {
+  const std::string pod_template =
+      "template: {metadata: {labels: {app: w}}, spec: {containers: [{name: main, resources: {requests: {cpu: 9}}}]}}";
+  const std::pair<std::string, const char*> cases[] = {
+      {MakeObject("CronJob", "c", "spec: {jobTemplate: {}}"), "the pods of CronJob c are left out"},
+      {MakeObject("Rollout", "r", "spec: {" + pod_template + "}"), "the pods of Rollout r are left out"},
+      {MakePod("p").Metadata("annotations: {helm.sh/hook: test}"), "--no-hooks"},
+      {"---\n{kind: Pod, metadata: {name: p, labels: {app: w}}, spec: {nodeName: a, containers: [{name: main}]}}\n" +
+           MakeObject("Deployment", "w", "spec: {" + pod_template + "}"),
+       "not tried for 1 replica"},
+      {MakePod("p").Spec("affinity: {nodeAffinity: {required: {}}}"), "as requiredDuringScheduling"},
+      {MakePod("p").Spec("scheduler: volcano"), "as schedulerName"},
+      {MakePod("p").Spec("securityContext: {nodeSelector: {a: b}}"), "securityContext.nodeSelector: unknown field"},
+      {MakePod("p").Container("env: [{name: A, resources: {}}]"), "it belongs in a container"},
+  };
+  for (const auto& [text, expected] : cases) {
+    EXPECT_THAT(Unwrap(Load(MakeNode("a") + text)).warnings, testing::ElementsAre(testing::HasSubstr(expected)));
+  }
+  EXPECT_THAT(
+      Unwrap(Load(MakeNode("a") + MakePod("p").Metadata("annotations: {helm.sh/hook: 'pre-install,test'}"))).warnings,
+      testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace stowage::test

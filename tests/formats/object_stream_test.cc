@@ -94,6 +94,21 @@ TEST(ObjectStream, GivesOneAnswerHoweverTheFileWasSaved) {
       {"gzip", Gzipped(JsonList())},
       {"joined gzip files", Gzipped(std::string(kJsonNode)) + Gzipped(std::string(kJsonPod))},
       {"kubectl's warnings", "Warning: v1 Endpoints is deprecated\nW0101 10:00:00.1 7 x.go:1] slow\n" + JsonList()},
+      {"a notice of several lines",
+       "W0101 10:00:00.1 7 gcp.go:1] WARNING: the plugin is deprecated\nTo learn more, consult https://example.com\n" +
+           JsonList()},
+      {"a coloured warning", "\x1b[33;1mWarning:\x1b[0m v1 Endpoints is deprecated\n" + yaml},
+      {"PowerShell's error record",
+       "kubectl : Warning: deprecated\r\nAt line:1 char:1\r\n+ kubectl get\r\n    + CategoryInfo : NotSpecified\r\n "
+       "\r\n" +
+           yaml},
+      {"helm's log lines",
+       "coalesce.go:286: warning: cannot overwrite: a\nlevel=WARN msg=\"a: b\"\n---\n" + yaml + "Warning: a: b\n"},
+      {"cluster-info dump as YAML",
+       "kind: Secret\n==== START logs for x ====\nerror: \xff: {\nno newline==== END logs for x ====\n---\n" + yaml},
+      {"a log that does not end its line",
+       fmt::format("{}\n==== START logs for x ====\n{{}}\nend==== END logs for x ====\n{}", kJsonNode, kJsonPod)},
+      {"a very long line", fmt::format("kind: Secret\ndata: {}\n---\n{}", std::string(300'000, 'x'), yaml)},
       {"a later object replaces an earlier", MakeNode("a", "cpu: 9") + MakePod("p", "cpu: 9") + ("---\n" + yaml)},
       {"a custom resource called Node",
        yaml + "---\n{apiVersion: longhorn.io/v1beta2, kind: Node, metadata: {name: b}}"},
@@ -122,6 +137,9 @@ TEST(ObjectStream, ACutOffFileIsNeverASmallerCluster) {
     for (size_t size = 1; size < whole.size(); ++size) EXPECT_FALSE(Load(whole.substr(0, size))) << "cut at " << size;
   }
   EXPECT_THAT(ErrorOf(Load(fmt::format("apiVersion: v1\nitems:\n- {}\n", kJsonNode))), HasSubstr("may be cut off"));
+  for (const std::string_view data : {kJsonNode, kYamlPair}) {
+    EXPECT_THAT(ErrorOf(Load(fmt::format("{}\n==== START logs for x ====\nstarting", data))), HasSubstr("cut off"));
+  }
   EXPECT_THAT(ErrorOf(Load(R"({"kind": "PodList", "metadata": {"continue": "x"}, "items": []})")),
               HasSubstr("one page"));
 }
@@ -149,8 +167,13 @@ TEST(ObjectStream, SaysWhereAndWhatIsWrong) {
       {R"({"kind": "Node", "spec": {"x": tru}})", "not valid JSON"},
       {std::string(kJsonNode) + "\n---\nkind: Pod\n  metadata: x\n", "input:4:11: not valid YAML"},
       {std::string(kJsonNode) + "\nError from server (Forbidden): pods is forbidden\n",
-       "input:2: expected a JSON object"},
-      {"{\"kind\": \"Node\",\n\"spec\": {\n\"x\": NaN}}", "input:3: not valid JSON: syntax error at: NaN"},
+       "input:2: holds an error from kubectl"},
+      {"Unable to connect to the server: EOF\n" + std::string(kYamlPair), "not the whole cluster"},
+      {std::string(kYamlPair) + "error: the server doesn't have a resource type \"x\"\n", "not the whole cluster"},
+      {"NAME: web\nLAST DEPLOYED: now\nMANIFEST:\n---\nkind: Secret\n", "use the output of helm template"},
+      {R"({"api_version": "v1", "kind": "Node", "metadata": {"name": "a"}})", "Python's spelling"},
+      {MakePod("p").Spec("initContainers: [{restartPolicy: always}]"), "did you mean \"Always\"?"},
+      {"{\"kind\": \"Node\",\n\"spec\": {\n\"x\": NaN}}", "input:3: not valid JSON: syntax error"},
       {fmt::format("{{\n\"items\": [\n{}\n],\n\"kind\": \"List\",}}", kJsonNode),
        "input:5: not valid JSON: remove the comma before }"},
       {"NAME   READY\nweb-1  1/1\n", "expected a Kubernetes object"},

@@ -26,6 +26,12 @@ TEST(JsonWriter, CopiesJustWhatWasRead) {
   EXPECT_EQ(JsonWriter().ReadPartsOf(root).Take(), R"({"a":{"b":1},"c":"007"})");
 }
 
+TEST(YamlWriter, EscapesWhatYamlTakesForALineBreak) {
+  const std::string json = JsonWriter().BeginObject().Member("a", "x\xc2\x85y\xe2\x80\xa8z\xc2\x9b").EndObject().Take();
+  EXPECT_EQ(json, R"({"a":"x\u0085y\u2028z\u009b"})");
+  EXPECT_EQ(Unwrap(JsonToYaml(json)), "a: \"x\\Ny\\Lz\\x9B\"\n");
+}
+
 TEST(YamlWriter, QuotesTextThatYamlWouldReadAsSomethingElse) {
   EXPECT_EQ(Unwrap(JsonToYaml(R"({"a":["web","no","1.10","a: b",""],"b":{"c":2,"d":true},"e":[]})")),
             "a:\n- web\n- \"no\"\n- \"1.10\"\n- 'a: b'\n- \"\"\nb:\n  c: 2\n  d: true\ne: []\n");

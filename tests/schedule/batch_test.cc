@@ -85,13 +85,28 @@ TEST(WhatIf, AddsNodesWithTheirDaemons) {
   EXPECT_EQ(nodes.at("agent-a1-new-2"), "a1-new-2");
 }
 
-TEST(WhatIf, AnAddedNodeGetsTheDaemonsOfManifestsToo) {
+TEST(WhatIf, AnAddedNodeGetsTheDaemonsThatSelectIt) {
+  const auto daemon_set = [](const char* name, const char* rule) {
+    return MakeObject(
+        "DaemonSet", name,
+        fmt::format("spec: {{template: {{metadata: {{labels: {{app: {}}}}}, spec: {{containers: [{{}}], {}}}}}}}", name,
+                    rule));
+  };
+  const char* only_on_a = "nodeSelector: {kubernetes.io/hostname: a}";
   Snapshot snapshot =
-      Unwrap(Load(MakeNode("a") + MakeObject("DaemonSet", "agent", "spec: {template: {spec: {containers: [{}]}}}")))
+      Unwrap(Load(MakeNode("a") + daemon_set("all", "") + daemon_set("only", only_on_a) +
+                  daemon_set(
+                      "others",
+                      "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: "
+                      "[{matchExpressions: [{key: kubernetes.io/hostname, operator: NotIn, values: [a]}]}]}}}") +
+                  MakePod("unlisted").OwnedBy("DaemonSet", "unlisted").On("a").Spec(only_on_a)))
           .snapshot;
   Unwrap(ApplyWhatIf({.add_nodes = 1, .like = "a"}, snapshot));
-  ASSERT_EQ(snapshot.pods.size(), 2U);
-  EXPECT_EQ(snapshot.pods[1].spec->TargetNode(), "a-new-1");
+  Names on_new_node;
+  for (const Pod& pod : snapshot.pods) {
+    if (pod.node_name == "a-new-1") on_new_node.push_back(pod.meta.name);
+  }
+  EXPECT_EQ(on_new_node, (Names{"all-a-new-1", "others-a-new-1"}));
 }
 
 TEST(WhatIf, RefusesWhatNamesNoNode) {

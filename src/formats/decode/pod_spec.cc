@@ -29,7 +29,7 @@ Container DecodeContainer(Field field, bool host_network) {
                       .requests = DecodeResources(resources["requests"]),
                       .limits = DecodeResources(resources["limits"]),
                       .host_ports = DecodeHostPorts(field["ports"], host_network),
-                      .sidecar = field["restartPolicy"].Text() == "Always"};
+                      .sidecar = field["restartPolicy"].OneOf({"Always", "OnFailure", "Never"}) == 0U};
   container.requests.FillFrom(container.limits);
   return container;
 }

@@ -7,7 +7,7 @@ namespace stowage {
 
 // Adds the pods that each workload manifest is missing, in the order of `manifests`, with their claims.
 [[nodiscard]] Result<> AddMissingReplicas(const std::vector<const Workload*>& manifests, const Admission& admission,
-                                          Snapshot& snapshot);
+                                          Snapshot& snapshot, std::vector<std::string>& warnings);
 
 // Adds the claims of an unbound manifest's ephemeral volumes.
 void AddEphemeralClaims(const Pod& pod, const Admission& admission, Catalog& catalog);

@@ -1,5 +1,6 @@
 #include "formats/manifests/misspellings.h"
 
+#include <algorithm>
 #include "base/text.h"
 
 namespace stowage {
@@ -23,6 +24,13 @@ constexpr Home kHomes[] = {
     {"requiredDuringSchedulingIgnoredDuringExecution", "nodeAffinity, podAffinity or podAntiAffinity"},
     {"preferredDuringSchedulingIgnoredDuringExecution", "nodeAffinity, podAffinity or podAntiAffinity"},
     {"priorityClass", "the pod's spec, as priorityClassName"},
+    {"runtimeClass", "the pod's spec, as runtimeClassName"},
+    {"scheduler", "the pod's spec, as schedulerName"},
+    {"topologySpread", "the pod's spec, as topologySpreadConstraints"},
+    {"required", "an affinity, as requiredDuringSchedulingIgnoredDuringExecution"},
+    {"preferred", "an affinity, as preferredDuringSchedulingIgnoredDuringExecution"},
+    {"nodeSelectorTerms", "nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution"},
+    {"taints", "a Node's spec; a pod has tolerations"},
     {"antiAffinity", "the pod's spec.affinity, as podAntiAffinity"},
     {"replicas", "the spec of a Deployment, ReplicaSet or StatefulSet"},
     {"resources", "a container"},
@@ -40,13 +48,32 @@ bool IsNearMiss(std::string_view key, std::string_view valid) {
   return apart <= allowed && EditDistance(key, valid) <= allowed;
 }
 
+std::string AdviceOnPlace(Field unread) {
+  const auto* home = std::ranges::find(kHomes, unread.key(), &Home::key);
+  return home == std::end(kHomes) ? "" : fmt::format("it belongs in {}", home->place);
+}
+
+// What was indented too far ends up within the field above it, which may be one that nobody reads.
+std::vector<Field> IndentedInto(Field unread) {
+  constexpr std::string_view kHolders[] = {
+      "securityContext", "livenessProbe", "readinessProbe", "startupProbe",    "lifecycle", "env",
+      "envFrom",         "volumeMounts",  "dnsConfig",      "imagePullSecrets"};
+  std::vector<Field> members;
+  if (!Contains(kHolders, unread.key())) return members;
+  for (const Field child : unread.Peek()) {
+    if (unread.Is(Document::Type::kObject)) members.push_back(child);
+    for (const Field member : child.Peek()) {
+      if (unread.Is(Document::Type::kArray)) members.push_back(member);
+    }
+  }
+  return members;
+}
+
 std::string Advice(Field unread) {
   for (const std::string_view valid : unread.ValidSiblingKeys()) {
     if (IsNearMiss(unread.key(), valid)) return fmt::format("did you mean \"{}\"?", valid);
   }
-  for (const Home& home : kHomes) {
-    if (home.key == unread.key()) return fmt::format("it belongs in {}", home.place);
-  }
+  if (std::string place = AdviceOnPlace(unread); !place.empty()) return place;
   const std::string_view holder = unread.Parent().key();
   if (holder == "resources" && unread.key() != "claims") return "it belongs in requests or limits";
   if (holder == "labelSelector" || holder == "namespaceSelector" || holder == "selector")
@@ -58,12 +85,17 @@ std::string Advice(Field unread) {
 
 void FindMisspellings(Field manifest, std::vector<std::string>& warnings) {
   constexpr size_t kMostKeysJudged = 200;  // Each costs a pass over the lookups.
+  const size_t most_warnings = warnings.size() + kMostKeysJudged;
+  const auto warn = [&](Field field, const std::string& advice) {
+    if (advice.empty() || warnings.size() >= most_warnings) return;
+    warnings.push_back(fmt::format("{}: unknown field, ignored; {}", field.Where(), advice));
+  };
   size_t judged = 0;
   for (const Field unread : manifest.UnreadMembers()) {
     if (unread.Parent().key() == "annotations" || unread.Parent().key() == "status") continue;
     if (++judged > kMostKeysJudged) break;
-    const std::string advice = Advice(unread);
-    if (!advice.empty()) warnings.push_back(fmt::format("{}: unknown field, ignored; {}", unread.Where(), advice));
+    warn(unread, Advice(unread));
+    for (const Field member : IndentedInto(unread)) warn(member, AdviceOnPlace(member));
   }
 }
 

@@ -3,7 +3,9 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "formats/limits.h"
+#include "formats/manifests/caveats.h"
 #include "formats/manifests/controllers.h"
+#include "formats/manifests/pod_identity.h"
 
 namespace stowage {
 namespace {
@@ -16,24 +18,6 @@ void AddClaimIfMissing(std::string_view ns, std::string name, const ClaimSpec& s
   Claim claim{.meta = {.ns = std::string(ns), .name = std::move(name)}, .spec = spec};
   admission.Admit(claim);
   catalog.Set(std::move(claim));
-}
-
-// A daemon runs on nodes in trouble too.
-void AddDaemonTolerations(Pod& pod) {
-  PodSpec spec = *pod.spec;
-  Tolerations tolerations = *spec.tolerations;
-  for (const char* trouble : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"}) {
-    tolerations.push_back(
-        {.key = fmt::format("node.kubernetes.io/{}", trouble), .any_value = true, .effect = TaintEffect::kNoSchedule});
-  }
-  spec.tolerations = std::move(tolerations);
-  pod.spec = std::move(spec);
-}
-
-bool WantsDaemon(const Node& node, const PodSpec& spec) {
-  const auto bars = [&](const Taint& taint) { return taint.BarsScheduling() && !Tolerates(*spec.tolerations, taint); };
-  return spec.node_rules->Allows(node.meta) && std::ranges::none_of(node.taints, bars) &&
-         (spec.pinned_node.empty() || spec.pinned_node == node.meta.name);
 }
 
 // What one workload lacks.
@@ -57,14 +41,17 @@ class ReplicaMaker {
     }
   }
 
-  Result<Shortage> Assess(const Workload& workload) {
+  Result<Shortage> Assess(const Workload& workload, std::vector<std::string>& warnings) {
     const std::vector<const Pod*> existing = ExistingReplicas(workload);
     Shortage shortage{&workload, workload.pod_template, static_cast<size_t>(workload.replicas)};
     SetOwner(workload, existing, shortage.replica);
     STOWAGE_TRY(admission_.Admit(shortage.replica));
+    if (auto caveat = CaveatOfRollout(workload, *shortage.replica.spec, existing))
+      warnings.push_back(std::move(*caveat));
+    if (workload.kind == "StatefulSet") stateful_sets_[workload.meta.Key()] = &workload;
     if (workload.kind == "DaemonSet") {
       AddDaemonTolerations(shortage.replica);
-      shortage.unserved = UnservedNodes(existing, *shortage.replica.spec);
+      shortage.unserved = UnservedNodes(snapshot_.nodes, existing, *shortage.replica.spec);
       shortage.count = shortage.unserved.size();
     } else if (workload.kind != "StatefulSet") {
       shortage.count -= std::min(shortage.count, existing.size());
@@ -141,8 +128,7 @@ class ReplicaMaker {
       const std::string name = fmt::format("{}-{}", workload.meta.name, ordinal);
       Pod* pod = AddIfNameIsFree(replica, name);
       if (!pod) continue;
-      pod->meta.labels = pod->meta.labels.With("statefulset.kubernetes.io/pod-name", name)
-                             .With("apps.kubernetes.io/pod-index", std::to_string(ordinal));
+      AddStatefulLabels(*pod);
       if (workload.claim_templates.empty()) continue;
       PodSpec spec = *pod->spec;
       for (const ClaimTemplate& claim : workload.claim_templates) {
@@ -153,32 +139,29 @@ class ReplicaMaker {
     }
   }
 
-  std::vector<const Node*> UnservedNodes(const std::vector<const Pod*>& daemons, const PodSpec& spec) const {
-    FlatSet<std::string_view> served;
-    for (const Pod* pod : daemons) served.insert(pod->HomeNode());
-    std::vector<const Node*> unserved;
-    for (const Node& node : snapshot_.nodes) {
-      if (!served.contains(node.meta.name) && WantsDaemon(node, spec)) unserved.push_back(&node);
-    }
-    return unserved;
-  }
-
   void AddDaemons(const Shortage& shortage) {
     for (const Node* node : shortage.unserved) {
-      Pod* pod = AddIfNameIsFree(shortage.replica, shortage.workload->meta.name + "-" + node->meta.name);
-      if (!pod) continue;
-      PodSpec spec = *pod->spec;
-      NodeRules rules = *spec.node_rules;
-      rules.required = {{.names = {{.key = "metadata.name", .values = {node->meta.name}}}}};
-      spec.node_rules = std::move(rules);
-      pod->spec = std::move(spec);
+      Pod* pod = nullptr;
+      for (std::string name = shortage.workload->meta.name + "-" + node->meta.name; !pod; name += "-1")
+        pod = AddIfNameIsFree(shortage.replica, name);
+      TieToNode(*pod, node->meta.name);
     }
+  }
+
+  // Other pods' names are our own invention, so they make way for a StatefulSet's.
+  bool IsOrdinalsName(std::string_view key) const {
+    const size_t dash = key.rfind('-');
+    const Workload* const* owner = FindOrNull(stateful_sets_, key.substr(0, dash));
+    const int64_t ordinal = ParseInteger(key.substr(dash + 1)).value_or(-1);
+    return owner && ordinal >= (*owner)->first_ordinal && ordinal - (*owner)->first_ordinal < (*owner)->replicas;
   }
 
   Pod* AddIfNameIsFree(const Pod& replica, const std::string& name) {
     const std::string key = ObjectKey(replica.meta.ns, name);
+    const bool is_stateful = replica.meta.owners[0].kind == "StatefulSet";
+    if (!is_stateful && IsOrdinalsName(key)) return nullptr;
     // A StatefulSet deletes a finished pod and makes it again under the same name.
-    Pod* const* finished = replica.meta.owners[0].kind == "StatefulSet" ? FindOrNull(finished_, key) : nullptr;
+    Pod* const* finished = is_stateful ? FindOrNull(finished_, key) : nullptr;
     if (!finished && !taken_.insert(key).second) return nullptr;
     Pod& pod = finished ? ** finished = replica : snapshot_.pods.emplace_back(replica);
     pod.meta.name = name;
@@ -194,6 +177,7 @@ class ReplicaMaker {
   const Admission& admission_;
   Snapshot& snapshot_;
   FlatSet<std::string> taken_;
+  FlatMap<std::string, const Workload*> stateful_sets_;
   FlatMap<std::string, Pod*> finished_;
   FlatMap<std::string, std::vector<const Pod*>> by_namespace_;
   FlatMap<uint64_t, std::vector<const Pod*>> by_label_;
@@ -208,15 +192,16 @@ void AddEphemeralClaims(const Pod& pod, const Admission& admission, Catalog& cat
 }
 
 Result<> AddMissingReplicas(const std::vector<const Workload*>& manifests, const Admission& admission,
-                            Snapshot& snapshot) {
+                            Snapshot& snapshot, std::vector<std::string>& warnings) {
   if (manifests.empty()) return {};
   ReplicaMaker maker(admission, snapshot);
   // All are counted before any is made, so that too many are refused before they take up memory.
   std::vector<Shortage> shortages;
   size_t total = 0;
   for (const Workload* workload : manifests) {
-    Result<Shortage> shortage = maker.Assess(*workload);
-    if (shortage && (total += shortage->count) > limits::kReplicas) {
+    Result<Shortage> shortage = maker.Assess(*workload, warnings);
+    total += shortage ? shortage->count : 0;
+    if (total > limits::kReplicas) {
       shortage = Fail("spec.replicas: the manifests ask for over {} pods, which is the limit", limits::kReplicas);
     }
     if (!shortage) return Fail("{} {}: {}", workload->kind, workload->meta.Key(), shortage.error().message);

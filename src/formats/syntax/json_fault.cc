@@ -11,7 +11,6 @@
 namespace stowage {
 
 std::optional<JsonFault> FindJsonFault(std::string_view text) {
-  constexpr size_t kShown = 30;
   boost::json::parse_options options;
   options.max_depth = limits::kNesting;
   boost::json::stream_parser parser({}, options);
@@ -19,11 +18,10 @@ std::optional<JsonFault> FindJsonFault(std::string_view text) {
   const size_t offset = parser.write(text.data(), text.size(), error);
   if (!error) return std::nullopt;
   const std::string_view before = text.substr(0, offset);
-  const std::string_view found = text.substr(offset, std::min(kShown, text.find_first_of("\r\n", offset) - offset));
+  const std::string_view found = text.substr(offset);
   const bool trailing_comma = Trim(before).ends_with(',') && (found.starts_with('}') || found.starts_with(']'));
   return JsonFault{static_cast<size_t>(std::ranges::count(before, '\n')),
-                   trailing_comma ? fmt::format("remove the comma before {}", found[0])
-                                  : fmt::format("{} at: {}", error.message(), found)};
+                   trailing_comma ? fmt::format("remove the comma before {}", found[0]) : error.message()};
 }
 
 }  // namespace stowage

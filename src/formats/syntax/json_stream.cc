@@ -56,41 +56,44 @@ class JsonSplitter {
     rest_.remove_prefix(size);
   }
 
-  // Consumes up to the offset that `find` gives, which is npos while it needs more text.
-  template <class Find>
-  Result<> SkipUntil(Find find) {
+  Result<> SkipSpace() {
     for (bool more = true; more;) {
-      const size_t offset = find(rest_);
-      Consume(std::min(offset, rest_.size()));
-      if (offset != std::string_view::npos) break;
+      Consume(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+      if (!rest_.empty()) break;
       STOWAGE_ASSIGN(more, Refill());
     }
     return {};
   }
 
-  Result<> SkipSpace() {
-    return SkipUntil([](std::string_view text) { return text.find_first_not_of(" \t\r\n"); });
+  // The rest of this line, or as much of a very long one as the buffer holds.
+  Result<std::string_view> PeekLine() {
+    constexpr size_t kLongestPeek = kFirstBufferBytes / 2;
+    if (rest_.size() < kLongestPeek && rest_.find('\n') == std::string_view::npos) STOWAGE_TRY(Refill());
+    return rest_.substr(0, rest_.find('\n'));
   }
 
-  // Passes over what stands between values: the marks and notices of joined files, and the logs of
-  // `kubectl cluster-info dump`. Returns whether YAML's "---" was among it.
+  // Passes over what stands between values. Returns whether YAML's "---" was among it.
   Result<bool> SkipFiller() {
-    constexpr size_t kLongestMark = 32;
-    for (bool in_logs = false, separated = false;;) {
+    NoiseTracker noise;
+    bool separated = false;
+    for (bool after_noise = false;;) {
       STOWAGE_TRY(SkipSpace());
-      if (rest_.size() < kLongestMark) STOWAGE_TRY(Refill());
-      const bool logs_start = rest_.starts_with("==== START logs");
-      if (rest_.empty()) return separated;
-      if (rest_.starts_with(kByteOrderMark)) {
+      if (!after_noise && rest_.starts_with('{')) return separated;
+      STOWAGE_ASSIGN(const std::string_view line, PeekLine());
+      if (line.empty()) break;
+      if (line.starts_with(kByteOrderMark)) {
         Consume(kByteOrderMark.size());
         continue;
       }
-      const bool separates = !in_logs && rest_.starts_with("---");
-      if (!in_logs && !logs_start && !separates && !rest_.starts_with('#') && !IsKubectlNotice(rest_)) return separated;
-      separated = separated || separates;
-      in_logs = logs_start || (in_logs && !rest_.starts_with("==== END logs"));
-      STOWAGE_TRY(SkipUntil([](std::string_view text) { return text.find('\n'); }));
+      const Result<bool> is_noise = noise.IsNoise(line);
+      if (!is_noise) return Fail("{}:{}: {}", origin_, line_, is_noise.error().message);
+      after_noise = *is_noise;
+      if (!after_noise && !line.starts_with("---") && !line.starts_with('#')) break;
+      separated = separated || (!after_noise && line.starts_with("---"));
+      Consume(line.size());
     }
+    if (const Result<> whole = noise.Finish(); !whole) return Fail("{}: {}", origin_, whole.error().message);
+    return separated;
   }
 
   Result<JsonStop> Scan(int depth, bool stop_at_items) {

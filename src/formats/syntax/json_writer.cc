@@ -17,6 +17,16 @@ bool TakeAnyOf(std::string_view& text, std::string_view symbols) {
   return found;
 }
 
+// The code point and size of a character that a terminal would obey, or that YAML takes for a line break. Size 0 for
+// none.
+std::pair<int, size_t> ControlAtStart(std::string_view text) {
+  const auto byte = [&](size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0; };
+  if (byte(0) < 0x20 || byte(0) == 0x7f) return {byte(0), 1};
+  if (byte(0) == 0xc2 && byte(1) >= 0x80 && byte(1) < 0xa0) return {byte(1), 2};
+  if (byte(0) == 0xe2 && byte(1) == 0x80 && (byte(2) == 0xa8 || byte(2) == 0xa9)) return {0x2028 + byte(2) - 0xa8, 3};
+  return {0, 0};
+}
+
 bool IsJsonLiteral(std::string_view text) {
   if (text == "true" || text == "false") return true;
   TakeAnyOf(text, "-");
@@ -57,11 +67,14 @@ JsonWriter& JsonWriter::Key(std::string_view key) {
 
 JsonWriter& JsonWriter::Value(std::string_view text) {
   Raw("\"");
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) < 0x20 || c == 0x7f) {
-      text_ += fmt::format("\\u{:04x}", static_cast<int>(c));
+  while (!text.empty()) {
+    if (const auto [control, size] = ControlAtStart(text); size > 0) {
+      text_ += fmt::format("\\u{:04x}", control);
+      text.remove_prefix(size);
       continue;
     }
+    const char c = text[0];
+    text.remove_prefix(1);
     if (c == '"' || c == '\\') text_ += '\\';
     text_ += c;
   }

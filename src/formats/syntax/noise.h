@@ -1,20 +1,33 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
+
+#include "formats/byte_source.h"
 
 // What redirecting, joining and pasting leave around the data in a file.
 namespace stowage {
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-// What kubectl and helm write to stderr, which `2>&1` puts above the data.
-bool IsKubectlNotice(std::string_view line);
+// Tells the data from what kubectl and helm print among it: notices, errors, and the logs of `cluster-info dump`.
+class NoiseTracker {
+ public:
+  // Takes the lines in order, and says whether this one is noise. An error from kubectl is an error.
+  [[nodiscard]] Result<bool> IsNoise(std::string_view line);
+  // Fails if the text ended within a log.
+  [[nodiscard]] Result<> Finish() const;
 
-// Blanks the notices at the top of `head`, keeping line numbers, and returns the text where the data starts.
-std::string_view BlankNotices(std::string& head);
+ private:
+  bool in_log_ = false;
+  bool in_notice_ = false;
+};
 
-// A fault at the top of the data that the parsers would not name. Empty if there is none.
-std::string_view ProblemAtStart(std::string_view data);
+// The text from its first line of data on. A fault there, or in a line above, that no parser would name is an error.
+[[nodiscard]] Result<std::string_view> FindStartOfData(std::string_view head);
+
+// The same lines, with the noise blanked and no byte order marks. `text` must outlive it.
+std::unique_ptr<ByteSource> WithoutNoise(ByteSource& text);
 
 }  // namespace stowage

@@ -9,17 +9,6 @@ namespace {
 
 std::string_view TextOf(const yaml_char_t* text) { return text ? reinterpret_cast<const char*>(text) : ""; }
 
-// A byte order mark that starts a line came from joining files. libyaml accepts one only at the very start.
-size_t DropByteOrderMarks(std::span<char> text) {
-  constexpr std::string_view kMarkedLine = "\n\xef\xbb\xbf";
-  size_t size = text.size();
-  for (size_t at = 0; (at = std::string_view(text.data(), size).find(kMarkedLine, at)) != std::string_view::npos;) {
-    std::copy(text.data() + at + kMarkedLine.size(), text.data() + size, text.data() + at + 1);
-    size -= kMarkedLine.size() - 1;
-  }
-  return size;
-}
-
 }  // namespace
 
 YamlEvents::YamlEvents(ByteSource& text, std::string_view origin, size_t first_line)
@@ -40,7 +29,7 @@ int YamlEvents::ReadInput(void* self, unsigned char* buffer, size_t size, size_t
     events.read_fault_ =
         fmt::format("one object is over {} MiB, which is the limit", limits::kObjectBytes / limits::kMiB);
   }
-  *filled = DropByteOrderMarks(text.first(read.value_or(0)));
+  *filled = read.value_or(0);
   return events.read_fault_.empty() ? 1 : 0;
 }
 

@@ -1,6 +1,7 @@
 #include "formats/syntax/yaml_stream.h"
 
 #include "formats/limits.h"
+#include "formats/syntax/noise.h"
 #include "formats/syntax/yaml_events.h"
 
 namespace stowage {
@@ -141,7 +142,7 @@ class YamlTreeBuilder {
 }  // namespace
 
 Result<> ReadYamlStream(ByteSource& text, std::string_view origin, DocumentSink& sink, size_t first_line) {
-  return YamlTreeBuilder(text, origin, sink, first_line).ReadAll();
+  return YamlTreeBuilder(*WithoutNoise(text), origin, sink, first_line).ReadAll();
 }
 
 }  // namespace stowage

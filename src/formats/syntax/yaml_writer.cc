@@ -14,6 +14,9 @@ namespace {
 bool NeedsQuotes(std::string_view text) {
   constexpr std::string_view kWords[] = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"};
   if (text.empty() || std::isalpha(static_cast<unsigned char>(text[0])) == 0) return true;
+  for (const std::string_view line_break : {"\xc2\x85", "\xe2\x80\xa8", "\xe2\x80\xa9"}) {
+    if (text.find(line_break) != std::string_view::npos) return true;
+  }
   std::string lower(text.substr(0, 6));
   std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
   return Contains(kWords, lower);
