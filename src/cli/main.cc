@@ -1,6 +1,6 @@
 #include <cstdio>
-
 #include <new>
+
 #include "cli/parser.h"
 #include "cli/terminal.h"
 

@@ -1,6 +1,7 @@
 #include "deploy/blueprint.h"
 
 #include <algorithm>
+
 #include "base/text.h"
 #include "formats/manifests/admission.h"
 #include "formats/manifests/pod_identity.h"

@@ -1,6 +1,7 @@
 #include "formats/manifests/misspellings.h"
 
 #include <algorithm>
+
 #include "base/text.h"
 
 namespace stowage {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
-
 #include <utility>
+
 #include "base/text.h"
 
 namespace stowage {
