@@ -21,7 +21,7 @@ void AddRules(Rules rules, const Labels& labels, int app, PodSpec& spec) {
     spec.spread = {{.topology_key = zone, .selector = own}, {.topology_key = host, .hard = false, .selector = own}};
   }
   if (rules == Rules::kAffinity) {
-    spec.node_rules = NodeRules{.selector = Selector::Of({{"disk", app % 2 == 0 ? "ssd" : "hdd"}})};
+    spec.node_constraints = NodeConstraints{.selector = Selector::Of({{"disk", app % 2 == 0 ? "ssd" : "hdd"}})};
     spec.affinity = {{AffinityTerm::Kind::kRequiredAnti, {own, {"default"}}, host},
                      {AffinityTerm::Kind::kPreferred, {own, {"default"}}, zone, 50}};
   }
@@ -53,7 +53,7 @@ Pod MakeAppPod(int app, int64_t millicores, int64_t memory_mib, Rules rules) {
 }
 
 Workload MakeReplicaSet(const Pod& app_pod) {
-  const Owner& owner = app_pod.meta.owners[0];
+  const OwnerReference& owner = app_pod.meta.owners[0];
   return {.meta = {.ns = app_pod.meta.ns, .name = owner.name, .uid = owner.uid},
           .kind = owner.kind,
           .selector = Selector::Of(app_pod.meta.labels),
@@ -80,7 +80,7 @@ Snapshot MakeCluster(const ClusterShape& shape) {
   std::vector<Pod> templates;
   for (int app = 0; app < apps; ++app) {
     templates.push_back(MakeAppPod(app, between(100, 1500), between(128, 4096), shape.rules));
-    if (shape.replica_sets) snapshot.catalog.Set(MakeReplicaSet(templates.back()));
+    if (shape.replica_sets) snapshot.objects.Set(MakeReplicaSet(templates.back()));
   }
   for (int i = 0; i < shape.pending; ++i)
     snapshot.pods.emplace_back(templates[i % apps]).meta.name = fmt::format("pod-{:06}", i);

@@ -3,10 +3,10 @@
 #include <random>
 
 #include "bench/clusters.h"
-#include "cpus/core_demand.h"
 #include "deploy/deploy_plan.h"
-#include "formats/syntax/json_writer.h"
-#include "plugins/cpu_pinning.h"
+#include "plugins/cpus/core_demand.h"
+#include "plugins/cpus/cpu_pinning.h"
+#include "syntax/json_writer.h"
 
 namespace stowage::bench {
 namespace {
@@ -89,8 +89,8 @@ BENCHMARK_CAPTURE(PlainCapacity, spread, Rules::kSpread)->Unit(benchmark::kMilli
 
 void DivideAMillion(benchmark::State& state, DeployStrategy strategy) {
   std::mt19937_64 random(1);
-  std::vector<Berth> nodes(kFleetNodes);
-  for (Berth& node : nodes) {
+  std::vector<NodeRoom> nodes(kFleetNodes);
+  for (NodeRoom& node : nodes) {
     node = {.capacity = static_cast<int64_t>(random() % 600), .existing = static_cast<int64_t>(random() % 100)};
     node.rate = 1 / static_cast<double>(node.capacity + node.existing + 1);
     node.usage = node.rate * static_cast<double>(node.existing);

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "bench/clusters.h"
-#include "devices/card_reader.h"
-#include "devices/groups/group_allocator.h"
+#include "plugins/devices/gpus/gpu_reader.h"
+#include "plugins/devices/groups/group_allocator.h"
 #include "schedule/batch.h"
 
 namespace stowage::bench {
@@ -37,7 +37,7 @@ Snapshot MakeGpuCluster(int shapes) {
     Pod& pod = templates.emplace_back(MakeAppPod(shape, millicores, millicores * (2 + shape % 3)));
     PodSpec spec = *pod.spec;
     spec.containers[0].requests[kKoordGpu] = Quantity::FromUnits(percent);
-    if (shape % 11 == 0) spec.node_rules = NodeRules{.selector = Selector::Of({{"model", "medium"}})};
+    if (shape % 11 == 0) spec.node_constraints = NodeConstraints{.selector = Selector::Of({{"model", "medium"}})};
     pod.spec = std::move(spec);
   }
   Snapshot snapshot;
@@ -52,7 +52,7 @@ double PercentOfGpuAllocated(const Cluster& cluster) {
   double used = 0;
   double cards = 0;
   for (const NodeId node : cluster.nodes().all()) {
-    for (const Card& card : CardsOf(cluster, node)) {
+    for (const Gpu& card : GpusOf(cluster, node)) {
       used += card.used;
       ++cards;
     }

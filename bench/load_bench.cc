@@ -1,8 +1,8 @@
 #include <benchmark/benchmark.h>
 
 #include "bench/dump.h"
-#include "formats/snapshot_builder.h"
-#include "formats/syntax/yaml_writer.h"
+#include "controllers/snapshot_builder.h"
+#include "syntax/yaml_writer.h"
 
 namespace stowage::bench {
 namespace {

@@ -28,7 +28,7 @@ Snapshot MakeFullCluster(bool budgets, Rules rules) {
   for (int app = 0; app < kApps; ++app) {
     apps.push_back(WithPriority(MakeAppPod(app, kMillicores[app % 3], 1024), static_cast<int32_t>(random() % 4) * 100));
     if (budgets && app % 2 == 0) {
-      snapshot.catalog.Set(DisruptionBudget{
+      snapshot.objects.Set(PodDisruptionBudget{
           .meta = apps.back().meta, .selector = Selector::Of(apps.back().meta.labels), .disruptions_allowed = 1});
     }
   }

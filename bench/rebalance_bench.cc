@@ -27,10 +27,10 @@ Snapshot MakeLopsidedCluster(const LopsidedShape& shape) {
     const int64_t millicores = kCores * 900 / shape.crowded_pods * static_cast<int64_t>(90 + random() % 21) / 100;
     Pod& pod =
         apps.emplace_back(MakeAppPod(app, millicores, 2 * millicores, app % 4 == 0 ? Rules::kSpread : Rules::kNone));
-    snapshot.catalog.Set(MakeReplicaSet(pod));
+    snapshot.objects.Set(MakeReplicaSet(pod));
     if (app % 2 == 0)
-      snapshot.catalog.Set(
-          DisruptionBudget{.meta = pod.meta, .selector = Selector::Of(pod.meta.labels), .disruptions_allowed = 5});
+      snapshot.objects.Set(
+          PodDisruptionBudget{.meta = pod.meta, .selector = Selector::Of(pod.meta.labels), .disruptions_allowed = 5});
   }
   for (int number = 0; number < shape.nodes; ++number) {
     snapshot.nodes.push_back(MakeNode(number, kCores, 4 * kCores));

@@ -11,13 +11,13 @@ namespace stowage::bench {
 namespace {
 
 // From decoded objects to the last decision, indexes included.
-void Schedule(benchmark::State& state, ClusterShape shape, Tuning tuning) {
+void Schedule(benchmark::State& state, ClusterShape shape, FastPaths fast_paths) {
   size_t placed = 0;
   for ([[maybe_unused]] auto iteration : state) {
     state.PauseTiming();
     Snapshot snapshot = MakeCluster(shape);
     state.ResumeTiming();
-    std::unique_ptr<Engine> engine = MakeEngine(std::move(snapshot), Preset(), {.tuning = tuning});
+    std::unique_ptr<Engine> engine = MakeEngine(std::move(snapshot), Preset(), {.fast_paths = fast_paths});
     placed = SchedulePending(engine->scheduler()).placements.size();
     state.PauseTiming();
     engine.reset();
@@ -27,11 +27,12 @@ void Schedule(benchmark::State& state, ClusterShape shape, Tuning tuning) {
   state.counters["pods/s"] = benchmark::Counter(shape.pending, benchmark::Counter::kIsIterationInvariantRate);
 }
 
-BENCHMARK_CAPTURE(Schedule, basic, ClusterShape{}, Tuning{})->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(Schedule, basic_plain, ClusterShape{}, Tuning::Plain())->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(Schedule, unique, ClusterShape{.replicas_per_app = 1}, Tuning{})->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(Schedule, spread, ClusterShape{.rules = Rules::kSpread}, Tuning{})->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(Schedule, affinity, ClusterShape{.rules = Rules::kAffinity}, Tuning{})->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(Schedule, basic, ClusterShape{}, FastPaths{})->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(Schedule, basic_plain, ClusterShape{}, FastPaths::Plain())->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(Schedule, unique, ClusterShape{.replicas_per_app = 1}, FastPaths{})->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(Schedule, spread, ClusterShape{.rules = Rules::kSpread}, FastPaths{})->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(Schedule, affinity, ClusterShape{.rules = Rules::kAffinity}, FastPaths{})
+    ->Unit(benchmark::kMillisecond);
 
 void ResetPeakMemory() {
   malloc_trim(0);
@@ -63,7 +64,7 @@ void FillLargestCluster(benchmark::State& state, Rules rules) {
       for (const PodId pod : std::span(queue).subspan(tenth * queue.size() / 10, queue.size() / 10)) {
         const Decision decision = engine->scheduler().Decide(pod);
         if (decision.kind != Decision::Kind::kFits) continue;
-        engine->cluster().Place(pod, decision.node, decision.grant);
+        engine->cluster().Place(pod, decision.node, decision.allocation);
         ++placed;
       }
       tenths.push_back(std::chrono::duration<double>(Clock::now() - start).count());

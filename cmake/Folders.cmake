@@ -9,15 +9,28 @@ function(stowage_add_subdirectories parent)
   endforeach()
 endfunction()
 
-# Makes the library stowage_<name> from this folder's sources. The other arguments go to target_link_libraries.
+# Compiles the sources of each folder as one unit, which takes a fraction of the time that they would apart.
+function(stowage_unity target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    get_filename_component(folder ${source} DIRECTORY)
+    get_filename_component(group ${folder} NAME)
+    # Highway compiles a kernel file once for each CPU by including it again, so it must stand alone.
+    if(NOT source MATCHES "_kernels\\.cc$")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
+# Makes the library stowage_<name> from the sources in and below this folder. The other arguments go to
+# target_link_libraries.
 function(stowage_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   add_library(stowage_${name} STATIC ${sources})
   target_include_directories(stowage_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(stowage_${name} ${ARGN})
-  # Highway compiles a kernel file once for each CPU by including it again, so it cannot join a unity build.
-  list(FILTER sources INCLUDE REGEX "_kernels\\.cc$")
-  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  stowage_unity(stowage_${name} ${sources})
 endfunction()
 
 # Makes the test program <name>_test from this folder's sources, linked to the libraries that follow.
@@ -25,6 +38,7 @@ endfunction()
 function(stowage_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_executable(${name}_test ${sources})
+  stowage_unity(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_options(${name}_test PRIVATE -O0)  # Tests spend their time in the libraries.

@@ -11,7 +11,6 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-# Compiling each folder as one unit is much quicker from scratch. Developers rebuild, so the release preset turns it off.
 option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
@@ -24,6 +23,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 else()
   add_compile_options(-Wno-sign-conversion)  # As GCC reads -Wconversion.
+  add_compile_options(-Wno-deprecated-declarations)  # Clang reports one inside libstdc++ 12's stable_sort.
 endif()
 if(STOWAGE_WERROR)
   add_compile_options(-Werror)

@@ -1,7 +1,7 @@
 // The text goes under every annotation that holds JSON, on a node, a running pod and a pending pod in turn.
 // Whatever it is, each pending pod must still get an answer.
 
-#include "formats/snapshot_builder.h"
+#include "controllers/snapshot_builder.h"
 #include "fuzz/harness.h"
 #include "schedule/batch.h"
 #include "schedule/engine.h"
@@ -46,7 +46,7 @@ void Fuzz(std::string_view text) {
   for (const std::string_view key : kKeys) annotations = annotations.With(key, text);
   for (int holder = 0; holder < 4; ++holder) {
     Snapshot snapshot = base;
-    if (holder == 0) snapshot.catalog.Set(NodeTopology{.meta = {.name = "n", .annotations = annotations}});
+    if (holder == 0) snapshot.objects.Set(NodeTopology{.meta = {.name = "n", .annotations = annotations}});
     if (holder == 1) snapshot.nodes[0].meta.annotations = annotations;
     if (holder > 1) snapshot.pods[holder - 2].meta.annotations = annotations;
     const BatchResult result = SchedulePending(Engine::Make(std::move(snapshot), config).value()->scheduler());

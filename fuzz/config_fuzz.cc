@@ -1,7 +1,7 @@
 // Scheduler configs, with their plugins' args, and descheduler policies.
 
 #include "fuzz/harness.h"
-#include "rebalance/policy.h"
+#include "rebalance/policy/policy.h"
 #include "schedule/engine.h"
 
 void Fuzz(std::string_view text) {

@@ -1,8 +1,8 @@
 // Quantities, times and durations. What parses must read back the same once printed.
 
+#include "base/time.h"
 #include "fuzz/harness.h"
 #include "model/resources.h"
-#include "model/time.h"
 
 void Fuzz(std::string_view text) {
   using namespace stowage;

@@ -1,8 +1,8 @@
 // The splitter must accept every JSON object that the parser does, unless its items are not objects.
 
-#include "formats/syntax/json_parser.h"
-#include "formats/syntax/json_stream.h"
 #include "fuzz/harness.h"
+#include "syntax/json_parser.h"
+#include "syntax/json_stream.h"
 
 namespace {
 

@@ -1,6 +1,6 @@
 // The whole reader, from bytes to a snapshot.
 
-#include "formats/snapshot_builder.h"
+#include "controllers/snapshot_builder.h"
 #include "fuzz/harness.h"
 
 void Fuzz(std::string_view text) {

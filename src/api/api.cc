@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "api/user_plugin.h"
-#include "formats/snapshot_builder.h"
+#include "controllers/snapshot_builder.h"
 #include "rebalance/planner.h"
 #include "schedule/batch.h"
 #include "schedule/engine.h"
@@ -37,9 +37,9 @@ class UserRecorder final : public stowage::EventRecorder {
 EngineOptions EngineOptionsOf(const SchedulerOptions& options) {
   EngineOptions engine{.scheduling = {.seed = options.seed}};
   for (const auto& [name, make] : options.plugins) {
-    if (std::ranges::count(engine.registry, name, &PluginType::name) > 0)
+    if (std::ranges::count(engine.registry, name, &PluginRegistration::name) > 0)
       throw Error(name + " is a built-in plugin; choose another name");
-    engine.registry.push_back(UserPluginType(name, make));
+    engine.registry.push_back(UserPluginRegistration(name, make));
   }
   if (options.make_recorder) {
     engine.make_recorder = [&](std::string_view name) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/syntax/json_writer.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 namespace {
@@ -20,7 +20,7 @@ class ClassView final : public v1::PodView {
   std::optional<std::string_view> Label(std::string_view key) const override { return LabelIn(pod_.labels, key); }
   int32_t Priority() const override { return pod_.priority; }
   int64_t Request(std::string_view resource) const override {
-    return pod_.demand.Of(cluster_.resources().IdOf(resource)).requested;
+    return pod_.resources.Of(cluster_.resources().IdOf(resource)).requested;
   }
 
  private:
@@ -48,24 +48,24 @@ class ColumnView final : public v1::NodeView {
   NodeId node_;
 };
 
-class UserPlugin final : public Plugin, public Filter, public Scorer {
+class UserPlugin final : public Plugin, public FilterPlugin, public ScorePlugin {
  public:
   UserPlugin(const Cluster& cluster, std::unique_ptr<v1::Plugin> plugin)
       : cluster_(cluster), plugin_(std::move(plugin)) {}
 
-  void Narrow(const PodClass& pod, Sieve& sieve) override {
-    for (const NodeId node : sieve.nodes()) {
+  void Filter(const PodClass& pod, FeasibleNodes& feasible) override {
+    for (const NodeId node : feasible.nodes()) {
       const std::optional<std::string> reason = plugin_->Filter(ClassView(cluster_, pod), ColumnView(cluster_, node));
-      if (reason) sieve.Drop(node, {*reason, Cure::kEither});
+      if (reason) feasible.Reject(node, {*reason, ResolvableBy::kPodRemovalOrAddition});
     }
   }
-  Spillover SpilloverOf(const PodClass& /*pod*/) override { return Spillover::kOwnNode; }
+  PlacementScope PlacementScopeOf(const PodClass& /*pod*/) override { return PlacementScope::kOwnNode; }
   // Nothing says that its rule gets easier as pods leave.
-  bool NeedsNeighbours(const PodClass& /*pod*/) override { return true; }
+  bool RequiresOtherPods(const PodClass& /*pod*/) override { return true; }
 
-  void Score(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet) override {
+  void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) override {
     for (const NodeId node : nodes) {
-      sheet.Add(node, std::clamp(plugin_->Score(ClassView(cluster_, pod), ColumnView(cluster_, node)), 0, kMaxScore));
+      scores.Add(node, std::clamp(plugin_->Score(ClassView(cluster_, pod), ColumnView(cluster_, node)), 0, kMaxScore));
     }
   }
 
@@ -76,7 +76,7 @@ class UserPlugin final : public Plugin, public Filter, public Scorer {
 
 }  // namespace
 
-PluginType UserPluginType(const std::string& name, v1::PluginFactory make) {
+PluginRegistration UserPluginRegistration(const std::string& name, v1::PluginFactory make) {
   return {.name = name, .make = [name, make = std::move(make)](const PluginContext& context) {
             context.args.Accept();
             std::unique_ptr<v1::Plugin> plugin = make(JsonWriter().Value(context.args).Take());

@@ -7,6 +7,6 @@
 namespace stowage {
 
 // Lets a plugin of the public API, which judges one node at a time, take its place in a registry.
-PluginType UserPluginType(const std::string& name, v1::PluginFactory make);
+PluginRegistration UserPluginRegistration(const std::string& name, v1::PluginFactory make);
 
 }  // namespace stowage

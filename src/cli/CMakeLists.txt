@@ -1,6 +1,9 @@
 find_package(CLI11 2 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
-add_executable(stowage ${sources})
-target_link_libraries(stowage PRIVATE stowage_report stowage_live CLI11::CLI11)
-set_source_files_properties(parser.cc PROPERTIES COMPILE_DEFINITIONS STOWAGE_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
+stowage_library(cli PUBLIC stowage_report stowage_live PRIVATE CLI11::CLI11)
+# CLI11 is slow to compile, and runs once.
+set_source_files_properties(parser.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0
+                                                 COMPILE_DEFINITIONS STOWAGE_VERSION="${PROJECT_VERSION}")
+
+add_executable(stowage main.cc)
+target_link_libraries(stowage PRIVATE stowage_cli)

@@ -42,7 +42,7 @@ class CapacityCommand final : public Command {
     if (loaded.workloads.size() > 1) findings.sets = MeasureSets(loaded.workloads);
     PrintWarnings(loaded.engine->TakeWarnings());
     if (most_idle_) {
-      CoreSurvey survey(cluster);
+      CpuTopologyReader survey(cluster);
       findings.most_idle = FindMostIdle(survey, IdleCandidates(cluster, findings), loaded.sharing);
       PrintWarnings(survey.TakeWarnings());
     }

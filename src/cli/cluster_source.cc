@@ -11,9 +11,10 @@ std::vector<Flag> ClusterSource::Flags() {
 }
 
 Result<> ClusterSource::ReadInto(SnapshotBuilder& builder) const {
-  Result<Access> access = FindAccess(*this);
-  if (!access) return Fail("{}{}", access.error().message, kubeconfig.empty() ? "; or read files with -f" : "");
-  ApiServer server(std::move(*access));
+  Result<RestConfig> rest_config = LoadRestConfig(*this);
+  if (!rest_config)
+    return Fail("{}{}", rest_config.error().message, kubeconfig.empty() ? "; or read files with -f" : "");
+  ApiServer server(std::move(*rest_config));
   const auto add = [&](Field object, const KindInfo& kind) {
     return builder.AddDocument(object, {kind.api_version, kind.kind});
   };

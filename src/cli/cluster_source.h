@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "formats/snapshot_builder.h"
+#include "controllers/snapshot_builder.h"
 #include "kube/kubeconfig.h"
 
 namespace stowage {

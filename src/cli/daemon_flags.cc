@@ -83,10 +83,10 @@ Result<> DaemonFlags::ReadServing(DaemonOptions& options) const {
   options.serving.port = static_cast<int>(port);
   for (const std::string_view path : Split(open_paths, ",")) options.open_paths.emplace_back(Trim(path));
   if (!authentication_kubeconfig.empty()) {
-    STOWAGE_ASSIGN(options.authentication, FindAccess({authentication_kubeconfig}));
+    STOWAGE_ASSIGN(options.authentication, LoadRestConfig({authentication_kubeconfig}));
   }
   if (!authorization_kubeconfig.empty()) {
-    STOWAGE_ASSIGN(options.authorization, FindAccess({authorization_kubeconfig}));
+    STOWAGE_ASSIGN(options.authorization, LoadRestConfig({authorization_kubeconfig}));
   }
   return {};
 }
@@ -99,8 +99,8 @@ Result<DaemonOptions> DaemonFlags::Options() const {
   STOWAGE_TRY(Override(options.config.leader_election));
   STOWAGE_TRY(ReadServing(options));
   options.engine.scheduling.strict_budgets = strict_budgets;
-  STOWAGE_ASSIGN(options.access, FindAccess({options.config.client.kubeconfig, cluster.context}));
-  options.access.compresses = false;  // A scheduler is near its API server, whose CPU is scarcer than the network.
+  STOWAGE_ASSIGN(options.rest_config, LoadRestConfig({options.config.client.kubeconfig, cluster.context}));
+  options.rest_config.compresses = false;  // A scheduler is near its API server, whose CPU is scarcer than the network.
   return options;
 }
 

@@ -33,29 +33,30 @@ class DeployCommand final : public Command {
     if (inputs_.files.empty()) return Fail("name what to deploy with --workload FILE");
     STOWAGE_ASSIGN(WorkloadInputs::Loaded loaded, inputs_.Load());
     if (loaded.workloads.size() > 1) {
-      return Fail("--workload names both {} and {}; deploy one at a time", loaded.workloads[0].blueprint().Title(),
-                  loaded.workloads[1].blueprint().Title());
+      return Fail("--workload names both {} and {}; deploy one at a time",
+                  loaded.workloads[0].workload_template().Title(), loaded.workloads[1].workload_template().Title());
     }
     Replicas& workload = loaded.workloads[0];
     const DeployGoal goal{
         IdAt<DeployStrategy>(std::ranges::find(kDeployStrategyNames, strategy_) - kDeployStrategyNames.begin()),
-        replicas_.value_or(workload.blueprint().workload.replicas), limit_.value_or(0)};
+        replicas_.value_or(workload.workload_template().workload.replicas), limit_.value_or(0)};
     if (!replicas_ && goal.replicas == 0)
-      return Fail("{} has no replica to add; say how many with --replicas", workload.blueprint().Title());
+      return Fail("{} has no replica to add; say how many with --replicas", workload.workload_template().Title());
     if (goal.limit > 0 && goal.strategy != DeployStrategy::kEven && !goal.IsPerNode()) {
       PrintWarnings({fmt::format("--limit has no effect on the {} strategy", strategy_)});
     }
     const Cluster& cluster = loaded.engine->cluster();
-    const std::optional before = report_.wanted() ? std::optional(Fullness(cluster)) : std::nullopt;
+    const std::optional before = report_.wanted() ? std::optional(UtilizationBaseline(cluster)) : std::nullopt;
     STOWAGE_ASSIGN(const DeployPlan plan, PlanDeploy(workload, goal));
     PrintWarnings(loaded.engine->TakeWarnings());
     // First, so that no pod goes down a pipe from a command that then fails.
-    if (before) STOWAGE_TRY(report_.Write(DeployPage(cluster, *before, workload.blueprint(), plan), inputs_.common));
+    if (before)
+      STOWAGE_TRY(report_.Write(DeployPage(cluster, *before, workload.workload_template(), plan), inputs_.common));
 
     Output out = inputs_.common.OpenOutput();
     // In a pipe to kubectl, nobody would see it on standard output.
     if (plan.refusal && out.format() == Format::kYaml) PrintError(plan.refusal->message);
-    STOWAGE_TRY(ReportDeploy(cluster, workload.blueprint(), plan, out));
+    STOWAGE_TRY(ReportDeploy(cluster, workload.workload_template(), plan, out));
     STOWAGE_TRY(out.Finish());
     return plan.refusal ? ExitStatus::kConditionMet : ExitStatus::kAnswered;
   }

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "cli/terminal.h"
-#include "formats/input_files.h"
+#include "syntax/input_files.h"
 
 namespace stowage {
 namespace {

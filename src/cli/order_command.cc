@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "cli/inputs.h"
-#include "rebalance/policy_fields.h"
+#include "rebalance/policy/policy_fields.h"
 #include "report/order_report.h"
 
 namespace stowage {

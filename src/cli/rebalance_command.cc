@@ -46,7 +46,7 @@ class RebalanceCommand final : public Command {
     STOWAGE_ASSIGN(options.now, inputs_.Now());
     STOWAGE_ASSIGN(Snapshot snapshot, inputs_.ReadSnapshot());
     STOWAGE_ASSIGN(options.prometheus,
-                   QueryPrometheus(policy.metrics, [&] { return FindAccess(inputs_.cluster); }, {}));
+                   QueryPrometheus(policy.metrics, [&] { return LoadRestConfig(inputs_.cluster); }, {}));
     STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config));
     STOWAGE_ASSIGN(const Plan plan, PlanRebalance(engine->scheduler(), policy, options));
     PrintWarnings(engine->TakeWarnings());
@@ -64,9 +64,9 @@ class RebalanceCommand final : public Command {
     const StopSignals signals;
     DaemonOptions setup{.config = config, .fails_fast = true};
     setup.config.leader_election.enabled = false;
-    STOWAGE_ASSIGN(setup.access, FindAccess(inputs_.cluster));
+    STOWAGE_ASSIGN(setup.rest_config, LoadRestConfig(inputs_.cluster));
     STOWAGE_ASSIGN(options.now, inputs_.Now());
-    options.access = setup.access;
+    options.rest_config = setup.rest_config;
     bool planned = false;
     options.on_plan = [&](Scheduler& scheduler, const Plan& plan) -> Result<> {
       STOWAGE_TRY(WriteReport(scheduler, plan));
@@ -76,7 +76,7 @@ class RebalanceCommand final : public Command {
       return {};
     };
     STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(std::move(setup)));
-    auto owned = std::make_unique<RebalancingTask>(daemon->workspace(), std::move(policy), std::move(options));
+    auto owned = std::make_unique<RebalancingTask>(daemon->context(), std::move(policy), std::move(options));
     const RebalancingTask& task = *owned;
     daemon->Add(std::move(owned));
     STOWAGE_TRY(daemon->Run(signals.token()));

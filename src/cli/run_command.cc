@@ -38,10 +38,10 @@ class RunCommand final : public Command {
     STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(options));
 
     // It comes first, so that it can steer a replacement before the scheduler sees it.
-    auto rebalancer = std::make_unique<RebalancingTask>(daemon->workspace(), std::move(policy), std::move(rebalancing));
+    auto rebalancer = std::make_unique<RebalancingTask>(daemon->context(), std::move(policy), std::move(rebalancing));
     const RebalancingTask& task = *rebalancer;
     if (rebalances) daemon->Add(std::move(rebalancer));
-    if (!rebalance_only_) daemon->Add(std::make_unique<SchedulingTask>(daemon->workspace(), options.config));
+    if (!rebalance_only_) daemon->Add(std::make_unique<SchedulingTask>(daemon->context(), options.config));
     STOWAGE_TRY(daemon->Run(signals.token()));
     if (rebalance_only_ && task.IsFinished() && task.result().error) return Fail(*task.result().error);
     return ExitStatus::kAnswered;
@@ -52,7 +52,7 @@ class RunCommand final : public Command {
     STOWAGE_ASSIGN(RebalancingOptions options, rebalancing_.Options(daemon.config, !rebalance_only_));
     STOWAGE_ASSIGN(options.interval,
                    DurationFlag("--descheduling-interval", interval_, std::chrono::minutes(rebalance_only_ ? 0 : 5)));
-    options.access = daemon.access;
+    options.rest_config = daemon.rest_config;
     return options;
   }
 

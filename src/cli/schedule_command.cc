@@ -1,8 +1,8 @@
 #include "cli/inputs.h"
 #include "cli/report_file.h"
 #include "cli/terminal.h"
+#include "controllers/what_if.h"
 #include "report/schedule_report.h"
-#include "schedule/what_if.h"
 
 namespace stowage {
 namespace {
@@ -39,7 +39,8 @@ class ScheduleCommand final : public Command {
     STOWAGE_ASSIGN(Snapshot snapshot, FinishSnapshot(std::move(builder)));
     STOWAGE_ASSIGN(outcome.unmanaged, ApplyWhatIf(what_if_, snapshot));
     STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config, strict_budgets_));
-    const std::optional before = report_.wanted() ? std::optional(Fullness(engine->cluster())) : std::nullopt;
+    const std::optional before =
+        report_.wanted() ? std::optional(UtilizationBaseline(engine->cluster())) : std::nullopt;
     outcome.batch = SchedulePending(engine->scheduler());
     if (explain_) outcome.explanations = ExplainEachClass(engine->scheduler(), outcome.batch.unschedulable);
     outcome.decide_seconds = deciding.Elapsed();

@@ -17,8 +17,8 @@ class SnapshotCommand final : public Command {
   }
 
   Result<ExitStatus> Run() override {
-    STOWAGE_ASSIGN(Access access, FindAccess(cluster_));
-    ApiServer server(std::move(access));
+    STOWAGE_ASSIGN(RestConfig rest_config, LoadRestConfig(cluster_));
+    ApiServer server(std::move(rest_config));
     Output out = StandardOutput(output_ == "yaml" ? Format::kYaml : Format::kJson);
     STOWAGE_ASSIGN(const std::vector<std::string> warnings, WriteSnapshot(server, out.json()));
     PrintWarnings(warnings);

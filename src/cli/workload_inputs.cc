@@ -4,25 +4,25 @@
 
 #include "base/text.h"
 #include "cli/terminal.h"
-#include "formats/input_files.h"
+#include "syntax/input_files.h"
 
 namespace stowage {
 namespace {
 
 // As with -f, a later workload replaces an earlier one of its kind and name.
-Result<std::vector<Blueprint>> ReadWorkloads(const std::vector<std::string>& paths, SnapshotBuilder& cluster) {
-  std::vector<Blueprint> all;
+Result<std::vector<WorkloadTemplate>> ReadWorkloads(const std::vector<std::string>& paths, SnapshotBuilder& cluster) {
+  std::vector<WorkloadTemplate> all;
   std::vector<std::string> warnings;
   for (const std::string& path : paths) {
     STOWAGE_ASSIGN(const std::vector<std::string> files, ListInputFiles(path));
     size_t found = 0;
     for (const std::string& file : files) {
       STOWAGE_ASSIGN(std::unique_ptr<ByteSource> bytes, OpenFile(file));
-      STOWAGE_ASSIGN(std::vector<Blueprint> read,
-                     ReadBlueprints(std::move(bytes), file == "-" ? "standard input" : file, cluster, warnings));
+      STOWAGE_ASSIGN(std::vector<WorkloadTemplate> read,
+                     ReadWorkloadTemplates(std::move(bytes), file == "-" ? "standard input" : file, cluster, warnings));
       found += read.size();
-      for (Blueprint& each : read) {
-        std::erase_if(all, [&](const Blueprint& earlier) { return earlier.Title() == each.Title(); });
+      for (WorkloadTemplate& each : read) {
+        std::erase_if(all, [&](const WorkloadTemplate& earlier) { return earlier.Title() == each.Title(); });
         all.push_back(std::move(each));
       }
     }
@@ -48,16 +48,16 @@ Result<WorkloadInputs::Loaded> WorkloadInputs::Load() {
   }
   STOWAGE_ASSIGN(const SchedulerConfig config, common.config.Read());
   STOWAGE_ASSIGN(SnapshotBuilder builder, common.Decode());
-  STOWAGE_ASSIGN(std::vector<Blueprint> blueprints, ReadWorkloads(files, builder));
+  STOWAGE_ASSIGN(std::vector<WorkloadTemplate> templates, ReadWorkloads(files, builder));
   STOWAGE_ASSIGN(Snapshot snapshot, FinishSnapshot(std::move(builder)));
-  for (Blueprint& blueprint : blueprints) STOWAGE_TRY(AdmitBlueprint(blueprint, snapshot));
+  for (WorkloadTemplate& workload_template : templates) STOWAGE_TRY(AdmitWorkloadTemplate(workload_template, snapshot));
 
   Loaded loaded;
   STOWAGE_ASSIGN(loaded.engine, common.MakeEngine(std::move(snapshot), config));
   STOWAGE_ASSIGN(loaded.sharing, pinning.ApplyTo(*loaded.engine));
-  for (Blueprint& blueprint : blueprints) {
-    STOWAGE_TRY(pinning.ApplyTo(blueprint, *loaded.engine));
-    STOWAGE_ASSIGN(Replicas replicas, Replicas::Of(std::move(blueprint), loaded.engine->scheduler()));
+  for (WorkloadTemplate& workload_template : templates) {
+    STOWAGE_TRY(pinning.ApplyTo(workload_template, *loaded.engine));
+    STOWAGE_ASSIGN(Replicas replicas, Replicas::Of(std::move(workload_template), loaded.engine->scheduler()));
     loaded.workloads.push_back(std::move(replicas));
   }
   return loaded;

@@ -2,14 +2,14 @@
 
 namespace stowage {
 
-void ClaimLedger::Add(const PodClass& pod, NodeId node, const Grant* grant, int32_t delta) {
+void ClaimLedger::Add(const PodClass& pod, NodeId node, const Allocation* allocation, int32_t delta) {
   for (const std::string& name : pod.spec->claims) {
     const auto entry = users_.try_emplace(ObjectKey(pod.ns, name)).first;
     entry->second += delta;
     if (entry->second == 0) users_.erase(entry);
   }
-  if (!grant) return;
-  for (const VolumePromise& given : grant->volumes) {
+  if (!allocation) return;
+  for (const AssumedVolume& given : allocation->volumes) {
     const auto [entry, is_new] = promises_.try_emplace(given.claim_key, Promise{given.volume_name, node});
     if (is_new && !given.volume_name.empty()) promised_volumes_.insert(given.volume_name);
     entry->second.holders += delta;

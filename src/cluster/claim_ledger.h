@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/flat_map.h"
-#include "cluster/grant.h"
+#include "cluster/allocation.h"
 #include "cluster/pod_class.h"
 
 namespace stowage {
@@ -22,7 +22,7 @@ class ClaimLedger {
   bool IsPromised(std::string_view volume_name) const { return promised_volumes_.contains(volume_name); }
 
   // `delta` is 1 or -1, and each undoes the other.
-  void Add(const PodClass& pod, NodeId node, const Grant* grant, int32_t delta);
+  void Add(const PodClass& pod, NodeId node, const Allocation* allocation, int32_t delta);
 
  private:
   FlatMap<std::string, int32_t> users_;

@@ -21,7 +21,7 @@ struct ClassKey {
     return {c.spec, c.ns, c.labels, c.annotations, c.controller_kind, c.controller_name, c.terminating};
   }
   static ClassKey Of(const Pod& pod) {
-    const Owner* owner = pod.meta.Controller();
+    const OwnerReference* owner = pod.meta.Controller();
     return {pod.spec,
             pod.meta.ns,
             pod.meta.labels,
@@ -67,7 +67,7 @@ PodClass& ClassTable::For(const Pod& pod) {
                         .controller_kind = std::string(key.controller_kind),
                         .controller_name = std::string(key.controller_name),
                         .terminating = key.terminating,
-                        .demand = resources_.DemandOf(*pod.spec),
+                        .resources = resources_.ResourcesOf(*pod.spec),
                         .priority = pod.Priority()};
 }
 

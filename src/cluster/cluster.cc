@@ -6,35 +6,35 @@
 
 namespace stowage {
 
-Cluster::Cluster(Snapshot snapshot, Tuning tuning)
-    : tuning_(tuning),
-      catalog_(std::move(snapshot.catalog)),
+Cluster::Cluster(Snapshot snapshot, FastPaths fast_paths)
+    : fast_paths_(fast_paths),
+      objects_(std::move(snapshot.objects)),
       nodes_(std::move(snapshot.nodes)),
       resources_(nodes_),
       classes_(resources_),
       pods_(std::move(snapshot.pods)),
       states_(pods_.size()),
       pods_on_(nodes_.capacity()) {
-  for (const auto& [key, budget] : catalog_.All<DisruptionBudget>()) budgets_.Set(budget);
+  for (const auto& [key, budget] : objects_.All<PodDisruptionBudget>()) budgets_.Set(budget);
   for (size_t i = 0; i < pods_.size(); ++i) Enter(IdAt<PodId>(i));
 }
 
 Cluster::~Cluster() = default;
 
 PodCounts& Cluster::counts() const {
-  if (!counts_) counts_ = std::make_unique<PodCounts>(nodes_, classes_, catalog_);
+  if (!counts_) counts_ = std::make_unique<PodCounts>(nodes_, classes_, objects_);
   return *counts_;
 }
 
-void Cluster::VoidCounts() {
+void Cluster::InvalidateCounts() {
   counts_.reset();
   ++counts_epoch_;
 }
 
 const std::string* Cluster::AnnotationOf(PodId id, std::string_view key) const {
-  if (const GrantPtr& grant = GrantOf(id)) {
-    const auto granted = std::ranges::find(grant->annotations, key, &Label::key);
-    if (granted != grant->annotations.end()) return &granted->value;
+  if (const AllocationPtr& allocation = AllocationOf(id)) {
+    const auto allocated = std::ranges::find(allocation->annotations, key, &Label::key);
+    if (allocated != allocation->annotations.end()) return &allocated->value;
   }
   return pod(id).meta.annotations.Find(key);
 }
@@ -68,27 +68,27 @@ void Cluster::Apply(Object object) {
   } else if (auto* node = std::get_if<Node>(&object)) {
     SetNode(std::move(*node));
   } else {
-    if (const auto* budget = std::get_if<DisruptionBudget>(&object)) budgets_.Set(*budget);
+    if (const auto* budget = std::get_if<PodDisruptionBudget>(&object)) budgets_.Set(*budget);
     NoteCatalogChange(object);
-    catalog_.Set(std::move(object));
+    objects_.Set(std::move(object));
   }
 }
 
 void Cluster::Erase(const Object& object) {
-  const Meta& meta = MetaOf(object);
+  const ObjectMeta& meta = MetaOf(object);
   if (std::holds_alternative<Pod>(object)) {
     if (const std::optional<PodId> id = FindPod(meta.Key())) RemovePod(*id);
   } else if (std::holds_alternative<Node>(object)) {
     if (const std::optional<NodeId> id = nodes_.Find(meta.name)) RemoveNode(*id);
   } else {
-    if (std::holds_alternative<DisruptionBudget>(object)) budgets_.Erase(meta.Key());
+    if (std::holds_alternative<PodDisruptionBudget>(object)) budgets_.Erase(meta.Key());
     NoteCatalogChange(object);
-    catalog_.Erase(object);
+    objects_.Erase(object);
   }
 }
 
 void Cluster::NoteCatalogChange(const Object& object) {
-  if (std::holds_alternative<Namespace>(object)) VoidCounts();  // Selectors read its labels.
+  if (std::holds_alternative<Namespace>(object)) InvalidateCounts();  // Selectors read its labels.
   if (std::holds_alternative<NodeDevices>(object) || std::holds_alternative<NodeTopology>(object) ||
       std::holds_alternative<CsiNode>(object)) {
     if (const std::optional<NodeId> node = nodes_.Find(MetaOf(object).name)) changes_.Record(*node);
@@ -98,23 +98,23 @@ void Cluster::NoteCatalogChange(const Object& object) {
 NodeId Cluster::SetNode(Node node) {
   const uint64_t epoch = nodes_.epoch();
   const NodeId id = nodes_.Set(std::move(node));
-  if (nodes_.epoch() != epoch) VoidCounts();
+  if (nodes_.epoch() != epoch) InvalidateCounts();
   resources_.OnNodeSet(id);
   pods_on_.resize(nodes_.capacity());
   changes_.Record(id);
-  if (const auto waiting = strays_.find(nodes_.NameOf(id)); waiting != strays_.end()) {
+  if (const auto waiting = pods_on_missing_nodes_.find(nodes_.NameOf(id)); waiting != pods_on_missing_nodes_.end()) {
     for (const PodId stray : waiting->second) Place(stray, id);
-    strays_.erase(waiting);
+    pods_on_missing_nodes_.erase(waiting);
   }
   return id;
 }
 
 void Cluster::RemoveNode(NodeId node) {
-  VoidCounts();
+  InvalidateCounts();
   while (!pods_on_[node].empty()) {
     const PodId id = pods_on_[node].back();
     Unplace(id);
-    if (pod(id).node_name == nodes_.NameOf(node)) strays_[pod(id).node_name].insert(id);
+    if (pod(id).node_name == nodes_.NameOf(node)) pods_on_missing_nodes_[pod(id).node_name].insert(id);
   }
   for (const PodId nominee : std::vector(nominees_)) {
     if (NominationOf(nominee) == node) Nominate(nominee, std::nullopt);
@@ -148,9 +148,9 @@ PodId Cluster::SetPod(Pod pod) {
   }
   Leave(*id);
   stored = std::move(pod);
-  Enter(*id, stays ? old.grant : nullptr);
+  Enter(*id, stays ? old.allocation : nullptr);
   if (IsPending(*id) && old.nomination && !NominationOf(*id)) Nominate(*id, old.nomination);
-  if (IsPending(*id) && stays) Place(*id, *old.node, old.grant);
+  if (IsPending(*id) && stays) Place(*id, *old.node, old.allocation);
   return *id;
 }
 
@@ -175,7 +175,7 @@ void Cluster::RemovePod(PodId id) {
   free_ids_.push_back(id);
 }
 
-void Cluster::Enter(PodId id, GrantPtr grant) {
+void Cluster::Enter(PodId id, AllocationPtr allocation) {
   const Pod& entering = pod(id);
   states_[id].pod_class = &classes_.For(entering);
   classes_.Join(*states_[id].pod_class);
@@ -183,26 +183,26 @@ void Cluster::Enter(PodId id, GrantPtr grant) {
   if (entering.node_name.empty()) {
     if (!entering.status.nominated_node.empty()) Nominate(id, nodes_.Find(entering.status.nominated_node));
   } else if (const std::optional<NodeId> node = nodes_.Find(entering.node_name)) {
-    Place(id, *node, std::move(grant));
+    Place(id, *node, std::move(allocation));
   } else {
-    strays_[entering.node_name].insert(id);
+    pods_on_missing_nodes_[entering.node_name].insert(id);
   }
 }
 
 void Cluster::Leave(PodId id) {
   if (NodeOf(id)) Unplace(id);
   Nominate(id, std::nullopt);
-  if (const auto waiting = strays_.find(pod(id).node_name); waiting != strays_.end()) {
+  if (const auto waiting = pods_on_missing_nodes_.find(pod(id).node_name); waiting != pods_on_missing_nodes_.end()) {
     waiting->second.erase(id);
-    if (waiting->second.empty()) strays_.erase(waiting);
+    if (waiting->second.empty()) pods_on_missing_nodes_.erase(waiting);
   }
   classes_.Leave(*std::exchange(states_[id].pod_class, nullptr));
 }
 
 void Cluster::Count(const PodState& state, int32_t delta) {
   const PodClass& pod_class = *state.pod_class;
-  resources_.Add(*state.node, pod_class.demand, delta);
-  claims_.Add(pod_class, *state.node, state.grant.get(), delta);
+  resources_.Add(*state.node, pod_class.resources, delta);
+  claims_.Add(pod_class, *state.node, state.allocation.get(), delta);
   if (counts_) counts_->Add(pod_class, *state.node, delta);
   const auto peers = priorities_.try_emplace(pod_class.priority).first;
   peers->second += delta;
@@ -210,10 +210,10 @@ void Cluster::Count(const PodState& state, int32_t delta) {
   changes_.Record(*state.node);
 }
 
-void Cluster::Place(PodId id, NodeId node, GrantPtr grant) {
+void Cluster::Place(PodId id, NodeId node, AllocationPtr allocation) {
   PodState& state = states_[id];
   state.node = node;
-  state.grant = std::move(grant);
+  state.allocation = std::move(allocation);
   Count(state, 1);
   state.position_on_node = static_cast<uint32_t>(pods_on_[node].size());
   pods_on_[node].push_back(id);
@@ -233,7 +233,7 @@ void Cluster::Unplace(PodId id) {
   classmates[state.position_in_class] = classmates.back();
   classmates.pop_back();
   state.node.reset();
-  state.grant.reset();
+  state.allocation.reset();
 }
 
 void Cluster::Nominate(PodId id, std::optional<NodeId> node) {
@@ -242,10 +242,10 @@ void Cluster::Nominate(PodId id, std::optional<NodeId> node) {
   if (!node && was_nominee) std::erase(nominees_, id);
 }
 
-void Cluster::Tidy() {
+void Cluster::CollectGarbage() {
   constexpr size_t kSpareQueries = 4096;  // Beyond these, most belong to workloads that have gone.
   const bool swept = classes_.Sweep();
-  if (swept || (counts_ && counts_->queries() > kSpareQueries + 4 * classes_.all().size())) VoidCounts();
+  if (swept || (counts_ && counts_->queries() > kSpareQueries + 4 * classes_.all().size())) InvalidateCounts();
 }
 
 }  // namespace stowage

@@ -7,14 +7,14 @@
 #include <span>
 #include <vector>
 
-#include "cluster/budgets.h"
+#include "cluster/allocation.h"
 #include "cluster/change_log.h"
 #include "cluster/claim_ledger.h"
 #include "cluster/class_table.h"
-#include "cluster/grant.h"
+#include "cluster/disruption_budgets.h"
+#include "cluster/fast_paths.h"
 #include "cluster/node_table.h"
 #include "cluster/resource_columns.h"
-#include "cluster/tuning.h"
 #include "model/snapshot.h"
 
 namespace stowage {
@@ -29,16 +29,16 @@ class Trial;
 class Cluster {
  public:
   // A pod's id is its position in the snapshot.
-  explicit Cluster(Snapshot snapshot = {}, Tuning tuning = {});
+  explicit Cluster(Snapshot snapshot = {}, FastPaths fast_paths = {});
   Cluster(const Cluster&) = delete;
   ~Cluster();
 
-  const Tuning& tuning() const { return tuning_; }
-  const Catalog& catalog() const { return catalog_; }
+  const FastPaths& fast_paths() const { return fast_paths_; }
+  const ObjectStore& objects() const { return objects_; }
   const NodeTable& nodes() const { return nodes_; }
   const ResourceColumns& resources() const { return resources_; }
   const ClassTable& classes() const { return classes_; }
-  const Budgets& budgets() const { return budgets_; }
+  const DisruptionBudgets& budgets() const { return budgets_; }
   const ClaimLedger& claims() const { return claims_; }
   // Records a node when its pods, its Node or its Device, NodeResourceTopology or CSINode change.
   const ChangeLog& changes() const { return changes_; }
@@ -49,7 +49,7 @@ class Cluster {
   const Pod& pod(PodId id) const { return pods_[Index(id)]; }
   const PodClass& ClassOf(PodId id) const { return *states_[id].pod_class; }
   std::optional<NodeId> NodeOf(PodId id) const { return states_[id].node; }
-  const GrantPtr& GrantOf(PodId id) const { return states_[id].grant; }
+  const AllocationPtr& AllocationOf(PodId id) const { return states_[id].allocation; }
   // An annotation as it will stand once the pod is bound: its grant's, else its own. Null if it has none.
   const std::string* AnnotationOf(PodId id, std::string_view key) const;
   // Unbound, unplaced and unfinished.
@@ -63,7 +63,7 @@ class Cluster {
   bool HoldsPriorityBelow(int32_t priority) const {
     return !priorities_.empty() && priorities_.begin()->first < priority;
   }
-  // The class that a pod would have. It lasts until the next Tidy.
+  // The class that a pod would have. It lasts until the next CollectGarbage.
   const PodClass& ClassFor(const Pod& pod) { return classes_.For(pod); }
 
   // A nominee has room held on its node against pods of its own priority or lower, and tries that node first.
@@ -83,13 +83,13 @@ class Cluster {
   void RemovePod(PodId id);
 
   // To make changes that can be taken back, use a Trial.
-  void Place(PodId id, NodeId node, GrantPtr grant = nullptr);
+  void Place(PodId id, NodeId node, AllocationPtr allocation = nullptr);
   void Unplace(PodId id);
   void Nominate(PodId id, std::optional<NodeId> node);
   void ChargeBudget(BudgetId budget, int32_t disruptions) { budgets_.Charge(budget, disruptions); }
 
   // Frees what departed pods left behind. Call it between decisions: it voids references to classes with no pods.
-  void Tidy();
+  void CollectGarbage();
 
  private:
   friend class Trial;
@@ -100,24 +100,24 @@ class Cluster {
     std::optional<NodeId> nomination;
     uint32_t position_on_node = 0;
     uint32_t position_in_class = 0;
-    GrantPtr grant;
+    AllocationPtr allocation;
     bool listed = true;
   };
 
   FlatMap<std::string, PodId>& PodIds() const;
   // Gives a pod its class and the place that its nodeName says, and takes them away.
-  void Enter(PodId id, GrantPtr grant = nullptr);
+  void Enter(PodId id, AllocationPtr allocation = nullptr);
   void Leave(PodId id);
   void Count(const PodState& state, int32_t delta);
   void NoteCatalogChange(const Object& object);
-  void VoidCounts();
+  void InvalidateCounts();
 
-  Tuning tuning_;
-  Catalog catalog_;
+  FastPaths fast_paths_;
+  ObjectStore objects_;
   NodeTable nodes_;
   ResourceColumns resources_;
   ClassTable classes_;
-  Budgets budgets_;
+  DisruptionBudgets budgets_;
   ClaimLedger claims_;
   ChangeLog changes_;
   mutable std::unique_ptr<PodCounts> counts_;
@@ -128,8 +128,8 @@ class Cluster {
   std::vector<PodId> free_ids_;
   mutable std::optional<FlatMap<std::string, PodId>> pod_ids_;
   IdVector<NodeId, std::vector<PodId>> pods_on_;
-  FlatMap<std::string, FlatSet<PodId>> strays_;  // Pods that wait for their node to appear, by its name.
-  std::map<int32_t, int32_t> priorities_;        // How many placed pods have each.
+  FlatMap<std::string, FlatSet<PodId>> pods_on_missing_nodes_;  // Pods that wait for their node to appear, by its name.
+  std::map<int32_t, int32_t> priorities_;                       // How many placed pods have each.
   std::vector<PodId> nominees_;
   Trial* open_trial_ = nullptr;
 };

@@ -41,7 +41,7 @@ const Topology& NodeTable::PerNode() const {
   return *per_node_;
 }
 
-void NodeTable::Narrow(const Requirement& requirement, NodeMask& nodes) const {
+void NodeTable::Restrict(const Requirement& requirement, NodeMask& nodes) const {
   using Operator = Requirement::Operator;
   const Topology& topology = TopologyOf(requirement.key);
   const bool negated = requirement.op == Operator::kNotIn || requirement.op == Operator::kDoesNotExist;
@@ -62,13 +62,13 @@ void NodeTable::Narrow(const Requirement& requirement, NodeMask& nodes) const {
 
 NodeMask NodeTable::Matching(const Selector& selector) const {
   NodeMask nodes = selector.selects_nothing ? None() : all_;
-  for (const Requirement& requirement : selector.requirements) Narrow(requirement, nodes);
+  for (const Requirement& requirement : selector.requirements) Restrict(requirement, nodes);
   return nodes;
 }
 
-NodeMask NodeTable::Matching(const NodeTerm& term) const {
+NodeMask NodeTable::Matching(const NodeSelectorTerm& term) const {
   NodeMask nodes = term.labels.empty() && term.names.empty() ? None() : all_;
-  for (const Requirement& requirement : term.labels) Narrow(requirement, nodes);
+  for (const Requirement& requirement : term.labels) Restrict(requirement, nodes);
   for (const Requirement& requirement : term.names) {
     NodeMask named = None();
     for (const std::string& name : requirement.values) {
@@ -79,13 +79,13 @@ NodeMask NodeTable::Matching(const NodeTerm& term) const {
   return nodes;
 }
 
-NodeMask NodeTable::Matching(const NodeTerms& terms) const {
+NodeMask NodeTable::Matching(const NodeSelectorTerms& terms) const {
   NodeMask nodes = None();
-  for (const NodeTerm& term : terms) nodes |= Matching(term);
+  for (const NodeSelectorTerm& term : terms) nodes |= Matching(term);
   return nodes;
 }
 
-NodeMask NodeTable::Allowed(const NodeRules& rules) const {
+NodeMask NodeTable::Allowed(const NodeConstraints& rules) const {
   NodeMask nodes = Matching(rules.selector);
   if (rules.required) nodes &= Matching(*rules.required);
   return nodes;

@@ -48,10 +48,10 @@ class NodeTable {
   // Each node as a domain of its own.
   const Topology& PerNode() const;
   NodeMask Matching(const Selector& selector) const;
-  NodeMask Matching(const NodeTerm& term) const;
-  NodeMask Matching(const NodeTerms& terms) const;
+  NodeMask Matching(const NodeSelectorTerm& term) const;
+  NodeMask Matching(const NodeSelectorTerms& terms) const;
   // The nodes that pass the selector and the required terms.
-  NodeMask Allowed(const NodeRules& rules) const;
+  NodeMask Allowed(const NodeConstraints& rules) const;
 
   const std::vector<TaintedNodes>& taints() const;
   // The nodes with a NoSchedule or NoExecute taint that `tolerations` do not cover.
@@ -62,7 +62,7 @@ class NodeTable {
   void Remove(NodeId node);
 
  private:
-  void Narrow(const Requirement& requirement, NodeMask& nodes) const;
+  void Restrict(const Requirement& requirement, NodeMask& nodes) const;
   void StartEpoch();
 
   IdVector<NodeId, Node> nodes_;

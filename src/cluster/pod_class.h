@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/demand.h"
+#include "cluster/pod_resources.h"
 #include "model/pod.h"
 
 namespace stowage {
@@ -26,7 +26,7 @@ struct PodClass {
   std::string controller_name;
   bool terminating = false;
 
-  Demand demand;
+  PodResources resources;
   int32_t priority = 0;
   std::vector<Placement> placed;
   size_t members = 0;

@@ -10,8 +10,8 @@ uint64_t PodQuery::hash() const {
   return hash;
 }
 
-PodCounts::PodCounts(const NodeTable& nodes, const ClassTable& classes, const Catalog& catalog)
-    : nodes_(nodes), classes_(classes), catalog_(catalog), feeds_(classes.all().size()) {
+PodCounts::PodCounts(const NodeTable& nodes, const ClassTable& classes, const ObjectStore& objects)
+    : nodes_(nodes), classes_(classes), objects_(objects), feeds_(classes.all().size()) {
   for (const PodClass& pod : classes.all()) {
     if (pod.placed.empty()) continue;
     for (DomainCounts* counts : Link(pod).counts) {
@@ -23,7 +23,7 @@ PodCounts::PodCounts(const NodeTable& nodes, const ClassTable& classes, const Ca
 bool PodCounts::Selects(const PodQuery& query, const PodClass& pod) const {
   return !(query.skips_terminating && pod.terminating) &&
          std::ranges::all_of(query.all_of,
-                             [&](const PodSelector& each) { return catalog_.Selects(each, pod.ns, pod.labels); });
+                             [&](const PodSelector& each) { return objects_.Selects(each, pod.ns, pod.labels); });
 }
 
 PodCounts::Tally& PodCounts::TallyFor(const PodQuery& query) {
@@ -59,10 +59,10 @@ const DomainCounts& PodCounts::Matching(const PodQuery& query, const Topology& t
   return counts;
 }
 
-PodCounts::HeldTerm& PodCounts::Hold(const AffinityTerm& term) {
-  std::unique_ptr<HeldTerm>& held = terms_[term];
+PodCounts::ExistingPodTerm& PodCounts::Hold(const AffinityTerm& term) {
+  std::unique_ptr<ExistingPodTerm>& held = terms_[term];
   if (held) return *held;
-  held = std::make_unique<HeldTerm>(HeldTerm{term, {nodes_.TopologyOf(term.topology_key), nullptr}});
+  held = std::make_unique<ExistingPodTerm>(ExistingPodTerm{term, {nodes_.TopologyOf(term.topology_key), nullptr}});
   term_index_.Add(term.pods.labels, held.get());
   return *held;
 }
@@ -88,10 +88,10 @@ PodCounts::Feed& PodCounts::Link(const PodClass& pod) {
   return feed;
 }
 
-std::vector<const PodCounts::HeldTerm*> PodCounts::TermsSelecting(const PodClass& pod) const {
-  std::vector<const HeldTerm*> selecting;
-  term_index_.ForEachCandidate(pod.labels, [&](const HeldTerm* held) {
-    if (catalog_.Selects(held->term.pods, pod.ns, pod.labels)) selecting.push_back(held);
+std::vector<const PodCounts::ExistingPodTerm*> PodCounts::TermsSelecting(const PodClass& pod) const {
+  std::vector<const ExistingPodTerm*> selecting;
+  term_index_.ForEachCandidate(pod.labels, [&](const ExistingPodTerm* held) {
+    if (objects_.Selects(held->term.pods, pod.ns, pod.labels)) selecting.push_back(held);
   });
   return selecting;
 }

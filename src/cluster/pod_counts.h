@@ -7,7 +7,7 @@
 #include "cluster/class_table.h"
 #include "cluster/domain_counts.h"
 #include "cluster/selector_index.h"
-#include "model/catalog.h"
+#include "model/object_store.h"
 
 namespace stowage {
 
@@ -24,7 +24,7 @@ struct PodQuery {
 // The cluster replaces the whole object when its topologies change: see Cluster::counts_epoch.
 class PodCounts {
  public:
-  struct HeldTerm {
+  struct ExistingPodTerm {
     AffinityTerm term;
     DomainCounts holders;
   };
@@ -33,15 +33,15 @@ class PodCounts {
     DomainCounts holders;
   };
 
-  PodCounts(const NodeTable& nodes, const ClassTable& classes, const Catalog& catalog);
+  PodCounts(const NodeTable& nodes, const ClassTable& classes, const ObjectStore& objects);
 
   // Pods on nodes outside `counted` are left out; null leaves out none.
   const DomainCounts& Matching(const PodQuery& query, const Topology& topology, const NodeMask* counted = nullptr);
   bool Selects(const PodQuery& query, const PodClass& pod) const;
 
-  // The affinity terms of placed pods that select `pod`. The answer holds until held_terms() grows.
-  std::vector<const HeldTerm*> TermsSelecting(const PodClass& pod) const;
-  size_t held_terms() const { return terms_.size(); }
+  // The affinity terms of placed pods that select `pod`. The answer holds until existing_pod_terms() grows.
+  std::vector<const ExistingPodTerm*> TermsSelecting(const PodClass& pod) const;
+  size_t existing_pod_terms() const { return terms_.size(); }
 
   // The holders of this port number, by protocol and address.
   std::span<HeldPort* const> HoldersOfPort(int32_t port) const;
@@ -65,21 +65,21 @@ class PodCounts {
 
   Tally& TallyFor(const PodQuery& query);
   Feed& Link(const PodClass& pod);
-  HeldTerm& Hold(const AffinityTerm& term);
+  ExistingPodTerm& Hold(const AffinityTerm& term);
   HeldPort& Hold(const HostPort& port);
   const NodeMask* Intern(const NodeMask* mask);
 
   const NodeTable& nodes_;
   const ClassTable& classes_;
-  const Catalog& catalog_;
+  const ObjectStore& objects_;
   IdVector<ClassId, Feed> feeds_;
 
   FlatMap<PodQuery, std::unique_ptr<Tally>> tallies_;
   SelectorIndex<Tally*> tally_index_;
   FlatMap<NodeMask, std::unique_ptr<const NodeMask>> masks_;
 
-  FlatMap<Shared<AffinityTerm>, std::unique_ptr<HeldTerm>> terms_;
-  SelectorIndex<const HeldTerm*> term_index_;
+  FlatMap<Shared<AffinityTerm>, std::unique_ptr<ExistingPodTerm>> terms_;
+  SelectorIndex<const ExistingPodTerm*> term_index_;
 
   std::deque<HeldPort> ports_;
   FlatMap<int32_t, std::vector<HeldPort*>> ports_by_number_;

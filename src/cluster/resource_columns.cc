@@ -35,7 +35,7 @@ void ResourceColumn::Resize(size_t capacity) {
   for (auto* view : {&capacity_, &reciprocal_, &requested_, &scored_}) view->resize(capacity);
   least_free_.resize(capacity / NodeMask::kWordBits);
   huge_.Grow(capacity);
-  sketch_.Resize(capacity);
+  utilization_.Resize(capacity);
 }
 
 void ResourceColumn::SetAllocatable(NodeId node, const NodeTable& nodes) {
@@ -45,11 +45,11 @@ void ResourceColumn::SetAllocatable(NodeId node, const NodeTable& nodes) {
   capacity_[Index(node)] = static_cast<double>(allocatable);
   reciprocal_[Index(node)] = allocatable == 0 ? 0 : 1 / static_cast<double>(allocatable);
   allocatable >= kHugeCapacity ? huge_.Add(node) : huge_.Remove(node);
-  sketch_.SetCapacity(node, capacity_);
+  utilization_.SetCapacity(node, capacity_);
   UpdateViews(node);
 }
 
-void ResourceColumn::Add(NodeId node, const Demand::Amount& amount, int sign) {
+void ResourceColumn::Add(NodeId node, const PodResources::Amount& amount, int sign) {
   Sums& sums = sums_[node];
   sums.requested += __int128_t{amount.requested} * sign;
   sums.scored += __int128_t{amount.scored_when_placed} * sign;
@@ -68,7 +68,7 @@ void ResourceColumn::UpdateViews(NodeId node) {
   if (!scorable_) return;
   const double requested = requested_[Index(node)] = static_cast<double>(Requested(node));
   const double scored = scored_[Index(node)] = static_cast<double>(Scored(node));
-  sketch_.SetUse(node, requested * reciprocal_[Index(node)], scored * reciprocal_[Index(node)]);
+  utilization_.SetUse(node, requested * reciprocal_[Index(node)], scored * reciprocal_[Index(node)]);
 }
 
 ResourceColumns::ResourceColumns(const NodeTable& nodes) : nodes_(nodes) {
@@ -90,19 +90,19 @@ ResourceId ResourceColumns::IdOf(std::string_view name) const {
   return id;
 }
 
-Demand ResourceColumns::DemandOf(const PodSpec& spec) const {
+PodResources ResourceColumns::ResourcesOf(const PodSpec& spec) const {
   // Most pods have one container and nothing else, and their requests need no adding up.
   const bool is_simple =
       spec.containers.size() == 1 && spec.init_containers.empty() && spec.overhead.empty() && spec.pod_requests.empty();
   const ResourceList summed = is_simple ? ResourceList() : PodRequests(spec);
   const ResourceList& requests = is_simple ? spec.containers[0].Holds() : summed;
-  Demand demand{.amounts = {{ResourceId::kPods, 1, 1, 1}, {ResourceId::kCpu}, {ResourceId::kMemory}}};
+  PodResources resources{.amounts = {{ResourceId::kPods, 1, 1, 1}, {ResourceId::kCpu}, {ResourceId::kMemory}}};
   for (const ResourceList::Entry& request : requests) {
     const int64_t amount = request.Amount();
     if (amount == 0) continue;
     const ResourceId resource = IdOf(request.name);
     if (resource == ResourceId::kPods) continue;
-    (resource <= ResourceId::kMemory ? demand.amounts[Index(resource)] : demand.amounts.emplace_back()) = {
+    (resource <= ResourceId::kMemory ? resources.amounts[Index(resource)] : resources.amounts.emplace_back()) = {
         resource, amount, amount, amount};
   }
   if (LeavesOutCpuOrMemory(spec) || !spec.pod_requests.empty()) {
@@ -111,23 +111,24 @@ Demand ResourceColumns::DemandOf(const PodSpec& spec) const {
     const ResourceList incoming = PodRequests(spec, {.container_defaults = &ScoringDefaults(), .pod_level = false});
     for (const ResourceId resource : {ResourceId::kCpu, ResourceId::kMemory}) {
       const std::string& name = (*this)[resource].name();
-      Demand::Amount& amount = demand.amounts[Index(resource)];
+      PodResources::Amount& amount = resources.amounts[Index(resource)];
       if (spec.pod_requests.empty() || !requests.Has(name)) amount.scored_when_placed = defaulted.Amount(name);
       amount.scored_when_incoming = incoming.Amount(name);
     }
   }
-  for (const Demand::Amount& amount : demand.amounts) {
-    demand.hash = MixHash(MixHash(demand.hash + Index(amount.resource), amount.requested), amount.scored_when_incoming);
+  for (const PodResources::Amount& amount : resources.amounts) {
+    resources.hash =
+        MixHash(MixHash(resources.hash + Index(amount.resource), amount.requested), amount.scored_when_incoming);
   }
-  return demand;
+  return resources;
 }
 
 void ResourceColumns::OnNodeSet(NodeId node) {
   for (const auto& column : columns_) column->SetAllocatable(node, nodes_);
 }
 
-void ResourceColumns::Add(NodeId node, const Demand& demand, int sign) {
-  for (const Demand::Amount& amount : demand.amounts) columns_[amount.resource]->Add(node, amount, sign);
+void ResourceColumns::Add(NodeId node, const PodResources& resources, int sign) {
+  for (const PodResources::Amount& amount : resources.amounts) columns_[amount.resource]->Add(node, amount, sign);
 }
 
 }  // namespace stowage

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "base/aligned_vector.h"
-#include "cluster/demand.h"
+#include "cluster/approximate_utilization.h"
 #include "cluster/node_table.h"
-#include "cluster/resource_sketch.h"
+#include "cluster/pod_resources.h"
 
 namespace stowage {
 
@@ -39,10 +39,10 @@ class ResourceColumn {
   const double* requested() const { return requested_.data(); }
   const double* scored() const { return scored_.data(); }
   const NodeMask& huge() const { return huge_; }
-  const ResourceSketch& sketch() const { return sketch_; }
+  const ApproximateUtilization& utilization() const { return utilization_; }
 
   void SetAllocatable(NodeId node, const NodeTable& nodes);
-  void Add(NodeId node, const Demand::Amount& amount, int sign);
+  void Add(NodeId node, const PodResources::Amount& amount, int sign);
 
  private:
   struct Sums {
@@ -66,7 +66,7 @@ class ResourceColumn {
   AlignedVector<double> requested_;
   AlignedVector<double> scored_;
   NodeMask huge_;
-  ResourceSketch sketch_;
+  ApproximateUtilization utilization_;
 };
 
 // A column for each resource that a pod requests or a plugin asks about. Ids and columns last as long as the cluster.
@@ -78,10 +78,10 @@ class ResourceColumns {
   // Makes the column if there is none yet.
   ResourceId IdOf(std::string_view name) const;
   size_t size() const { return columns_.size(); }
-  Demand DemandOf(const PodSpec& spec) const;
+  PodResources ResourcesOf(const PodSpec& spec) const;
 
   void OnNodeSet(NodeId node);
-  void Add(NodeId node, const Demand& demand, int sign);
+  void Add(NodeId node, const PodResources& resources, int sign);
 
  private:
   ResourceId AddColumn(std::string_view name) const;

@@ -5,18 +5,20 @@
 namespace stowage {
 
 Trial::~Trial() {
-  Undo();
+  Rollback();
   cluster_.open_trial_ = outer_;
 }
 
-void Trial::Place(PodId pod, NodeId node, GrantPtr grant) {
-  steps_.push_back({.kind = Step::Kind::kPlaced, .pod = pod});
-  cluster_.Place(pod, node, std::move(grant));
+void Trial::Place(PodId pod, NodeId node, AllocationPtr allocation) {
+  undo_log_.push_back({.kind = UndoRecord::Kind::kPlaced, .pod = pod});
+  cluster_.Place(pod, node, std::move(allocation));
 }
 
 void Trial::Unplace(PodId pod) {
-  steps_.push_back(
-      {.kind = Step::Kind::kUnplaced, .pod = pod, .node = cluster_.NodeOf(pod), .grant = cluster_.GrantOf(pod)});
+  undo_log_.push_back({.kind = UndoRecord::Kind::kUnplaced,
+                       .pod = pod,
+                       .node = cluster_.NodeOf(pod),
+                       .allocation = cluster_.AllocationOf(pod)});
   cluster_.Unplace(pod);
 }
 
@@ -28,46 +30,46 @@ void Trial::Evict(PodId pod) {
 }
 
 void Trial::ChargeBudget(BudgetId budget, int32_t disruptions) {
-  steps_.push_back({.kind = Step::Kind::kCharged, .budget = budget, .disruptions = disruptions});
+  undo_log_.push_back({.kind = UndoRecord::Kind::kCharged, .budget = budget, .disruptions = disruptions});
   cluster_.ChargeBudget(budget, disruptions);
 }
 
 void Trial::Nominate(PodId pod, std::optional<NodeId> node) {
-  steps_.push_back({.kind = Step::Kind::kNominated, .pod = pod, .node = cluster_.NominationOf(pod)});
+  undo_log_.push_back({.kind = UndoRecord::Kind::kNominated, .pod = pod, .node = cluster_.NominationOf(pod)});
   cluster_.Nominate(pod, node);
 }
 
 PodId Trial::AddPod(Pod pod) {
-  steps_.push_back({.kind = Step::Kind::kAddedPod, .pod = cluster_.AddUnlistedPod(std::move(pod))});
-  return steps_.back().pod;
+  undo_log_.push_back({.kind = UndoRecord::Kind::kAddedPod, .pod = cluster_.AddUnlistedPod(std::move(pod))});
+  return undo_log_.back().pod;
 }
 
 void Trial::AddObject(Object object) {
-  steps_.push_back({.kind = Step::Kind::kAddedObject, .object = std::make_unique<const Object>(object)});
+  undo_log_.push_back({.kind = UndoRecord::Kind::kAddedObject, .object = std::make_unique<const Object>(object)});
   cluster_.Apply(std::move(object));
 }
 
 NodeId Trial::AddNode(Node node) {
-  steps_.push_back({.kind = Step::Kind::kAddedNode, .node = cluster_.SetNode(std::move(node))});
-  return *steps_.back().node;
+  undo_log_.push_back({.kind = UndoRecord::Kind::kAddedNode, .node = cluster_.SetNode(std::move(node))});
+  return *undo_log_.back().node;
 }
 
-void Trial::Keep() {
-  if (outer_) std::move(steps_.begin(), steps_.end(), std::back_inserter(outer_->steps_));
-  steps_.clear();
+void Trial::Commit() {
+  if (outer_) std::move(undo_log_.begin(), undo_log_.end(), std::back_inserter(outer_->undo_log_));
+  undo_log_.clear();
 }
 
-void Trial::Undo() {
-  for (; !steps_.empty(); steps_.pop_back()) {
-    Step& step = steps_.back();
-    switch (step.kind) {
-      case Step::Kind::kPlaced: cluster_.Unplace(step.pod); break;
-      case Step::Kind::kUnplaced: cluster_.Place(step.pod, *step.node, std::move(step.grant)); break;
-      case Step::Kind::kCharged: cluster_.ChargeBudget(step.budget, -step.disruptions); break;
-      case Step::Kind::kNominated: cluster_.Nominate(step.pod, step.node); break;
-      case Step::Kind::kAddedPod: cluster_.RemovePod(step.pod); break;
-      case Step::Kind::kAddedObject: cluster_.Erase(*step.object); break;
-      case Step::Kind::kAddedNode: cluster_.RemoveNode(*step.node); break;
+void Trial::Rollback() {
+  for (; !undo_log_.empty(); undo_log_.pop_back()) {
+    UndoRecord& record = undo_log_.back();
+    switch (record.kind) {
+      case UndoRecord::Kind::kPlaced: cluster_.Unplace(record.pod); break;
+      case UndoRecord::Kind::kUnplaced: cluster_.Place(record.pod, *record.node, std::move(record.allocation)); break;
+      case UndoRecord::Kind::kCharged: cluster_.ChargeBudget(record.budget, -record.disruptions); break;
+      case UndoRecord::Kind::kNominated: cluster_.Nominate(record.pod, record.node); break;
+      case UndoRecord::Kind::kAddedPod: cluster_.RemovePod(record.pod); break;
+      case UndoRecord::Kind::kAddedObject: cluster_.Erase(*record.object); break;
+      case UndoRecord::Kind::kAddedNode: cluster_.RemoveNode(*record.node); break;
     }
   }
 }

@@ -16,7 +16,7 @@ class Trial {
 
   Cluster& cluster() const { return cluster_; }
 
-  void Place(PodId pod, NodeId node, GrantPtr grant = nullptr);
+  void Place(PodId pod, NodeId node, AllocationPtr allocation = nullptr);
   void Unplace(PodId pod);
   // Unplaces the pod and charges its disruption budgets.
   void Evict(PodId pod);
@@ -29,17 +29,17 @@ class Trial {
   NodeId AddNode(Node node);
 
   // Both leave the Trial empty and open.
-  void Keep();
-  void Undo();
+  void Commit();
+  void Rollback();
 
  private:
-  struct Step {
+  struct UndoRecord {
     enum class Kind { kPlaced, kUnplaced, kCharged, kNominated, kAddedPod, kAddedObject, kAddedNode };
 
     Kind kind;
     PodId pod{};
     std::optional<NodeId> node;
-    GrantPtr grant;
+    AllocationPtr allocation;
     BudgetId budget{};
     int32_t disruptions = 0;
     std::unique_ptr<const Object> object;
@@ -47,7 +47,7 @@ class Trial {
 
   Cluster& cluster_;
   Trial* outer_;
-  std::vector<Step> steps_;
+  std::vector<UndoRecord> undo_log_;
 };
 
 }  // namespace stowage

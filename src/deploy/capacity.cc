@@ -4,8 +4,8 @@
 #include <map>
 
 #include "base/text.h"
-#include "formats/limits.h"
-#include "plugins/cpu_pinning.h"
+#include "plugins/cpus/cpu_pinning.h"
+#include "syntax/limits.h"
 
 namespace stowage {
 namespace {
@@ -13,11 +13,11 @@ namespace {
 constexpr int64_t kMostOnOneNode = INT32_MAX;  // Keeps sums far from overflow.
 
 // The widest spillover among the filters that cannot count for themselves.
-Spillover SpilloverAmong(const Framework& framework, const PodClass& pod) {
-  const Filter* pinning = framework.FindFilter<CpuPinning>();
-  Spillover widest = Spillover::kNone;
-  for (const Seat<Filter>& seat : framework.lineup().filters) {
-    if (seat.stage != pinning) widest = std::max(widest, seat.stage->SpilloverOf(pod));
+PlacementScope WidestScopeOf(const Framework& framework, const PodClass& pod) {
+  const FilterPlugin* pinning = framework.FindFilter<CpuPinning>();
+  PlacementScope widest = PlacementScope::kNone;
+  for (const EnabledPlugin<FilterPlugin>& enabled : framework.plugins().filters) {
+    if (enabled.plugin != pinning) widest = std::max(widest, enabled.plugin->PlacementScopeOf(pod));
   }
   return widest;
 }
@@ -26,7 +26,7 @@ void CountByArithmetic(Replicas& replicas, PodId probe, Capacity& result) {
   const Cluster& cluster = replicas.cluster();
   const PodClass& pod = cluster.ClassOf(probe);
   const Framework& framework = *replicas.scheduler().ProfileOf(probe).framework;
-  const std::vector<Demand::Amount> amounts = framework.CountedResources(pod);
+  const std::vector<PodResources::Amount> amounts = framework.CountedResources(pod);
   auto* pinning = framework.FindFilter<CpuPinning>();
   NameLimits(replicas, 0, result.nodes);
   for (NodeCapacity& row : result.nodes) {
@@ -35,7 +35,7 @@ void CountByArithmetic(Replicas& replicas, PodId probe, Capacity& result) {
     const auto lower_to = [&](int64_t count, std::string_view limit, std::string_view reason) {
       if (count < row.capacity) row = {row.node, row.existing, count, std::string(limit), std::string(reason)};
     };
-    for (const Demand::Amount& amount : amounts) {
+    for (const PodResources::Amount& amount : amounts) {
       const ResourceColumn& column = cluster.resources()[amount.resource];
       if (amount.requested > 0) lower_to(column.Free(row.node) / amount.requested, column.name(), column.shortage());
     }
@@ -80,7 +80,7 @@ void CountByTrying(Replicas& replicas, Capacity& result) {
 }
 
 std::string NameOfLimit(const Rejection& rejection, const PodClass& pod, const ResourceColumns& resources) {
-  for (const Demand::Amount& amount : pod.demand.amounts) {
+  for (const PodResources::Amount& amount : pod.resources.amounts) {
     if (resources[amount.resource].shortage() == rejection.reason) return resources[amount.resource].name();
   }
   return std::string(rejection.plugin);
@@ -114,7 +114,8 @@ void NameLimits(Replicas& replicas, size_t index, std::vector<NodeCapacity>& nod
   Trial trial(cluster);
   const PodId id = replicas.Add(trial, index);
   const PodClass& pod = cluster.ClassOf(id);
-  const std::vector<Seat<Filter>>& filters = replicas.scheduler().ProfileOf(id).framework->lineup().filters;
+  const std::vector<EnabledPlugin<FilterPlugin>>& filters =
+      replicas.scheduler().ProfileOf(id).framework->plugins().filters;
   const Diagnosis diagnosis = replicas.scheduler().Diagnose(id);
   for (NodeCapacity& row : nodes) {
     const auto first =
@@ -123,10 +124,11 @@ void NameLimits(Replicas& replicas, size_t index, std::vector<NodeCapacity>& nod
       row.limited_by = kCpu;
       row.reason = "Fewer CPUs than one replica asks for";
     } else if (first != diagnosis.rejections.end()) {
-      const auto seat = std::ranges::find(filters, first->plugin, &Seat<Filter>::name);
-      const bool has_detail = !diagnosis.verdict && first->cure != Cure::kRoom && seat != filters.end();
+      const auto enabled = std::ranges::find(filters, first->plugin, &EnabledPlugin<FilterPlugin>::name);
+      const bool has_detail = !diagnosis.pre_filter_message && first->resolvable_by != ResolvableBy::kFreeResources &&
+                              enabled != filters.end();
       row.limited_by = NameOfLimit(*first, pod, cluster.resources());
-      if (has_detail) row.reason = seat->stage->Shortfall(pod, row.node);
+      if (has_detail) row.reason = enabled->plugin->ExplainRejection(pod, row.node);
       if (row.reason.empty()) row.reason = first->reason;
     }
   }
@@ -138,9 +140,9 @@ Capacity MeasureCapacity(Replicas& replicas) {
   Trial trial(cluster);
   const PodId probe = replicas.Add(trial, 0);
   replicas.scheduler().PlaceNominees(trial, probe, cluster.nodes().all());
-  const Spillover spillover = SpilloverAmong(*replicas.scheduler().ProfileOf(probe).framework, cluster.ClassOf(probe));
-  result.spans_nodes = spillover == Spillover::kAnyNode;
-  if (spillover == Spillover::kNone) {
+  const PlacementScope scope = WidestScopeOf(*replicas.scheduler().ProfileOf(probe).framework, cluster.ClassOf(probe));
+  result.spans_nodes = scope == PlacementScope::kAnyNode;
+  if (scope == PlacementScope::kNone) {
     CountByArithmetic(replicas, probe, result);
   } else {
     CountByTrying(replicas, result);

@@ -4,40 +4,40 @@
 #include <numeric>
 
 #include "base/text.h"
-#include "formats/limits.h"
+#include "syntax/limits.h"
 
 namespace stowage {
 namespace {
 
 // A node's usage is that of the resource of which one replica takes the largest share.
-Berth BerthOf(const NodeCapacity& row, const Demand& demand, const ResourceColumns& resources) {
-  Berth berth{.capacity = row.capacity, .existing = row.existing};
-  const auto consider = [&](const Demand::Amount& amount) {
-    const ResourceColumn& column = resources[amount.resource];
+NodeRoom RoomOf(const NodeCapacity& row, const PodResources& resources, const ResourceColumns& columns) {
+  NodeRoom room{.capacity = row.capacity, .existing = row.existing};
+  const auto consider = [&](const PodResources::Amount& amount) {
+    const ResourceColumn& column = columns[amount.resource];
     const double per_unit = column.reciprocal()[Index(row.node)];
-    if (static_cast<double>(amount.requested) * per_unit <= berth.rate) return;
+    if (static_cast<double>(amount.requested) * per_unit <= room.rate) return;
     const auto share = [&](int64_t units) { return static_cast<double>(units) / column.capacity()[Index(row.node)]; };
-    berth.rate = share(amount.requested);
-    berth.usage = share(column.Requested(row.node));
+    room.rate = share(amount.requested);
+    room.usage = share(column.Requested(row.node));
   };
-  for (const Demand::Amount& amount : demand.amounts) {
+  for (const PodResources::Amount& amount : resources.amounts) {
     if (amount.resource != ResourceId::kPods) consider(amount);
   }
-  if (berth.rate == 0) consider(demand.Of(ResourceId::kPods));
-  return berth;
+  if (room.rate == 0) consider(resources.Of(ResourceId::kPods));
+  return room;
 }
 
 // One try at placing a plan's replicas. Vectors of counts run parallel to the capacity's nodes.
-class Rollout {
+class ReplicaPlacer {
  public:
-  Rollout(Replicas& replicas, const Capacity& capacity)
+  ReplicaPlacer(Replicas& replicas, const Capacity& capacity)
       : replicas_(replicas), capacity_(capacity), trial_(replicas.cluster()), added_(capacity.nodes.size()) {}
 
   // Where no rule spans nodes, order does not matter.
   void PlaceShares(const std::vector<int64_t>& shares) {
     if (capacity_.spans_nodes) {
-      const auto most_left_first = [&](size_t row) { return Turn(added_[row] - shares[row], 0); };
-      return PlaceInTurn(std::reduce(shares.begin(), shares.end()), shares, most_left_first);
+      const auto most_left_first = [&](size_t row) { return NodeRank(added_[row] - shares[row], 0); };
+      return PlaceByRank(std::reduce(shares.begin(), shares.end()), shares, most_left_first);
     }
     for (size_t row = 0; row < shares.size(); ++row) {
       while (added_[row] < shares[row]) {
@@ -48,14 +48,14 @@ class Rollout {
   }
 
   // Each replica goes to the node of the lowest turn among those that the filters pass just then.
-  template <class TurnAt>
-  void PlaceInTurn(int64_t count, const std::vector<int64_t>& allowances, TurnAt turn_at) {
+  template <class RankAt>
+  void PlaceByRank(int64_t count, const std::vector<int64_t>& allowances, RankAt rank_at) {
     IdVector<NodeId, size_t> row_of(trial_.cluster().nodes().capacity());
-    std::vector<Turn> turns(added_.size());
+    std::vector<NodeRank> turns(added_.size());
     open_ = trial_.cluster().nodes().None();
     for (size_t row = 0; row < added_.size(); ++row) {
       row_of[capacity_.nodes[row].node] = row;
-      turns[row] = turn_at(row);
+      turns[row] = rank_at(row);
       if (allowances[row] > 0) open_.Add(capacity_.nodes[row].node);
     }
     const auto lowest_turn = [&](const NodeMask& feasible) {
@@ -66,7 +66,7 @@ class Rollout {
     while (placed() < count) {
       const std::optional<size_t> row = PlaceNext(lowest_turn);
       if (!row) return;
-      turns[*row] = turn_at(*row);
+      turns[*row] = rank_at(*row);
       if (added_[*row] == allowances[*row]) open_.Remove(capacity_.nodes[*row].node);
     }
   }
@@ -83,7 +83,7 @@ class Rollout {
   }
 
   void KeepIn(DeployPlan& plan) {
-    trial_.Keep();
+    trial_.Commit();
     for (const PodId pod : pods_) plan.added[*trial_.cluster().NodeOf(pod)].push_back(pod);
     plan.pods = std::move(pods_);
   }
@@ -93,7 +93,7 @@ class Rollout {
   std::optional<size_t> PlaceNext(Choose choose) {
     const PodId pod = replicas_.Add(trial_, pods_.size());
     feasible_ = open_;
-    replicas_.scheduler().KeepFeasible(pod, feasible_);
+    replicas_.scheduler().FindNodesThatFit(pod, feasible_);
     if (feasible_.None()) return std::nullopt;
     const size_t row = choose(feasible_);
     replicas_.scheduler().Place(trial_, pod, capacity_.nodes[row].node);
@@ -112,23 +112,23 @@ class Rollout {
 };
 
 // Under rules that span nodes, the capacities are only one way to split the room, and the strategy may find a better.
-bool TryInTurn(Replicas& replicas, const std::vector<Berth>& berths, DeployPlan& plan) {
-  std::vector<int64_t> allowances(berths.size());
-  std::ranges::transform(berths, allowances.begin(), [&](const Berth& each) { return AllowanceOf(plan.goal, each); });
-  Rollout rollout(replicas, plan.capacity);
-  rollout.PlaceInTurn(plan.goal.replicas, allowances,
-                      [&](size_t row) { return TurnOf(plan.goal.strategy, berths[row], rollout.AddedAt(row)); });
-  if (rollout.placed() == plan.goal.replicas) {
-    rollout.KeepIn(plan);
+bool TryInTurn(Replicas& replicas, const std::vector<NodeRoom>& rooms, DeployPlan& plan) {
+  std::vector<int64_t> allowances(rooms.size());
+  std::ranges::transform(rooms, allowances.begin(), [&](const NodeRoom& each) { return AllowanceOf(plan.goal, each); });
+  ReplicaPlacer placer(replicas, plan.capacity);
+  placer.PlaceByRank(plan.goal.replicas, allowances,
+                     [&](size_t row) { return RankOf(plan.goal.strategy, rooms[row], placer.AddedAt(row)); });
+  if (placer.placed() == plan.goal.replicas) {
+    placer.KeepIn(plan);
     return true;
   }
-  plan.refusal = {.message = fmt::format("only {} of {} would fit; limited by {}", rollout.placed(),
-                                         Counted(plan.goal.replicas, "replica"), rollout.DescribeObstacles())};
+  plan.refusal = {.message = fmt::format("only {} of {} would fit; limited by {}", placer.placed(),
+                                         Counted(plan.goal.replicas, "replica"), placer.DescribeObstacles())};
   return false;
 }
 
-Result<> TryShares(Replicas& replicas, const std::vector<Berth>& berths, DeployPlan& plan) {
-  const auto shares = Divide(plan.goal, berths);
+Result<> TryShares(Replicas& replicas, const std::vector<NodeRoom>& rooms, DeployPlan& plan) {
+  const auto shares = Divide(plan.goal, rooms);
   if (!shares) {
     // With a limit, what taking turns has found is the truer count.
     if (plan.refusal && plan.goal.limit > 0) return {};
@@ -142,14 +142,14 @@ Result<> TryShares(Replicas& replicas, const std::vector<Berth>& berths, DeployP
   if (count > int64_t{limits::kReplicas}) {
     return Fail("the plan has {} replicas, and the most for one plan is {}; ask for fewer", count, limits::kReplicas);
   }
-  Rollout rollout(replicas, plan.capacity);
-  rollout.PlaceShares(*shares);
-  if (rollout.placed() == count) {
+  ReplicaPlacer placer(replicas, plan.capacity);
+  placer.PlaceShares(*shares);
+  if (placer.placed() == count) {
     plan.refusal.reset();
-    rollout.KeepIn(plan);
+    placer.KeepIn(plan);
   } else if (!plan.refusal) {
-    plan.refusal = {.message = fmt::format("only {} of the plan's {} would fit; limited by {}", rollout.placed(),
-                                           Counted(count, "replica"), rollout.DescribeObstacles())};
+    plan.refusal = {.message = fmt::format("only {} of the plan's {} would fit; limited by {}", placer.placed(),
+                                           Counted(count, "replica"), placer.DescribeObstacles())};
   }
   return {};
 }
@@ -168,12 +168,12 @@ Result<DeployPlan> PlanDeploy(Replicas& replicas, const DeployGoal& goal) {
   Cluster& cluster = replicas.cluster();
   DeployPlan plan{.goal = goal, .capacity = MeasureCapacity(replicas)};
   plan.added.resize(cluster.nodes().capacity());
-  const Demand demand = cluster.ClassFor(replicas.blueprint().workload.pod_template).demand;
-  std::vector<Berth> berths;
-  berths.reserve(plan.capacity.nodes.size());
-  for (const NodeCapacity& row : plan.capacity.nodes) berths.push_back(BerthOf(row, demand, cluster.resources()));
-  if (plan.capacity.spans_nodes && !goal.IsPerNode() && TryInTurn(replicas, berths, plan)) return plan;
-  STOWAGE_TRY(TryShares(replicas, berths, plan));
+  const PodResources resources = cluster.ClassFor(replicas.workload_template().workload.pod_template).resources;
+  std::vector<NodeRoom> rooms;
+  rooms.reserve(plan.capacity.nodes.size());
+  for (const NodeCapacity& row : plan.capacity.nodes) rooms.push_back(RoomOf(row, resources, cluster.resources()));
+  if (plan.capacity.spans_nodes && !goal.IsPerNode() && TryInTurn(replicas, rooms, plan)) return plan;
+  STOWAGE_TRY(TryShares(replicas, rooms, plan));
   return plan;
 }
 

@@ -28,14 +28,14 @@ std::vector<size_t> IndexesWhere(size_t size, Predicate predicate) {
 }
 
 // Like pouring water: finds the highest level that the replicas reach everywhere, and gives the rest one each.
-Shares DivideEvenly(int64_t replicas, std::span<const Berth> nodes, const Shares& room) {
+Shares DivideEvenly(int64_t replicas, std::span<const NodeRoom> nodes, const Shares& room) {
   Shares added(nodes.size());
   const auto raise_to = [&](int64_t level) {
     for (size_t i = 0; i < nodes.size(); ++i) added[i] = std::clamp<int64_t>(level - nodes[i].existing, 0, room[i]);
     return std::reduce(added.begin(), added.end());
   };
   int64_t level = 0;
-  int64_t too_high = std::ranges::max(nodes, {}, &Berth::existing).existing + replicas + 1;
+  int64_t too_high = std::ranges::max(nodes, {}, &NodeRoom::existing).existing + replicas + 1;
   while (too_high - level > 1) {
     const int64_t middle = std::midpoint(level, too_high);
     (raise_to(middle) <= replicas ? level : too_high) = middle;
@@ -44,17 +44,17 @@ Shares DivideEvenly(int64_t replicas, std::span<const Berth> nodes, const Shares
   std::vector<size_t> open =
       IndexesWhere(nodes.size(), [&](size_t i) { return added[i] < room[i] && nodes[i].existing <= level; });
   std::ranges::nth_element(open, open.begin() + left, {},
-                           [&](size_t i) { return std::pair(TurnOf(DeployStrategy::kEven, nodes[i], added[i]), i); });
+                           [&](size_t i) { return std::pair(RankOf(DeployStrategy::kEven, nodes[i], added[i]), i); });
   for (const size_t i : std::span(open).first(left)) ++added[i];
   return added;
 }
 
-Shares DivideByUsage(int64_t replicas, std::span<const Berth> nodes, const Shares& room) {
-  using Entry = std::pair<Turn, size_t>;
+Shares DivideByUsage(int64_t replicas, std::span<const NodeRoom> nodes, const Shares& room) {
+  using Entry = std::pair<NodeRank, size_t>;
   Shares added(nodes.size());
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
   const auto enqueue = [&](size_t i) {
-    if (added[i] < room[i]) queue.emplace(TurnOf(DeployStrategy::kGlobal, nodes[i], added[i]), i);
+    if (added[i] < room[i]) queue.emplace(RankOf(DeployStrategy::kGlobal, nodes[i], added[i]), i);
   };
   for (size_t i = 0; i < nodes.size(); ++i) enqueue(i);
   for (; replicas > 0; --replicas) {
@@ -66,10 +66,10 @@ Shares DivideByUsage(int64_t replicas, std::span<const Berth> nodes, const Share
   return added;
 }
 
-Shares DivideByDraining(int64_t replicas, std::span<const Berth> nodes, const Shares& room) {
+Shares DivideByDraining(int64_t replicas, std::span<const NodeRoom> nodes, const Shares& room) {
   Shares added(nodes.size());
   std::vector<size_t> order = IndexesWhere(nodes.size(), [&](size_t i) { return room[i] > 0; });
-  std::ranges::stable_sort(order, {}, [&](size_t i) { return TurnOf(DeployStrategy::kDrained, nodes[i], 0); });
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return RankOf(DeployStrategy::kDrained, nodes[i], 0); });
   for (const size_t i : order) {
     added[i] = std::min(replicas, room[i]);
     replicas -= added[i];
@@ -77,12 +77,12 @@ Shares DivideByDraining(int64_t replicas, std::span<const Berth> nodes, const Sh
   return added;
 }
 
-Division DivideTotal(const DeployGoal& goal, std::span<const Berth> nodes) {
+Division DivideTotal(const DeployGoal& goal, std::span<const NodeRoom> nodes) {
   Shares room(nodes.size());
   std::ranges::transform(nodes, room.begin(),
-                         [&](const Berth& node) { return std::min(node.capacity, AllowanceOf(goal, node)); });
+                         [&](const NodeRoom& node) { return std::min(node.capacity, AllowanceOf(goal, node)); });
   if (const int64_t fitting = std::reduce(room.begin(), room.end()); fitting < goal.replicas) {
-    const bool limit_binds = !std::ranges::equal(room, nodes, {}, {}, &Berth::capacity);
+    const bool limit_binds = !std::ranges::equal(room, nodes, {}, {}, &NodeRoom::capacity);
     return Insufficient(fmt::format("only {} of {} would fit{}", fitting, Counted(goal.replicas, "replica"),
                                     limit_binds ? fmt::format(" at the limit of {} to a node", goal.limit) : ""));
   }
@@ -90,10 +90,10 @@ Division DivideTotal(const DeployGoal& goal, std::span<const Berth> nodes) {
   return (goal.strategy == DeployStrategy::kGlobal ? DivideByUsage : DivideByDraining)(goal.replicas, nodes, room);
 }
 
-Division AddToEach(const DeployGoal& goal, std::span<const Berth> nodes) {
+Division AddToEach(const DeployGoal& goal, std::span<const NodeRoom> nodes) {
   std::vector<size_t> chosen = IndexesWhere(nodes.size(), [&](size_t i) { return nodes[i].capacity >= goal.replicas; });
   if (chosen.empty()) {
-    const int64_t most = nodes.empty() ? 0 : std::ranges::max(nodes, {}, &Berth::capacity).capacity;
+    const int64_t most = nodes.empty() ? 0 : std::ranges::max(nodes, {}, &NodeRoom::capacity).capacity;
     return Insufficient(fmt::format("no node has room for {} more; the most is {}", goal.replicas, most));
   }
   if (std::ssize(chosen) < goal.limit) {
@@ -107,7 +107,7 @@ Division AddToEach(const DeployGoal& goal, std::span<const Berth> nodes) {
   return added;
 }
 
-Division FillUp(const DeployGoal& goal, std::span<const Berth> nodes) {
+Division FillUp(const DeployGoal& goal, std::span<const NodeRoom> nodes) {
   const auto reach = [&](size_t i) { return nodes[i].existing + nodes[i].capacity; };
   std::vector<size_t> chosen = IndexesWhere(nodes.size(), [&](size_t i) { return reach(i) >= goal.replicas; });
   const size_t taking_part = IndexesWhere(nodes.size(), [&](size_t i) { return reach(i) > 0; }).size();
@@ -131,18 +131,18 @@ Division FillUp(const DeployGoal& goal, std::span<const Berth> nodes) {
 
 }  // namespace
 
-Turn TurnOf(DeployStrategy strategy, const Berth& node, int64_t added) {
+NodeRank RankOf(DeployStrategy strategy, const NodeRoom& node, int64_t added) {
   if (strategy == DeployStrategy::kGlobal) return {node.usage + node.rate * static_cast<double>(added + 1), added};
   if (strategy == DeployStrategy::kDrained) return {node.capacity, -node.usage};
   return {node.existing + added, added - node.capacity};
 }
 
-int64_t AllowanceOf(const DeployGoal& goal, const Berth& node) {
+int64_t AllowanceOf(const DeployGoal& goal, const NodeRoom& node) {
   if (goal.strategy != DeployStrategy::kEven || goal.limit == 0) return INT64_MAX;
   return std::max<int64_t>(0, goal.limit - node.existing);
 }
 
-tl::expected<std::vector<int64_t>, Refusal> Divide(const DeployGoal& goal, std::span<const Berth> nodes) {
+tl::expected<std::vector<int64_t>, Refusal> Divide(const DeployGoal& goal, std::span<const NodeRoom> nodes) {
   if (goal.strategy == DeployStrategy::kEach) return AddToEach(goal, nodes);
   return goal.strategy == DeployStrategy::kFill ? FillUp(goal, nodes) : DivideTotal(goal, nodes);
 }

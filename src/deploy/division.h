@@ -23,7 +23,7 @@ struct DeployGoal {
   bool IsPerNode() const { return strategy == DeployStrategy::kEach || strategy == DeployStrategy::kFill; }
 };
 
-struct Berth {
+struct NodeRoom {
   int64_t capacity = 0;  // How many more it can take.
   int64_t existing = 0;
   double usage = 0;  // The fraction of the node that is in use.
@@ -41,12 +41,12 @@ struct Refusal {
 
 // How many to add to each node: all that the goal asks, or a refusal. Ties go to the earlier node.
 // Only `global` costs more for more replicas.
-tl::expected<std::vector<int64_t>, Refusal> Divide(const DeployGoal& goal, std::span<const Berth> nodes);
+tl::expected<std::vector<int64_t>, Refusal> Divide(const DeployGoal& goal, std::span<const NodeRoom> nodes);
 
 // The rules of `even`, `global` and `drained`, for a caller that goes one replica at a time: the next goes to the node
 // of the lowest turn among those that have been given fewer than their allowance.
-using Turn = std::pair<double, double>;
-Turn TurnOf(DeployStrategy strategy, const Berth& node, int64_t added);
-int64_t AllowanceOf(const DeployGoal& goal, const Berth& node);
+using NodeRank = std::pair<double, double>;
+NodeRank RankOf(DeployStrategy strategy, const NodeRoom& node, int64_t added);
+int64_t AllowanceOf(const DeployGoal& goal, const NodeRoom& node);
 
 }  // namespace stowage

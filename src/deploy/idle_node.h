@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cpus/core_survey.h"
+#include "plugins/cpus/cpu_topology_reader.h"
 
 namespace stowage {
 
@@ -13,7 +13,7 @@ struct IdleNode {
 };
 
 // The one of `nodes` with the most free CPU, or the first of those that tie. Nothing if there are none.
-inline std::optional<IdleNode> FindMostIdle(CoreSurvey& survey, const NodeMask& nodes, CoreSharing sharing) {
+inline std::optional<IdleNode> FindMostIdle(CpuTopologyReader& survey, const NodeMask& nodes, CoreSharing sharing) {
   std::optional<IdleNode> best;
   for (const NodeId node : nodes) {
     const int64_t pieces = survey.IdlePieces(node, sharing);

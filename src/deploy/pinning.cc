@@ -1,6 +1,6 @@
 #include "deploy/pinning.h"
 
-#include "cpus/core_demand.h"
+#include "plugins/cpus/core_demand.h"
 
 namespace stowage {
 
@@ -24,8 +24,8 @@ Result<CoreSharing> PinningOptions::ApplyTo(Engine& engine) const {
   return first.value_or(laid_over({}));
 }
 
-Result<> PinningOptions::ApplyTo(Blueprint& blueprint, Engine& engine) const {
-  Pod& pod = blueprint.workload.pod_template;
+Result<> PinningOptions::ApplyTo(WorkloadTemplate& workload_template, Engine& engine) const {
+  Pod& pod = workload_template.workload.pod_template;
   if (pin_cpus) pod.meta.annotations = pod.meta.annotations.With(kPinCpusAnnotation, "true");
   const Profile* profile = engine.profiles().Find(pod.spec->scheduler_name);
   auto* plugin = profile ? profile->framework->FindFilter<CpuPinning>() : nullptr;
@@ -34,7 +34,7 @@ Result<> PinningOptions::ApplyTo(Blueprint& blueprint, Engine& engine) const {
                 CpuPinning::kName);
   }
   const std::optional<std::string> fault = plugin ? plugin->FaultIn(engine.cluster().ClassFor(pod)) : std::nullopt;
-  if (fault) return Fail("{}: {}", blueprint.Title(), *fault);
+  if (fault) return Fail("{}: {}", workload_template.Title(), *fault);
   return {};
 }
 

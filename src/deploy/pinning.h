@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "deploy/blueprint.h"
-#include "plugins/cpu_pinning.h"
+#include "controllers/workload_template.h"
+#include "plugins/cpus/cpu_pinning.h"
 #include "schedule/engine.h"
 
 namespace stowage {
@@ -17,7 +17,7 @@ struct PinningOptions {
   // Overrides every profile's args, and returns how the first profile then shares cores.
   [[nodiscard]] Result<CoreSharing> ApplyTo(Engine& engine) const;
   // Makes the replicas ask for pins, if `pin_cpus`. Fails if they ask for pins that their profile could never give.
-  [[nodiscard]] Result<> ApplyTo(Blueprint& blueprint, Engine& engine) const;
+  [[nodiscard]] Result<> ApplyTo(WorkloadTemplate& workload_template, Engine& engine) const;
 };
 
 }  // namespace stowage

@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-#include "cpus/core_demand.h"
-#include "formats/manifests/controllers.h"
-#include "formats/manifests/pod_identity.h"
+#include "controllers/manifests.h"
+#include "controllers/pod_identity.h"
+#include "plugins/cpus/core_demand.h"
 
 namespace stowage {
 namespace {
 
-Catalog FreeStorageOf(const Catalog& catalog) {
-  Catalog storage;
-  for (const auto& [name, storage_class] : catalog.All<StorageClass>()) storage.Set(storage_class);
-  for (const auto& [name, volume] : catalog.All<Volume>()) {
-    if (!catalog.Find<Claim>(volume.claim_key)) storage.Set(volume);
+ObjectStore FreeStorageOf(const ObjectStore& objects) {
+  ObjectStore storage;
+  for (const auto& [name, storage_class] : objects.All<StorageClass>()) storage.Set(storage_class);
+  for (const auto& [name, volume] : objects.All<PersistentVolume>()) {
+    if (!objects.Find<PersistentVolumeClaim>(volume.claim_key)) storage.Set(volume);
   }
   return storage;
 }
@@ -32,30 +32,30 @@ PodSpec WithoutCpu(PodSpec spec) {
 
 }  // namespace
 
-Replicas::Replicas(Blueprint blueprint, Scheduler& scheduler)
-    : blueprint_(std::move(blueprint)),
+Replicas::Replicas(WorkloadTemplate workload_template, Scheduler& scheduler)
+    : template_(std::move(workload_template)),
       scheduler_(&scheduler),
       eligible_(scheduler.cluster().nodes().all()),
-      next_number_(blueprint_.workload.kind == "StatefulSet" ? blueprint_.workload.first_ordinal : 1) {}
+      next_number_(template_.workload.kind == "StatefulSet" ? template_.workload.first_ordinal : 1) {}
 
-Result<Replicas> Replicas::Of(Blueprint blueprint, Scheduler& scheduler) {
-  const PodClass& pod = scheduler.cluster().ClassFor(blueprint.workload.pod_template);
+Result<Replicas> Replicas::Of(WorkloadTemplate workload_template, Scheduler& scheduler) {
+  const PodClass& pod = scheduler.cluster().ClassFor(workload_template.workload.pod_template);
   if (const std::optional<std::string> reason = scheduler.WhySkipped(pod)) {
     const bool lacks_profile = !scheduler.profiles().Handles(pod.spec->scheduler_name);
-    return Fail("{}: its pods would not be scheduled: {}{}", blueprint.Title(), *reason,
+    return Fail("{}: its pods would not be scheduled: {}{}", workload_template.Title(), *reason,
                 lacks_profile ? "; give that scheduler's --config" : "");
   }
-  return Replicas(std::move(blueprint), scheduler);
+  return Replicas(std::move(workload_template), scheduler);
 }
 
 Result<> Replicas::SelectByMemory() {
-  Pod& pod = blueprint_.workload.pod_template;
+  Pod& pod = template_.workload.pod_template;
   const PodClass& pod_class = cluster().ClassFor(pod);
   if (RequestedMemory(pod_class) <= 0) {
-    return Fail("{}: requests no memory to count by; set resources.requests.memory", blueprint_.Title());
+    return Fail("{}: requests no memory to count by; set resources.requests.memory", template_.Title());
   }
-  if (AsksForPin(pod_class)) return Fail("{}: pins its CPUs, so memory alone cannot decide", blueprint_.Title());
-  const int64_t millicores = pod_class.demand.Of(ResourceId::kCpu).requested;
+  if (AsksForPin(pod_class)) return Fail("{}: pins its CPUs, so memory alone cannot decide", template_.Title());
+  const int64_t millicores = pod_class.resources.Of(ResourceId::kCpu).requested;
   for (const NodeId node : eligible_) {
     if (cluster().resources()[ResourceId::kCpu].Allocatable(node) < millicores) eligible_.Remove(node);
   }
@@ -64,7 +64,7 @@ Result<> Replicas::SelectByMemory() {
 }
 
 IdVector<NodeId, int64_t> Replicas::ExistingByNode() const {
-  const Meta& own = blueprint_.workload.pod_template.meta;
+  const ObjectMeta& own = template_.workload.pod_template.meta;
   IdVector<NodeId, int64_t> existing(cluster().nodes().capacity());
   if (own.labels.empty()) return existing;
   for (const PodClass& other : cluster().classes().all()) {
@@ -75,13 +75,13 @@ IdVector<NodeId, int64_t> Replicas::ExistingByNode() const {
 }
 
 void Replicas::AddClaim(std::string name, const ClaimSpec& spec) {
-  const Claim wanted{.meta = {.ns = blueprint_.workload.meta.ns, .name = std::move(name)}, .spec = spec};
-  if (cluster().catalog().Find<Claim>(wanted.meta.Key())) return;
-  if (!free_storage_) free_storage_ = FreeStorageOf(cluster().catalog());
+  const PersistentVolumeClaim wanted{.meta = {.ns = template_.workload.meta.ns, .name = std::move(name)}, .spec = spec};
+  if (cluster().objects().Find<PersistentVolumeClaim>(wanted.meta.Key())) return;
+  if (!free_storage_) free_storage_ = FreeStorageOf(cluster().objects());
   free_storage_->Set(wanted);
   BindImmediateClaims(*free_storage_);
-  const Claim& claim = *free_storage_->Find<Claim>(wanted.meta.Key());
-  if (const auto* volume = claim.IsBound() ? free_storage_->Find<Volume>(claim.spec.volume_name) : nullptr) {
+  const PersistentVolumeClaim& claim = *free_storage_->Find<PersistentVolumeClaim>(wanted.meta.Key());
+  if (const auto* volume = claim.IsBound() ? free_storage_->Find<PersistentVolume>(claim.spec.volume_name) : nullptr) {
     cluster().Apply(*volume);
     free_storage_->Erase(*volume);
   }
@@ -92,7 +92,7 @@ void Replicas::AddClaim(std::string name, const ClaimSpec& spec) {
 // Each new claim voids what the volume plugins know of every node, so replicas are prepared in growing batches.
 void Replicas::PrepareUpTo(size_t index) {
   if (index < names_.size()) return;
-  const Workload& workload = blueprint_.workload;
+  const Workload& workload = template_.workload;
   while (names_.size() <= index + index / 2) {
     std::string name = fmt::format("{}-{}", workload.meta.name, next_number_++);
     if (cluster().FindPod(ObjectKey(workload.meta.ns, name))) continue;
@@ -106,7 +106,7 @@ void Replicas::PrepareUpTo(size_t index) {
 
 PodId Replicas::Add(Trial& trial, size_t index) {
   PrepareUpTo(index);
-  const Workload& workload = blueprint_.workload;
+  const Workload& workload = template_.workload;
   Pod pod = workload.pod_template;
   pod.meta.name = names_[index];
   if (workload.kind == "StatefulSet") AddStatefulLabels(pod);
@@ -125,11 +125,11 @@ std::optional<NodeId> Replicas::Schedule(Trial& trial, size_t index) {
   Trial attempt(trial.cluster());
   const PodId pod = Add(attempt, index);
   NodeMask nodes = eligible_;
-  scheduler_->KeepFeasible(pod, nodes);
+  scheduler_->FindNodesThatFit(pod, nodes);
   if (nodes.None()) return std::nullopt;
-  const NodeId node = scheduler_->PickBest(pod, nodes);
+  const NodeId node = scheduler_->SelectHost(pod, nodes);
   scheduler_->Place(attempt, pod, node);
-  attempt.Keep();
+  attempt.Commit();
   return node;
 }
 

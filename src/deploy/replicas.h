@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cluster/trial.h"
-#include "deploy/blueprint.h"
+#include "controllers/workload_template.h"
 #include "schedule/scheduler.h"
 
 namespace stowage {
@@ -14,12 +14,12 @@ namespace stowage {
 class Replicas {
  public:
   // Fails for a workload that the scheduler would pass over. The blueprint must have been admitted.
-  [[nodiscard]] static Result<Replicas> Of(Blueprint blueprint, Scheduler& scheduler);
+  [[nodiscard]] static Result<Replicas> Of(WorkloadTemplate workload_template, Scheduler& scheduler);
 
   // From now on a node need only be as large as the CPU request, which is then not taken from it.
   [[nodiscard]] Result<> SelectByMemory();
 
-  const Blueprint& blueprint() const { return blueprint_; }
+  const WorkloadTemplate& workload_template() const { return template_; }
   Scheduler& scheduler() const { return *scheduler_; }
   Cluster& cluster() const { return scheduler_->cluster(); }
   // The nodes that pass the CPU gate of SelectByMemory, which is all of them without it.
@@ -34,17 +34,17 @@ class Replicas {
   std::optional<NodeId> Schedule(Trial& trial, size_t index);
 
  private:
-  Replicas(Blueprint blueprint, Scheduler& scheduler);
+  Replicas(WorkloadTemplate workload_template, Scheduler& scheduler);
 
   void PrepareUpTo(size_t index);
   void AddClaim(std::string name, const ClaimSpec& spec);
 
-  Blueprint blueprint_;
+  WorkloadTemplate template_;
   Scheduler* scheduler_;
   NodeMask eligible_;
   std::vector<std::string> names_;
   int64_t next_number_;
-  std::optional<Catalog> free_storage_;  // The classes, and the volumes that no new claim has taken.
+  std::optional<ObjectStore> free_storage_;  // The classes, and the volumes that no new claim has taken.
 };
 
 }  // namespace stowage

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "formats/limits.h"
+#include "syntax/limits.h"
 
 namespace stowage {
 namespace {
@@ -12,7 +12,8 @@ namespace {
 double ShareOfCluster(const Replicas& replicas) {
   Cluster& cluster = replicas.cluster();
   double largest = 0;
-  for (const Demand::Amount& amount : cluster.ClassFor(replicas.blueprint().workload.pod_template).demand.amounts) {
+  for (const PodResources::Amount& amount :
+       cluster.ClassFor(replicas.workload_template().workload.pod_template).resources.amounts) {
     if (amount.resource == ResourceId::kPods) continue;
     double all = 1;
     for (const NodeId node : cluster.nodes().all()) all += cluster.resources()[amount.resource].capacity()[Index(node)];
@@ -21,7 +22,7 @@ double ShareOfCluster(const Replicas& replicas) {
   return largest;
 }
 
-bool IsDaemonSet(const Replicas& replicas) { return replicas.blueprint().workload.kind == "DaemonSet"; }
+bool IsDaemonSet(const Replicas& replicas) { return replicas.workload_template().workload.kind == "DaemonSet"; }
 
 class SetCounter {
  public:
@@ -51,9 +52,10 @@ class SetCounter {
  private:
   // Daemons go with the first set, and serve all the others.
   int64_t Wanted(size_t workload, int64_t sets) const {
-    const Blueprint& blueprint = workloads_[workload].blueprint();
+    const WorkloadTemplate& workload_template = workloads_[workload].workload_template();
     const bool comes_once = IsDaemonSet(workloads_[workload]) && !IsDaemonSet(workloads_[order_.back()]);
-    return comes_once ? std::min<int64_t>(sets, 1) * blueprint.workload.replicas : sets * ReplicasInSet(blueprint);
+    return comes_once ? std::min<int64_t>(sets, 1) * workload_template.workload.replicas
+                      : sets * ReplicasInSet(workload_template);
   }
 
   std::optional<size_t> FirstUnfinished(int64_t sets) const {
@@ -86,7 +88,9 @@ class SetCounter {
 
 }  // namespace
 
-int64_t ReplicasInSet(const Blueprint& blueprint) { return std::max(1, blueprint.workload.replicas); }
+int64_t ReplicasInSet(const WorkloadTemplate& workload_template) {
+  return std::max(1, workload_template.workload.replicas);
+}
 
 SetCapacity MeasureSets(std::span<Replicas> workloads) {
   SetCapacity result{.together = {.nodes = NodesOf(workloads[0]), .spans_nodes = true}};

@@ -16,7 +16,7 @@ struct SetCapacity {
 };
 
 // A workload that is scaled to zero still counts once.
-int64_t ReplicasInSet(const Blueprint& blueprint);
+int64_t ReplicasInSet(const WorkloadTemplate& workload_template);
 
 // The scheduler places one set after another, the largest pods of each first, until one does not fit whole.
 SetCapacity MeasureSets(std::span<Replicas> workloads);

@@ -1,1 +1,1 @@
-stowage_library(framework PUBLIC stowage_cluster stowage_formats PRIVATE PkgConfig::highway)
+stowage_library(framework PUBLIC stowage_cluster stowage_decode PRIVATE PkgConfig::highway)

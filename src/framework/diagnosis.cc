@@ -15,7 +15,8 @@ std::vector<Rejection> Diagnosis::FirstRejections() const {
   NodeMask by_this_plugin = by_earlier_plugins;
   for (size_t i = 0; i < rejections.size(); ++i) {
     const Rejection& rejection = rejections[i];
-    if (i > 0 && (i == screened || rejection.plugin != rejections[i - 1].plugin)) by_earlier_plugins |= by_this_plugin;
+    if (i > 0 && (i == pre_filter_rejections || rejection.plugin != rejections[i - 1].plugin))
+      by_earlier_plugins |= by_this_plugin;
     by_this_plugin |= rejection.nodes;
     if (rejection.nodes.IsSubsetOf(by_earlier_plugins)) continue;
     first.push_back(rejection);
@@ -26,7 +27,7 @@ std::vector<Rejection> Diagnosis::FirstRejections() const {
 
 std::string Diagnosis::Message() const {
   if (node_count == 0) return "no nodes available to schedule pods";
-  if (verdict) return fmt::format("0/{} nodes are available: {}.", node_count, *verdict);
+  if (pre_filter_message) return fmt::format("0/{} nodes are available: {}.", node_count, *pre_filter_message);
   std::map<std::string, size_t> counts;
   for (const Rejection& rejection : FirstRejections()) counts[rejection.reason] += rejection.nodes.Count();
   std::vector<std::string> parts;
@@ -36,6 +37,8 @@ std::string Diagnosis::Message() const {
   return fmt::format("0/{} nodes are available: {}.", node_count, Join(parts, ", "));
 }
 
-bool Diagnosis::PlacementMayCure() const { return std::ranges::any_of(rejections, &Rejection::PlacementMayCure); }
+bool Diagnosis::PodAdditionMayResolve() const {
+  return std::ranges::any_of(rejections, &Rejection::PodAdditionMayResolve);
+}
 
 }  // namespace stowage

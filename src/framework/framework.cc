@@ -5,111 +5,115 @@
 namespace stowage {
 namespace {
 
-void NarrowWithAll(const std::vector<Filter*>& filters, const PodClass& pod, NodeMask& nodes) {
-  Sieve sieve(nodes);
-  for (Filter* filter : filters) filter->Narrow(pod, sieve);
+void RunFilters(const std::vector<FilterPlugin*>& filters, const PodClass& pod, NodeMask& nodes) {
+  FeasibleNodes filtered(nodes);
+  for (FilterPlugin* filter : filters) filter->Filter(pod, filtered);
 }
 
 }  // namespace
 
-Framework::Framework(const Cluster& cluster, Lineup lineup)
-    : cluster_(cluster), lineup_(std::move(lineup)), cache_(cluster), ranker_(lineup_.scorers, cluster.tuning()) {
+Framework::Framework(const Cluster& cluster, ProfilePlugins plugins)
+    : cluster_(cluster),
+      plugins_(std::move(plugins)),
+      cache_(cluster),
+      score_runner_(plugins_.scorers, cluster.fast_paths()) {
   const auto note_if_local = [&](Plugin* plugin) {
     if (plugin->IsNodeLocal() && !Contains(local_plugins_, plugin)) local_plugins_.push_back(plugin);
   };
-  for (const Seat<Filter>& seat : lineup_.filters) {
-    note_if_local(seat.plugin);
-    (seat.plugin->IsNodeLocal() ? local_filters_ : other_filters_).push_back(seat.stage);
+  for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
+    note_if_local(enabled.base);
+    (enabled.base->IsNodeLocal() ? local_filters_ : other_filters_).push_back(enabled.plugin);
   }
-  for (const Seat<Scorer>& seat : lineup_.scorers) {
-    note_if_local(seat.plugin);
-    fills_nodes_in_order_ = fills_nodes_in_order_ || seat.stage->FillsNodesInOrder();
+  for (const EnabledPlugin<ScorePlugin>& enabled : plugins_.scorers) {
+    note_if_local(enabled.base);
+    fills_nodes_in_order_ = fills_nodes_in_order_ || enabled.plugin->FillsNodesInOrder();
   }
 }
 
-std::optional<std::string> Framework::Hold(const PodClass& pod) {
-  for (const Seat<Gate>& seat : lineup_.gates) {
-    if (std::optional<std::string> reason = seat.stage->Hold(pod)) return reason;
+std::optional<std::string> Framework::PreEnqueue(const PodClass& pod) {
+  for (const EnabledPlugin<PreEnqueuePlugin>& enabled : plugins_.pre_enqueues) {
+    if (std::optional<std::string> reason = enabled.plugin->PreEnqueue(pod)) return reason;
   }
   return std::nullopt;
 }
 
-DemandCache::Entry* Framework::FindCached(const PodClass& pod, bool may_admit) {
+EquivalenceCache::Entry* Framework::FindCached(const PodClass& pod, bool may_admit) {
   uint64_t revision = 0;
   for (Plugin* plugin : local_plugins_) revision += plugin->Revision();
-  return cache_.Find(pod.demand, revision, may_admit);
+  return cache_.Find(pod.resources, revision, may_admit);
 }
 
-void Framework::KeepFeasible(const PodClass& pod, NodeMask& nodes) {
-  Sieve sieve(nodes);
-  for (const Seat<PreFilter>& seat : lineup_.pre_filters) {
-    if (seat.stage->Screen(pod, sieve)) return nodes.Reset(nodes.capacity());
+void Framework::FindNodesThatFit(const PodClass& pod, NodeMask& nodes) {
+  FeasibleNodes filtered(nodes);
+  for (const EnabledPlugin<PreFilterPlugin>& enabled : plugins_.pre_filters) {
+    if (enabled.plugin->PreFilter(pod, filtered)) return nodes.Reset(nodes.capacity());
   }
-  if (DemandCache::Entry* cached = FindCached(pod, true)) {
+  if (EquivalenceCache::Entry* cached = FindCached(pod, true)) {
     stale_ = nodes;
-    stale_ -= cached->judged;
+    stale_ -= cached->evaluated;
     if (stale_.Any()) {
-      cached->judged |= stale_;
+      cached->evaluated |= stale_;
       cached->passed -= stale_;
-      NarrowWithAll(local_filters_, pod, stale_);
+      RunFilters(local_filters_, pod, stale_);
       cached->passed |= stale_;
     }
     nodes &= cached->passed;
   } else {
-    NarrowWithAll(local_filters_, pod, nodes);
+    RunFilters(local_filters_, pod, nodes);
   }
-  if (nodes.Any()) NarrowWithAll(other_filters_, pod, nodes);
+  if (nodes.Any()) RunFilters(other_filters_, pod, nodes);
 }
 
 bool Framework::Fits(const PodClass& pod, NodeId node) {
   single_.Reset(cluster_.nodes().capacity());
   single_.Add(node);
-  KeepFeasible(pod, single_);
+  FindNodesThatFit(pod, single_);
   return single_.Has(node);
 }
 
-void Framework::KeepBest(const PodClass& pod, NodeMask& nodes) {
-  if (nodes.Count() > 1) ranker_.KeepBest(pod, nodes, FindCached(pod, false));
+void Framework::KeepTopScored(const PodClass& pod, NodeMask& nodes) {
+  if (nodes.Count() > 1) score_runner_.KeepTopScored(pod, nodes, FindCached(pod, false));
 }
 
-ScoreSheet Framework::Score(const PodClass& pod, const NodeMask& nodes) {
-  return ranker_.Score(pod, nodes, FindCached(pod, false));
+NodeScores Framework::Score(const PodClass& pod, const NodeMask& nodes) {
+  return score_runner_.Score(pod, nodes, FindCached(pod, false));
 }
 
-std::vector<Demand::Amount> Framework::CountedResources(const PodClass& pod) const {
-  std::vector<Demand::Amount> all;
-  for (const Seat<Filter>& seat : lineup_.filters) {
-    for (const Demand::Amount& amount : seat.stage->CountedResources(pod)) all.push_back(amount);
+std::vector<PodResources::Amount> Framework::CountedResources(const PodClass& pod) const {
+  std::vector<PodResources::Amount> all;
+  for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
+    for (const PodResources::Amount& amount : enabled.plugin->CountedResources(pod)) all.push_back(amount);
   }
   return all;
 }
 
-bool Framework::NeedsNeighbours(const PodClass& pod) const {
-  return std::ranges::any_of(lineup_.filters,
-                             [&](const Seat<Filter>& seat) { return seat.stage->NeedsNeighbours(pod); });
+bool Framework::RequiresOtherPods(const PodClass& pod) const {
+  return std::ranges::any_of(plugins_.filters, [&](const EnabledPlugin<FilterPlugin>& enabled) {
+    return enabled.plugin->RequiresOtherPods(pod);
+  });
 }
 
-GrantPtr Framework::Reserve(const PodClass& pod, NodeId node) {
-  Grant grant;
-  for (const Seat<Reserver>& seat : lineup_.reservers) seat.stage->Reserve(pod, node, grant);
-  return grant.empty() ? nullptr : std::make_shared<const Grant>(std::move(grant));
+AllocationPtr Framework::Reserve(const PodClass& pod, NodeId node) {
+  Allocation allocation;
+  for (const EnabledPlugin<ReservePlugin>& enabled : plugins_.reservers) enabled.plugin->Reserve(pod, node, allocation);
+  return allocation.empty() ? nullptr : std::make_shared<const Allocation>(std::move(allocation));
 }
 
 Diagnosis Framework::Diagnose(const PodClass& pod, const NodeMask& nodes) {
   Diagnosis diagnosis{.node_count = cluster_.nodes().size(), .feasible = nodes};
-  for (const Seat<PreFilter>& seat : lineup_.pre_filters) {
-    Sieve sieve(diagnosis.feasible, seat.name, diagnosis.rejections);
-    diagnosis.verdict = seat.stage->Screen(pod, sieve);
-    if (!diagnosis.verdict) continue;
-    diagnosis.rejections = {{seat.name, *diagnosis.verdict, Cure::kNone, nodes}};
+  for (const EnabledPlugin<PreFilterPlugin>& enabled : plugins_.pre_filters) {
+    FeasibleNodes filtered(diagnosis.feasible, enabled.name, diagnosis.rejections);
+    diagnosis.pre_filter_message = enabled.plugin->PreFilter(pod, filtered);
+    if (!diagnosis.pre_filter_message) continue;
+    diagnosis.rejections = {{enabled.name, *diagnosis.pre_filter_message, ResolvableBy::kNothing, nodes}};
     diagnosis.feasible.Reset(nodes.capacity());
     break;
   }
-  diagnosis.screened = diagnosis.rejections.size();
-  for (const Seat<Filter>& seat : lineup_.filters) {
+  diagnosis.pre_filter_rejections = diagnosis.rejections.size();
+  for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
     stale_ = nodes;
-    Sieve sieve(stale_, seat.name, diagnosis.rejections);
-    seat.stage->Narrow(pod, sieve);
+    FeasibleNodes filtered(stale_, enabled.name, diagnosis.rejections);
+    enabled.plugin->Filter(pod, filtered);
     diagnosis.feasible &= stale_;
   }
   return diagnosis;
@@ -117,7 +121,7 @@ Diagnosis Framework::Diagnose(const PodClass& pod, const NodeMask& nodes) {
 
 std::vector<std::string> Framework::TakeWarnings() {
   std::vector<std::string> warnings;
-  for (const Lineup::Member& member : lineup_.members) {
+  for (const ProfilePlugins::Member& member : plugins_.members) {
     for (std::string& warning : member.plugin->TakeWarnings()) warnings.push_back(std::move(warning));
   }
   return warnings;

@@ -6,8 +6,8 @@
 
 #include "cluster/cluster.h"
 #include "framework/diagnosis.h"
-#include "framework/score_sheet.h"
-#include "framework/sieve.h"
+#include "framework/feasible_nodes.h"
+#include "framework/node_scores.h"
 
 // A plugin derives from Plugin and from the stages that it takes part in. It belongs to one profile and one cluster.
 // It judges a whole set of nodes in one call, and may keep caches, but never changes the cluster.
@@ -19,8 +19,8 @@ class Plugin {
  public:
   virtual ~Plugin() = default;
 
-  // True promises that its verdict and score for a node depend on nothing but the pod's Demand and that node's own
-  // state, as ChangeLog records it. The framework then asks again only about the nodes that changed.
+  // True promises that its verdict and score for a node depend on nothing but the pod's PodResources and that node's
+  // own state, as ChangeLog records it. The framework then asks again only about the nodes that changed.
   virtual bool IsNodeLocal() const { return false; }
   // A node-local plugin raises this to void all that it has answered.
   virtual uint64_t Revision() { return 0; }
@@ -29,46 +29,47 @@ class Plugin {
 };
 
 // preEnqueue
-class Gate {
+class PreEnqueuePlugin {
  public:
-  virtual ~Gate() = default;
+  virtual ~PreEnqueuePlugin() = default;
   // Why the pod must not be tried yet, or nothing.
-  virtual std::optional<std::string> Hold(const PodClass& pod) = 0;
+  virtual std::optional<std::string> PreEnqueue(const PodClass& pod) = 0;
 };
 
 // queueSort
-class QueueSort {
+class QueueSortPlugin {
  public:
-  virtual ~QueueSort() = default;
+  virtual ~QueueSortPlugin() = default;
   // Pods of higher rank go first. Equal ranks go by age.
-  virtual int64_t Rank(const PodClass& pod) const = 0;
+  virtual int64_t SortKey(const PodClass& pod) const = 0;
 };
 
 // preFilter
-class PreFilter {
+class PreFilterPlugin {
  public:
-  virtual ~PreFilter() = default;
+  virtual ~PreFilterPlugin() = default;
   // Why no node can take the pod, whatever is evicted, or nothing. It may also drop nodes that no filter need look at.
-  virtual std::optional<std::string> Screen(const PodClass& pod, Sieve& sieve) = 0;
+  virtual std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& feasible) = 0;
 };
 
 // Where placing a pod can change a filter's verdict on the next replica, other than through its counted resources.
-enum class Spillover { kNone, kOwnNode, kAnyNode };
+enum class PlacementScope { kNone, kOwnNode, kAnyNode };
 
 // filter
-class Filter {
+class FilterPlugin {
  public:
-  virtual ~Filter() = default;
-  virtual void Narrow(const PodClass& pod, Sieve& sieve) = 0;
+  virtual ~FilterPlugin() = default;
+  virtual void Filter(const PodClass& pod, FeasibleNodes& feasible) = 0;
 
   // Whether evicting pods from a node that it passes could make it fail.
-  virtual bool NeedsNeighbours(const PodClass& /*pod*/) { return false; }
-  // For a filter that rejects with Cure::kRoom: the requests that must each fit in a node's free amount.
-  virtual std::vector<Demand::Amount> CountedResources(const PodClass& /*pod*/) { return {}; }
+  virtual bool RequiresOtherPods(const PodClass& /*pod*/) { return false; }
+  // For a filter that rejects with ResolvableBy::kFreeResources: the requests that must each fit in a node's free
+  // amount.
+  virtual std::vector<PodResources::Amount> CountedResources(const PodClass& /*pod*/) { return {}; }
   // The less it is, the fewer replicas must be tried to count how many fit. The default is always safe.
-  virtual Spillover SpilloverOf(const PodClass& /*pod*/) { return Spillover::kAnyNode; }
+  virtual PlacementScope PlacementScopeOf(const PodClass& /*pod*/) { return PlacementScope::kAnyNode; }
   // One sentence for a person on just how far this node falls short. Empty where the reason says it all.
-  virtual std::string Shortfall(const PodClass& /*pod*/, NodeId /*node*/) { return {}; }
+  virtual std::string ExplainRejection(const PodClass& /*pod*/, NodeId /*node*/) { return {}; }
 };
 
 struct Preemption {
@@ -84,25 +85,25 @@ struct PreemptionRequest {
 };
 
 // postFilter
-class PostFilter {
+class PostFilterPlugin {
  public:
-  virtual ~PostFilter() = default;
+  virtual ~PostFilterPlugin() = default;
   // The evictions that would let the pod fit. It may try them on the cluster, and leaves it as it was.
-  virtual std::optional<Preemption> MakeRoom(const PreemptionRequest& request, Cluster& cluster,
-                                             Framework& framework) = 0;
+  virtual std::optional<Preemption> PostFilter(const PreemptionRequest& request, Cluster& cluster,
+                                               Framework& framework) = 0;
 };
 
 // score
-class Scorer {
+class ScorePlugin {
  public:
-  virtual ~Scorer() = default;
+  virtual ~ScorePlugin() = default;
   // Adds a normalized score for each of `nodes`, which are the feasible ones, or some of them for a node-local plugin.
-  virtual void Score(const PodClass& pod, const NodeMask& nodes, ScoreSheet& sheet) = 0;
+  virtual void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) = 0;
 
   // A node-local plugin's quicker way: adds no less than Score would, and more only on nodes that it adds to `unsure`.
   // False, with the sheet spoilt, where it has none.
-  virtual bool Estimate(const PodClass& /*pod*/, const NodeMask& /*nodes*/, ScoreSheet& /*sheet*/,
-                        NodeMask& /*unsure*/) {
+  virtual bool UpperBound(const PodClass& /*pod*/, const NodeMask& /*nodes*/, NodeScores& /*sheet*/,
+                          NodeMask& /*unsure*/) {
     return false;
   }
   // Whether a tie should go to the first node by name, which packs better than a draw.
@@ -110,11 +111,11 @@ class Scorer {
 };
 
 // reserve
-class Reserver {
+class ReservePlugin {
  public:
-  virtual ~Reserver() = default;
+  virtual ~ReservePlugin() = default;
   // Chooses what the pod gets on a node that the filters passed. The cluster holds it from Place to Unplace.
-  virtual void Reserve(const PodClass& pod, NodeId node, Grant& grant) = 0;
+  virtual void Reserve(const PodClass& pod, NodeId node, Allocation& allocation) = 0;
 };
 
 }  // namespace stowage

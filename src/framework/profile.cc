@@ -6,8 +6,8 @@ namespace stowage {
 
 FrameworkFactory FrameworksFrom(Registry registry, const Cluster& cluster) {
   return [registry = std::move(registry), &cluster](const ProfileConfig& config) -> Result<std::unique_ptr<Framework>> {
-    STOWAGE_ASSIGN(Lineup lineup, MakeLineup(registry, config, cluster));
-    return std::make_unique<Framework>(cluster, std::move(lineup));
+    STOWAGE_ASSIGN(ProfilePlugins plugins, MakeProfilePlugins(registry, config, cluster));
+    return std::make_unique<Framework>(cluster, std::move(plugins));
   };
 }
 
@@ -22,7 +22,7 @@ Result<Profiles> Profiles::Make(const SchedulerConfig& config, const FrameworkFa
     made.profiles_.push_back(
         {name, std::move(framework), make_recorder ? make_recorder(name) : std::make_unique<EventRecorder>()});
 
-    const auto sort_of = [](const Profile& profile) { return profile.framework->lineup().queue_sort.name; };
+    const auto sort_of = [](const Profile& profile) { return profile.framework->plugins().queue_sort.name; };
     if (sort_of(made.profiles_.back()) != sort_of(made.profiles_.front())) {
       return Fail("{}: sorts its queue with {}, but all profiles share one queue; use {}", each.where,
                   sort_of(made.profiles_.back()), sort_of(made.profiles_.front()));

@@ -33,7 +33,7 @@ class Profiles {
   const Profile* Find(std::string_view scheduler_name) const;
   const std::vector<Profile>& all() const { return profiles_; }
   // All profiles share one.
-  const QueueSort& queue_sort() const { return *profiles_.front().framework->lineup().queue_sort.stage; }
+  const QueueSortPlugin& queue_sort() const { return *profiles_.front().framework->plugins().queue_sort.plugin; }
 
  private:
   std::vector<Profile> profiles_;

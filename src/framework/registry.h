@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/scheduler_config.h"
+#include "decode/scheduler_config.h"
 #include "framework/plugin.h"
 
 namespace stowage {
@@ -18,21 +18,21 @@ struct PluginContext {
   std::vector<std::string> delegated_resources;
 };
 
-struct PluginType {
+struct PluginRegistration {
   std::string name;
   std::function<std::unique_ptr<Plugin>(const PluginContext&)> make;
   bool on_by_default = true;
   int32_t default_weight = 1;
-  std::vector<std::string> judged_resources;  // It takes these over from NodeResourcesFit.
-  std::vector<Point> idle_points;             // A config may enable it at these, though it has no work there.
+  std::vector<std::string> judged_resources;   // It takes these over from NodeResourcesFit.
+  std::vector<ExtensionPoint> ignored_points;  // A config may enable it at these, though it has no work there.
 };
 
 // The plugins that a config may name. Those that are on by default run in this order.
-using Registry = std::vector<PluginType>;
+using Registry = std::vector<PluginRegistration>;
 
 // For a plugin with a kName and a constructor from PluginContext.
 template <class T>
-PluginType TypeOf(PluginType traits = {}) {
+PluginRegistration RegistrationOf(PluginRegistration traits = {}) {
   traits.name = T::kName;
   traits.make = [](const PluginContext& context) -> std::unique_ptr<Plugin> { return std::make_unique<T>(context); };
   return traits;

@@ -1,7 +1,7 @@
 #include "kube/access_review.h"
 
-#include "formats/syntax/json_writer.h"
 #include "kube/log.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 namespace {

@@ -10,9 +10,9 @@ namespace stowage {
 
 // What all connections to one API server share. It must outlive them.
 struct ApiServer {
-  explicit ApiServer(Access given) : access(std::move(given)), credentials(access.user) {}
+  explicit ApiServer(RestConfig given) : rest_config(std::move(given)), credentials(rest_config.user) {}
 
-  const Access access;
+  const RestConfig rest_config;
   Credentials credentials;
   // Hears of every reply, on the thread that got it. Set it before the first request.
   std::function<void(const Request&, const Response&)> on_reply;

@@ -3,7 +3,7 @@
 namespace stowage {
 
 Client::Client(ApiServer& server, std::stop_token stop)
-    : url_(server.access.server), transport_(server, Transport::Mode::kSerial), stop_(std::move(stop)) {}
+    : url_(server.rest_config.server), transport_(server, Transport::Mode::kSerial), stop_(std::move(stop)) {}
 
 Response Client::Call(const Request& request, const Transport::BodyReader& reader) {
   for (int attempts = 1;; ++attempts) {

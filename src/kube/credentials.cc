@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "formats/syntax/json_parser.h"
-#include "formats/syntax/json_writer.h"
 #include "kube/secret_text.h"
 #include "kube/subprocess.h"
+#include "syntax/json_parser.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 namespace {
@@ -23,7 +23,7 @@ struct Issued {
   Duration lifetime{};
 };
 
-Result<Issued> ReadStoredCredential(const UserAccess& user) {
+Result<Issued> ReadStoredCredential(const UserCredentials& user) {
   Issued issued{.credential = {.token = user.token}, .lifetime = 1min};
   if (!user.token_file.empty()) {
     STOWAGE_ASSIGN(issued.credential.token, ReadSecretFile(user.token_file));

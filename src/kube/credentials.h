@@ -4,9 +4,9 @@
 #include <mutex>
 #include <string>
 
+#include "base/clock.h"
 #include "base/result.h"
-#include "kube/access.h"
-#include "kube/clock.h"
+#include "kube/rest_config.h"
 
 namespace stowage {
 
@@ -20,7 +20,7 @@ struct Credential {
 // Any thread may call it.
 class Credentials {
  public:
-  explicit Credentials(UserAccess user) : user_(std::move(user)) {}
+  explicit Credentials(UserCredentials user) : user_(std::move(user)) {}
 
   [[nodiscard]] Result<std::shared_ptr<const Credential>> Current(Instant now = Clock::now());
   // The server answered 401 to `credential`, so the next call looks for another.
@@ -29,7 +29,7 @@ class Credentials {
  private:
   Result<> Refresh(Instant now);
 
-  const UserAccess user_;
+  const UserCredentials user_;
   std::mutex mutex_;
   std::shared_ptr<const Credential> current_;
   std::optional<Error> failure_;  // Of the last refresh.

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/clock.h"
 #include "base/text.h"
-#include "formats/syntax/json_parser.h"
-#include "kube/clock.h"
+#include "syntax/json_parser.h"
 
 namespace stowage {
 namespace {
@@ -62,7 +62,7 @@ const KindInfo& KindNamed(std::string_view kind) { return *FindKind({.kind = kin
 
 std::string CollectionPath(const KindInfo& kind) { return fmt::format("{}/{}", GroupPath(kind), kind.plural); }
 
-std::string ObjectPath(std::string_view kind, const Meta& meta) {
+std::string ObjectPath(std::string_view kind, const ObjectMeta& meta) {
   const KindInfo& info = KindNamed(kind);
   if (!info.namespaced) return fmt::format("{}/{}", CollectionPath(info), UrlEscaped(meta.name));
   return fmt::format("{}/namespaces/{}/{}/{}", GroupPath(info), UrlEscaped(meta.ns), info.plural,

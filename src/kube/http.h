@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "base/result.h"
-#include "formats/document.h"
-#include "formats/object_decoder.h"
+#include "decode/object_decoder.h"
+#include "syntax/document.h"
 
 namespace stowage {
 
@@ -61,6 +61,6 @@ std::string UrlEscaped(std::string_view text);
 const KindInfo& KindNamed(std::string_view kind);
 // The path of all objects of a kind, in every namespace.
 std::string CollectionPath(const KindInfo& kind);
-std::string ObjectPath(std::string_view kind, const Meta& meta);
+std::string ObjectPath(std::string_view kind, const ObjectMeta& meta);
 
 }  // namespace stowage

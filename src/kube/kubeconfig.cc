@@ -4,10 +4,10 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "formats/config_file.h"
-#include "formats/syntax/json_writer.h"
 #include "kube/http.h"
 #include "kube/secret_text.h"
+#include "syntax/config_file.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 namespace {
@@ -46,36 +46,38 @@ Result<Field> FindEntry(const std::vector<Document>& configs, std::string_view n
   return Fail("{}: no {} is named \"{}\"{}", configs[0].origin(), noun, name, hint);
 }
 
-Result<Access> DecodeCluster(Field cluster) {
-  Access access{.server = cluster["server"].Required().String(),
-                .skips_verification = cluster["insecure-skip-tls-verify"].Bool(),
-                .tls_server_name = cluster["tls-server-name"].String(),
-                .proxy_url = cluster["proxy-url"].String(),
-                .compresses = !cluster["disable-compression"].Bool()};
-  if (access.server.find("://") == std::string::npos) access.server.insert(0, "https://");
-  if (!access.server.starts_with("https://") && !access.server.starts_with("http://")) {
+Result<RestConfig> DecodeCluster(Field cluster) {
+  RestConfig rest_config{.server = cluster["server"].Required().String(),
+                         .skips_verification = cluster["insecure-skip-tls-verify"].Bool(),
+                         .tls_server_name = cluster["tls-server-name"].String(),
+                         .proxy_url = cluster["proxy-url"].String(),
+                         .compresses = !cluster["disable-compression"].Bool()};
+  if (rest_config.server.find("://") == std::string::npos) rest_config.server.insert(0, "https://");
+  if (!rest_config.server.starts_with("https://") && !rest_config.server.starts_with("http://")) {
     cluster["server"].Reject("must start with https:// or http://");
   }
-  if (Contains(access.server, '@')) cluster["server"].Reject("must not hold a user name or a password");
+  if (Contains(rest_config.server, '@')) cluster["server"].Reject("must not hold a user name or a password");
   // kubectl lets a SOCKS proxy resolve names, which curl spells with an "h".
-  if (access.proxy_url.starts_with("socks5://")) access.proxy_url.insert(access.proxy_url.find(':'), "h");
-  while (access.server.ends_with('/')) access.server.pop_back();
+  if (rest_config.proxy_url.starts_with("socks5://"))
+    rest_config.proxy_url.insert(rest_config.proxy_url.find(':'), "h");
+  while (rest_config.server.ends_with('/')) rest_config.server.pop_back();
   const Pem authority = DecodePem(cluster["certificate-authority-data"], cluster["certificate-authority"]);
-  STOWAGE_ASSIGN(access.authority_pem, ReadPem(authority));
-  if (access.skips_verification && !access.authority_pem.empty()) {
+  STOWAGE_ASSIGN(rest_config.authority_pem, ReadPem(authority));
+  if (rest_config.skips_verification && !rest_config.authority_pem.empty()) {
     cluster["insecure-skip-tls-verify"].Reject("contradicts the certificate authority; keep one of them");
   }
   STOWAGE_TRY(cluster.Status());
-  return access;
+  return rest_config;
 }
 
-std::string DescribeClusterToPlugin(Field cluster, const Access& access) {
+std::string DescribeClusterToPlugin(Field cluster, const RestConfig& rest_config) {
   JsonWriter json;
-  json.BeginObject().Member("server", access.server);
-  if (!access.tls_server_name.empty()) json.Member("tls-server-name", access.tls_server_name);
-  if (access.skips_verification) json.Member("insecure-skip-tls-verify", true);
-  if (!access.authority_pem.empty()) json.Member("certificate-authority-data", EncodeBase64(access.authority_pem));
-  if (!access.proxy_url.empty()) json.Member("proxy-url", access.proxy_url);
+  json.BeginObject().Member("server", rest_config.server);
+  if (!rest_config.tls_server_name.empty()) json.Member("tls-server-name", rest_config.tls_server_name);
+  if (rest_config.skips_verification) json.Member("insecure-skip-tls-verify", true);
+  if (!rest_config.authority_pem.empty())
+    json.Member("certificate-authority-data", EncodeBase64(rest_config.authority_pem));
+  if (!rest_config.proxy_url.empty()) json.Member("proxy-url", rest_config.proxy_url);
   for (const Field entry : cluster["extensions"].Items()) {
     if (entry["name"].Text() == "client.authentication.k8s.io/exec") json.Member("config", entry["extension"]);
   }
@@ -111,21 +113,21 @@ std::vector<std::string> DecodeImpersonation(Field user) {
   return headers;
 }
 
-Result<UserAccess> DecodeUser(Field user, const std::string& cluster_info) {
-  UserAccess access{.token = user["token"].String(),
-                    .token_file = DecodePath(user["tokenFile"]),
-                    .certificate = DecodePem(user["client-certificate-data"], user["client-certificate"]),
-                    .key = DecodePem(user["client-key-data"], user["client-key"]),
-                    .impersonation_headers = DecodeImpersonation(user)};
-  if (user["exec"]) access.exec = DecodeExecPlugin(user["exec"], cluster_info);
+Result<UserCredentials> DecodeUser(Field user, const std::string& cluster_info) {
+  UserCredentials rest_config{.token = user["token"].String(),
+                              .token_file = DecodePath(user["tokenFile"]),
+                              .certificate = DecodePem(user["client-certificate-data"], user["client-certificate"]),
+                              .key = DecodePem(user["client-key-data"], user["client-key"]),
+                              .impersonation_headers = DecodeImpersonation(user)};
+  if (user["exec"]) rest_config.exec = DecodeExecPlugin(user["exec"], cluster_info);
   if (user["auth-provider"]) user["auth-provider"].Reject("is not supported; use an exec plugin, such as kubelogin");
-  const bool has_other_means = access.exec || !access.token.empty() || !access.token_file.empty() ||
-                               !access.key.data.empty() || !access.key.file.empty();
+  const bool has_other_means = rest_config.exec || !rest_config.token.empty() || !rest_config.token_file.empty() ||
+                               !rest_config.key.data.empty() || !rest_config.key.file.empty();
   if (user["password"] && !has_other_means) {
     user["password"].Reject("API servers no longer take passwords; use a token, a certificate or an exec plugin");
   }
   STOWAGE_TRY(user.Status());
-  return access;
+  return rest_config;
 }
 
 std::vector<std::string> DefaultKubeconfigs() {
@@ -140,7 +142,7 @@ std::vector<std::string> DefaultKubeconfigs() {
 
 }  // namespace
 
-Result<Access> ReadKubeconfigs(const std::vector<std::string>& files, const std::string& context) {
+Result<RestConfig> ReadKubeconfigs(const std::vector<std::string>& files, const std::string& context) {
   std::vector<Document> configs;
   for (const std::string& file : files) {
     STOWAGE_ASSIGN(std::vector<Document> documents, ReadDocuments(file));
@@ -158,22 +160,23 @@ Result<Access> ReadKubeconfigs(const std::vector<std::string>& files, const std:
   const std::string_view user_name = chosen["user"].Text();
   STOWAGE_TRY(chosen.Status());
   STOWAGE_ASSIGN(const Field cluster, FindEntry(configs, "cluster", cluster_name));
-  STOWAGE_ASSIGN(Access access, DecodeCluster(cluster));
+  STOWAGE_ASSIGN(RestConfig rest_config, DecodeCluster(cluster));
   // Credentials never travel in the clear: plain HTTP is for `kubectl proxy`, which adds its own.
-  if (user_name.empty() || !access.server.starts_with("https://")) return access;
+  if (user_name.empty() || !rest_config.server.starts_with("https://")) return rest_config;
   STOWAGE_ASSIGN(const Field user, FindEntry(configs, "user", user_name));
-  STOWAGE_ASSIGN(access.user, DecodeUser(user, DescribeClusterToPlugin(cluster, access)));
-  return access;
+  STOWAGE_ASSIGN(rest_config.user, DecodeUser(user, DescribeClusterToPlugin(cluster, rest_config)));
+  return rest_config;
 }
 
-Result<Access> ServiceAccountAccess(std::string_view host, std::string_view port, const std::string& folder) {
+Result<RestConfig> ServiceAccountAccess(std::string_view host, std::string_view port, const std::string& folder) {
   const std::string address = Contains(host, ':') ? fmt::format("[{}]", host) : std::string(host);
-  Access access{.server = fmt::format("https://{}:{}", address, port), .user = {.token_file = folder + "/token"}};
-  STOWAGE_ASSIGN(access.authority_pem, ReadSecretFile(folder + "/ca.crt"));
-  return access;
+  RestConfig rest_config{.server = fmt::format("https://{}:{}", address, port),
+                         .user = {.token_file = folder + "/token"}};
+  STOWAGE_ASSIGN(rest_config.authority_pem, ReadSecretFile(folder + "/ca.crt"));
+  return rest_config;
 }
 
-Result<Access> FindAccess(const ClusterChoice& choice) {
+Result<RestConfig> LoadRestConfig(const ClusterChoice& choice) {
   const std::vector<std::string> files =
       choice.kubeconfig.empty() ? DefaultKubeconfigs() : std::vector{choice.kubeconfig};
   if (!files.empty()) return ReadKubeconfigs(files, choice.context);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/result.h"
-#include "kube/access.h"
+#include "kube/rest_config.h"
 
 namespace stowage {
 
@@ -16,13 +16,13 @@ struct ClusterChoice {
 
 // Looks where kubectl does: the named file, else the files of $KUBECONFIG, else ~/.kube/config, else the service
 // account of the pod that we run in.
-[[nodiscard]] Result<Access> FindAccess(const ClusterChoice& choice);
+[[nodiscard]] Result<RestConfig> LoadRestConfig(const ClusterChoice& choice);
 
 // Merges `files`: the first to define a name, or a current context, wins.
-[[nodiscard]] Result<Access> ReadKubeconfigs(const std::vector<std::string>& files, const std::string& context);
+[[nodiscard]] Result<RestConfig> ReadKubeconfigs(const std::vector<std::string>& files, const std::string& context);
 
 // `folder` holds a service account's token and ca.crt.
-[[nodiscard]] Result<Access> ServiceAccountAccess(std::string_view host, std::string_view port,
-                                                  const std::string& folder);
+[[nodiscard]] Result<RestConfig> ServiceAccountAccess(std::string_view host, std::string_view port,
+                                                      const std::string& folder);
 
 }  // namespace stowage

@@ -5,8 +5,8 @@
 #include <array>
 #include <random>
 
-#include "formats/syntax/json_writer.h"
 #include "kube/log.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 
@@ -27,7 +27,7 @@ bool Lease::Acquire(const std::stop_token& stop) {
   return true;
 }
 
-void Lease::Keep(const std::stop_token& stop) {
+void Lease::RenewLoop(const std::stop_token& stop) {
   Client client(server_, stop);
   Duration pause = settings_.retry_period;
   while (SleepFor(pause, stop) && IsHeld()) {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <string>
 
-#include "formats/scheduler_config.h"
+#include "decode/scheduler_config.h"
 #include "kube/client.h"
 
 namespace stowage {
@@ -17,7 +17,7 @@ class Lease {
   // Waits until the lease is ours. False on a stop.
   bool Acquire(const std::stop_token& stop);
   // Renews the lease until a stop, or until it is lost.
-  void Keep(const std::stop_token& stop);
+  void RenewLoop(const std::stop_token& stop);
   // Lets the next candidate in at once. Call it only when no write is in flight.
   void Release();
 

@@ -1,7 +1,7 @@
 #include "kube/list.h"
 
 #include "base/text.h"
-#include "formats/syntax/json_stream.h"
+#include "syntax/json_stream.h"
 
 namespace stowage {
 namespace {

@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <mutex>
 
+#include "base/clock.h"
 #include "base/flat_map.h"
-#include "formats/syntax/json_writer.h"
-#include "kube/clock.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kube/clock.h"
+#include "base/clock.h"
 
 namespace stowage {
 

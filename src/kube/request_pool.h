@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "formats/scheduler_config.h"
+#include "decode/scheduler_config.h"
 #include "kube/rate_limit.h"
 #include "kube/transport.h"
 #include "kube/writer.h"
@@ -17,11 +17,11 @@ class RequestPool final : public Writer {
  public:
   RequestPool(ApiServer& server, const ClientConnection& limits);
 
-  void Send(Lane lane, Request request, Done done) override;
-  bool HasRoom(Lane lane) const override;
+  void Send(RequestPriority priority, Request request, Done done) override;
+  bool HasRoom(RequestPriority priority) const override;
   // Requests that have had no final reply.
-  size_t Outstanding(Lane lane) const { return At(lane).outstanding; }
-  size_t InFlight(Lane lane) const { return At(lane).in_flight; }
+  size_t Outstanding(RequestPriority priority) const { return At(priority).outstanding; }
+  size_t InFlight(RequestPriority priority) const { return At(priority).in_flight; }
 
   // Starts what may start, and calls back for the replies that have come. Nothing is sent outside this call.
   // `may_send` is asked last, since getting a credential can take long.
@@ -32,7 +32,7 @@ class RequestPool final : public Writer {
 
  private:
   struct Job {
-    Lane lane;
+    RequestPriority priority;
     Request request;
     Done done;
     int attempts = 0;
@@ -43,15 +43,17 @@ class RequestPool final : public Writer {
     size_t outstanding = 0;
   };
 
-  Queue& At(Lane lane) { return lanes_.at(static_cast<size_t>(lane)); }
-  const Queue& At(Lane lane) const { return lanes_.at(static_cast<size_t>(lane)); }
-  RateLimit& RateOf(Lane lane) { return lane >= Lane::kOverdueEvents ? event_rate_ : rate_; }
-  size_t Width(Lane lane) const;
-  Instant NextStart(Lane lane);
-  void StartNext(Lane lane, Instant now);
+  Queue& At(RequestPriority priority) { return queues_.at(static_cast<size_t>(priority)); }
+  const Queue& At(RequestPriority priority) const { return queues_.at(static_cast<size_t>(priority)); }
+  RateLimit& RateOf(RequestPriority priority) {
+    return priority >= RequestPriority::kOverdueEvents ? event_rate_ : rate_;
+  }
+  size_t Width(RequestPriority priority) const;
+  Instant NextStart(RequestPriority priority);
+  void StartNext(RequestPriority priority, Instant now);
   void OnReply(const std::shared_ptr<Job>& job, const Response& response);
 
-  std::array<Queue, kLanes.size()> lanes_;
+  std::array<Queue, kRequestPriorities.size()> queues_;
   std::multimap<Instant, std::shared_ptr<Job>> delayed_;
   RateLimit rate_;
   RateLimit event_rate_;

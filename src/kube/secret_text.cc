@@ -1,8 +1,8 @@
 #include "kube/secret_text.h"
 
 #include "base/text.h"
-#include "formats/byte_source.h"
-#include "formats/limits.h"
+#include "syntax/byte_source.h"
+#include "syntax/limits.h"
 
 namespace stowage {
 namespace {

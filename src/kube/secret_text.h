@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/result.h"
-#include "kube/access.h"
+#include "kube/rest_config.h"
 
 // Reading tokens, keys and certificates. No error quotes their text.
 namespace stowage {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/syntax/json_writer.h"
 #include "kube/api_server.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 

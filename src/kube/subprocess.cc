@@ -11,8 +11,8 @@
 #include <csignal>
 #include <system_error>
 
-#include "formats/limits.h"
-#include "kube/clock.h"
+#include "base/clock.h"
+#include "syntax/limits.h"
 
 namespace stowage {
 namespace {

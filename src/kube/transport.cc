@@ -42,9 +42,9 @@ class Transport::CurlList {
 
 // How to reach the server. curl verifies the name in the URL, so tls-server-name goes there and is routed to the host.
 struct Transport::Route {
-  explicit Route(const Access& access) : base_url(access.server) {
+  explicit Route(const RestConfig& rest_config) : base_url(rest_config.server) {
     const std::unique_ptr<CURLU, void (*)(CURLU*)> url(curl_url(), curl_url_cleanup);
-    curl_url_set(url.get(), CURLUPART_URL, access.server.c_str(), 0);
+    curl_url_set(url.get(), CURLUPART_URL, rest_config.server.c_str(), 0);
     const auto part = [&](CURLUPart which) {
       char* text = nullptr;
       curl_url_get(url.get(), which, &text, CURLU_DEFAULT_PORT);
@@ -53,10 +53,10 @@ struct Transport::Route {
     };
     const std::string host = part(CURLUPART_HOST);
     is_loopback = host == "localhost" || host == "[::1]" || host.starts_with("127.");
-    if (access.tls_server_name.empty()) return;
+    if (rest_config.tls_server_name.empty()) return;
     host_header = fmt::format("Host: {}:{}", host, part(CURLUPART_PORT));
     connect_to.Add(fmt::format("::{}:", host));
-    curl_url_set(url.get(), CURLUPART_HOST, access.tls_server_name.c_str(), 0);
+    curl_url_set(url.get(), CURLUPART_HOST, rest_config.tls_server_name.c_str(), 0);
     base_url = part(CURLUPART_URL);
     if (base_url.ends_with('/')) base_url.pop_back();
   }
@@ -71,7 +71,7 @@ struct Transport::Route {
 class Transport::Transfer {
  public:
   Transfer(ApiServer& server, const Route& route, Mode mode) : server_(server), route_(route) {
-    const Access& access = server.access;
+    const RestConfig& rest_config = server.rest_config;
     Set(CURLOPT_NOSIGNAL, 1L);
     Set(CURLOPT_ERRORBUFFER, error_.data());
     Set(CURLOPT_WRITEDATA, this);
@@ -85,10 +85,10 @@ class Transport::Transfer {
     Set(CURLOPT_HTTP_VERSION, long{mode == Mode::kSerial ? CURL_HTTP_VERSION_1_1 : CURL_HTTP_VERSION_2TLS});
     Set(CURLOPT_PIPEWAIT, long{mode == Mode::kMultiplexed});
     Set(CURLOPT_CONNECT_TO, route.connect_to.get());
-    if (access.compresses) Set(CURLOPT_ACCEPT_ENCODING, "gzip");
-    if (!access.proxy_url.empty()) Set(CURLOPT_NOPROXY, "");
-    if (!access.proxy_url.empty() || route.is_loopback) Set(CURLOPT_PROXY, access.proxy_url.c_str());
-    SetTrust(access);
+    if (rest_config.compresses) Set(CURLOPT_ACCEPT_ENCODING, "gzip");
+    if (!rest_config.proxy_url.empty()) Set(CURLOPT_NOPROXY, "");
+    if (!rest_config.proxy_url.empty() || route.is_loopback) Set(CURLOPT_PROXY, rest_config.proxy_url.c_str());
+    SetTrust(rest_config);
   }
   Transfer(const Transfer&) = delete;
   ~Transfer() { curl_easy_cleanup(handle_); }
@@ -148,12 +148,12 @@ class Transport::Transfer {
     Set(option, pem.empty() ? nullptr : &blob);
   }
 
-  void SetTrust(const Access& access) {
+  void SetTrust(const RestConfig& rest_config) {
     Set(CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
-    Set(CURLOPT_SSL_VERIFYPEER, access.skips_verification ? 0L : 1L);
-    Set(CURLOPT_SSL_VERIFYHOST, access.skips_verification ? 0L : 2L);
-    if (access.authority_pem.empty()) return;
-    SetPem(CURLOPT_CAINFO_BLOB, access.authority_pem);
+    Set(CURLOPT_SSL_VERIFYPEER, rest_config.skips_verification ? 0L : 1L);
+    Set(CURLOPT_SSL_VERIFYHOST, rest_config.skips_verification ? 0L : 2L);
+    if (rest_config.authority_pem.empty()) return;
+    SetPem(CURLOPT_CAINFO_BLOB, rest_config.authority_pem);
     Set(CURLOPT_CAINFO, nullptr);  // The cluster's authority stands in place of the system's, not beside them.
     Set(CURLOPT_CAPATH, nullptr);
   }
@@ -165,7 +165,7 @@ class Transport::Transfer {
     if (!request.body.empty()) headers_.Add(fmt::format("Content-Type: {}", request.content_type));
     if (!credential_->token.empty()) headers_.Add("Authorization: Bearer " + credential_->token);
     if (!route_.host_header.empty()) headers_.Add(route_.host_header);
-    for (const std::string& header : server_.access.user.impersonation_headers) headers_.Add(header);
+    for (const std::string& header : server_.rest_config.user.impersonation_headers) headers_.Add(header);
     Set(CURLOPT_HTTPHEADER, headers_.get());
   }
 
@@ -206,7 +206,7 @@ class Transport::Transfer {
 struct Transport::State {
   ApiServer& server;
   Mode mode;
-  Route route{server.access};
+  Route route{server.rest_config};
   CURLM* multi = curl_multi_init();
   std::vector<std::unique_ptr<Transfer>> active;
   std::vector<std::unique_ptr<Transfer>> idle;

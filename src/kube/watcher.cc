@@ -1,9 +1,9 @@
 #include "kube/watcher.h"
 
-#include "formats/decode/common.h"
-#include "formats/limits.h"
+#include "decode/common.h"
 #include "kube/list.h"
 #include "kube/log.h"
+#include "syntax/limits.h"
 
 namespace stowage {
 namespace {
@@ -159,7 +159,7 @@ void Watcher::NoteRemoval(std::string_view key) {
 
   Document blank;
   blank.Add(Document::kNone, Document::Type::kObject, {});
-  changes_.push_back({.object = kind_.decode(Field(blank), Meta::OfKey(key)), .removed = true});
+  changes_.push_back({.object = kind_.decode(Field(blank), ObjectMeta::OfKey(key)), .removed = true});
   known_.erase(found);
 }
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/flat_map.h"
-#include "formats/syntax/json_parser.h"
 #include "kube/client.h"
+#include "syntax/json_parser.h"
 
 namespace stowage {
 

@@ -9,8 +9,9 @@ namespace stowage {
 
 // In order of precedence. Statuses and events make way for the requests that change where pods run.
 // kOverdueEvents is for events that have piled up so far that they would otherwise be lost; it does not make way.
-enum class Lane { kUrgent, kStatus, kOverdueEvents, kEvents };
-inline constexpr std::array kLanes = {Lane::kUrgent, Lane::kStatus, Lane::kOverdueEvents, Lane::kEvents};
+enum class RequestPriority { kUrgent, kStatus, kOverdueEvents, kEvents };
+inline constexpr std::array kRequestPriorities = {RequestPriority::kUrgent, RequestPriority::kStatus,
+                                                  RequestPriority::kOverdueEvents, RequestPriority::kEvents};
 
 // Sends requests without waiting for them.
 class Writer {
@@ -20,9 +21,9 @@ class Writer {
   virtual ~Writer() = default;
 
   // `done` is called later, on this thread.
-  virtual void Send(Lane lane, Request request, Done done) = 0;
+  virtual void Send(RequestPriority priority, Request request, Done done) = 0;
   // Send always takes a request. Callers with more to do wait for room, so that what they send is never stale.
-  virtual bool HasRoom(Lane lane) const = 0;
+  virtual bool HasRoom(RequestPriority priority) const = 0;
 };
 
 }  // namespace stowage

@@ -2,7 +2,7 @@
 
 #include "kube/lease.h"
 #include "kube/log.h"
-#include "live/feed.h"
+#include "live/informers.h"
 
 namespace stowage {
 namespace {
@@ -19,8 +19,8 @@ bool MayWrite(const Lease* lease) { return !lease || lease->IsHeld(); }
 }  // namespace
 
 Daemon::Daemon(DaemonOptions options)
-    : options_(std::move(options)), server_(options_.access), pool_(server_, options_.config.client) {
-  const std::string& url = options_.access.server;
+    : options_(std::move(options)), server_(options_.rest_config), pool_(server_, options_.config.client) {
+  const std::string& url = options_.rest_config.server;
   server_.on_reply = [this, host = url.substr(url.find("://") + 3)](const Request& request, const Response& response) {
     const std::string code = response.status == Response::kNone ? "<error>" : std::to_string(response.status);
     metrics_.Count(kRequests, {{"code", code}, {"host", host}, {"method", request.method}});
@@ -39,8 +39,8 @@ Result<> Daemon::Run(const std::stop_token& stop) {
   STOWAGE_TRY(server_.credentials.Current());
   if (options_.fails_fast) STOWAGE_TRY(CheckAccess(stop));
 
-  ApiServer authenticator(options_.authentication.value_or(options_.access));
-  ApiServer authorizer(options_.authorization.value_or(options_.access));
+  ApiServer authenticator(options_.authentication.value_or(options_.rest_config));
+  ApiServer authorizer(options_.authorization.value_or(options_.rest_config));
   AccessReview review(authenticator, authorizer, stop);
   std::unique_ptr<HttpsServer> server;
   if (options_.serving.port != 0) {
@@ -63,7 +63,7 @@ Result<> Daemon::CheckAccess(const std::stop_token& stop) {
 
 Result<> Daemon::RunElected(const std::stop_token& stop) {
   const LeaderElection& election = options_.config.leader_election;
-  if (election.name == LeaderElection().name && !workspace().scheduler.profiles().Handles(kDefaultSchedulerName)) {
+  if (election.name == LeaderElection().name && !context().scheduler.profiles().Handles(kDefaultSchedulerName)) {
     Log(Severity::kWarning, "This Lease is kube-scheduler's, so only one of the two will work at a time",
         {{"hint", "set leaderElection.resourceName in the config"}});
   }
@@ -73,29 +73,29 @@ Result<> Daemon::RunElected(const std::stop_token& stop) {
   if (!lease.Acquire(stop)) return {};
   metrics_.Set(kLeading, {{"name", election.name}}, 1);
 
-  std::jthread keeper([&](const std::stop_token& done) { lease.Keep(done); });
+  std::jthread renewer([&](const std::stop_token& done) { lease.RenewLoop(done); });
   Result<> outcome = Lead(stop, &lease);
-  keeper.request_stop();
-  keeper.join();
+  renewer.request_stop();
+  renewer.join();
   // While a write may yet land, the next leader is safer for waiting out the lease.
-  if (pool_.InFlight(Lane::kUrgent) == 0) lease.Release();
+  if (pool_.InFlight(RequestPriority::kUrgent) == 0) lease.Release();
   return outcome;
 }
 
 Result<> Daemon::Lead(const std::stop_token& stop, const Lease* lease) {
   health_.ready = false;
   const std::stop_callback wake_on_stop(stop, [this] { pool_.Wake(); });
-  Feed feed(server_, runner_.Kinds(), [this] { pool_.Wake(); });
+  Informers informers(server_, runner_.Kinds(), [this] { pool_.Wake(); });
   while (!stop.stop_requested() && !runner_.IsFinished()) {
     pool_.Advance([lease] { return MayWrite(lease); });
     if (!MayWrite(lease)) return FailToReach("lost the lease; stopping, so that only the new leader writes");
-    for (ChangeBatch& batch : feed.Take()) {
+    for (ChangeBatch& batch : informers.Take()) {
       for (Change& change : batch.changes) runner_.Apply(std::move(change));
     }
     const Instant now = Clock::now();
     health_.stuck_at = now + 5min;
-    if (feed.IsLoaded() && !runner_.IsStarted()) {
-      const Cluster& cluster = workspace().cluster;
+    if (informers.IsLoaded() && !runner_.IsStarted()) {
+      const Cluster& cluster = context().cluster;
       health_.ready = true;
       Log(options_.fails_fast ? Severity::kDetail : Severity::kInfo, "The cluster is loaded",
           {{"nodes", std::to_string(cluster.nodes().size())}, {"pods", std::to_string(cluster.AllPods().size())}});
@@ -109,12 +109,12 @@ Result<> Daemon::Lead(const std::stop_token& stop, const Lease* lease) {
 }
 
 void Daemon::FinishWrites(const Lease* lease) {
-  EventQueue& events = workspace().events;
+  EventQueue& events = context().events;
   const Instant deadline = Clock::now() + 5s;
   while (MayWrite(lease) && Clock::now() < deadline) {
     pool_.Advance([lease] { return MayWrite(lease); });
     const Instant next = events.Pump(Clock::now());
-    if (events.IsDone() && pool_.Outstanding(Lane::kUrgent) == 0) return;
+    if (events.IsDone() && pool_.Outstanding(RequestPriority::kUrgent) == 0) return;
     pool_.WaitUntil(std::min(next, deadline));
   }
 }

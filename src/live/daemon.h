@@ -13,14 +13,14 @@ namespace stowage {
 class Lease;
 
 struct DaemonOptions {
-  Access access;
+  RestConfig rest_config;
   SchedulerConfig config;  // Its profiles, client limits and leader election.
   EngineOptions engine;
   ServingOptions serving;  // Port 0 serves nothing.
   std::vector<std::string> open_paths;
   // Whom to ask about the callers of /metrics, where it is not `access`.
-  std::optional<Access> authentication;
-  std::optional<Access> authorization;
+  std::optional<RestConfig> authentication;
+  std::optional<RestConfig> authorization;
   // A command that someone is waiting for gives up on a cluster that it cannot read. A service keeps trying.
   bool fails_fast = false;
 };
@@ -31,7 +31,7 @@ class Daemon {
  public:
   [[nodiscard]] static Result<std::unique_ptr<Daemon>> Make(DaemonOptions options);
 
-  Workspace workspace() { return runner_.workspace(); }
+  TaskContext context() { return runner_.context(); }
   void Add(std::unique_ptr<Task> task) { runner_.Add(std::move(task)); }
 
   // Returns on a stop or when every task has finished, once the writes under way are done. Losing the lease is an

@@ -1,7 +1,7 @@
 #include "live/event_queue.h"
 
-#include "formats/syntax/json_writer.h"
 #include "kube/log.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 namespace {
@@ -42,7 +42,7 @@ class ProfileRecorder final : public EventRecorder {
 }  // namespace
 
 struct EventQueue::PodReference {
-  explicit PodReference(const Meta& pod) : ns(pod.ns), name(pod.name), uid(pod.uid) {}
+  explicit PodReference(const ObjectMeta& pod) : ns(pod.ns), name(pod.name), uid(pod.uid) {}
 
   void WriteAs(std::string_view key, JsonWriter& json) const {
     json.BeginObject(key).Member("apiVersion", "v1").Member("kind", "Pod");
@@ -98,7 +98,7 @@ std::unique_ptr<EventRecorder> EventQueue::RecorderFor(std::string_view schedule
   return std::make_unique<ProfileRecorder>(*this, scheduler_name);
 }
 
-void EventQueue::Record(const Meta& pod, PodEvent event, const Meta* related_pod) {
+void EventQueue::Record(const ObjectMeta& pod, PodEvent event, const ObjectMeta* related_pod) {
   if (!event.warning) return Enqueue(NewEntry(pod, std::move(event), related_pod));
   const uint64_t key = MixHash(MixHash(HashText(pod.uid), HashText(event.reason)), HashText(event.note));
   if (const EntryPtr* known = FindOrNull(series_, key)) {
@@ -115,7 +115,7 @@ void EventQueue::Record(const Meta& pod, PodEvent event, const Meta* related_pod
   Enqueue(entry);
 }
 
-EventQueue::EntryPtr EventQueue::NewEntry(const Meta& pod, PodEvent event, const Meta* related_pod) {
+EventQueue::EntryPtr EventQueue::NewEntry(const ObjectMeta& pod, PodEvent event, const ObjectMeta* related_pod) {
   last_created_ = std::max(WallClock::now(), last_created_ + WallClock::duration(1));  // It makes the name unique.
   return std::make_shared<Entry>(Entry{.pod = PodReference(pod),
                                        .related = related_pod ? std::make_unique<PodReference>(*related_pod) : nullptr,
@@ -125,8 +125,8 @@ EventQueue::EntryPtr EventQueue::NewEntry(const Meta& pod, PodEvent event, const
 
 void EventQueue::Enqueue(const EntryPtr& entry) {
   if (entry->queued) return;
-  std::deque<EntryPtr>& line = entry->event.warning ? warnings_ : news_;
-  if (line.size() >= (entry->event.warning ? kMostWarnings : kMostNews)) {
+  std::deque<EntryPtr>& line = entry->event.warning ? warnings_ : normal_events_;
+  if (line.size() >= (entry->event.warning ? kMostWarnings : kMostNormalEvents)) {
     return metrics_.Count(kDroppedEvents, {{"reason", entry->event.reason}});
   }
   entry->queued = true;
@@ -137,19 +137,20 @@ Instant EventQueue::Pump(Instant now) {
   now_ = now;
   if (now >= next_sweep_) SweepSeries();
   if (now < paused_until_) return paused_until_;
-  while (news_.size() > kOverdueNews && writer_.HasRoom(Lane::kOverdueEvents)) WriteFirst(news_, Lane::kOverdueEvents);
-  while (news_.size() + warnings_.size() > 0 && writer_.HasRoom(Lane::kEvents)) {
-    warnings_turn_ = news_.empty() || (!warnings_.empty() && !warnings_turn_);
-    WriteFirst(warnings_turn_ ? warnings_ : news_, Lane::kEvents);
+  while (normal_events_.size() > kOverdueNormalEvents && writer_.HasRoom(RequestPriority::kOverdueEvents))
+    WriteFirst(normal_events_, RequestPriority::kOverdueEvents);
+  while (normal_events_.size() + warnings_.size() > 0 && writer_.HasRoom(RequestPriority::kEvents)) {
+    warnings_turn_ = normal_events_.empty() || (!warnings_.empty() && !warnings_turn_);
+    WriteFirst(warnings_turn_ ? warnings_ : normal_events_, RequestPriority::kEvents);
   }
   return next_sweep_;
 }
 
-void EventQueue::WriteFirst(std::deque<EntryPtr>& line, Lane lane) {
+void EventQueue::WriteFirst(std::deque<EntryPtr>& line, RequestPriority priority) {
   const EntryPtr entry = std::move(line.front());
   line.pop_front();
   ++in_flight_;
-  writer_.Send(lane, entry->ToRequest(host_),
+  writer_.Send(priority, entry->ToRequest(host_),
                [this, entry, count = entry->count](const Response& response) { OnWritten(entry, count, response); });
 }
 

@@ -4,9 +4,9 @@
 #include <memory>
 #include <string>
 
+#include "base/clock.h"
 #include "base/flat_map.h"
 #include "framework/event_recorder.h"
-#include "kube/clock.h"
 #include "kube/writer.h"
 #include "live/metrics.h"
 
@@ -26,17 +26,17 @@ struct PodEvent {
 // a line of their own, so that a flood of them cannot crowd out the news of a bind.
 class EventQueue {
  public:
-  static constexpr size_t kOverdueNews = 12'288;  // A burst of binds up to this size runs at full speed.
-  static constexpr size_t kMostNews = 32'768;
+  static constexpr size_t kOverdueNormalEvents = 12'288;  // A burst of binds up to this size runs at full speed.
+  static constexpr size_t kMostNormalEvents = 32'768;
   static constexpr size_t kMostWarnings = 8192;
 
   EventQueue(Writer& writer, Metrics& metrics, std::string host);
 
-  void Record(const Meta& pod, PodEvent event, const Meta* related_pod = nullptr);
+  void Record(const ObjectMeta& pod, PodEvent event, const ObjectMeta* related_pod = nullptr);
   // Sends what there is room for. Returns when to call again at the latest.
   Instant Pump(Instant now);
   // Whether every event has been written, or given up.
-  bool IsDone() const { return news_.empty() && warnings_.empty() && in_flight_ == 0; }
+  bool IsDone() const { return normal_events_.empty() && warnings_.empty() && in_flight_ == 0; }
 
   // Records a profile's events under its scheduler name. The recorder must outlive the last Pump.
   std::unique_ptr<EventRecorder> RecorderFor(std::string_view scheduler_name);
@@ -46,16 +46,16 @@ class EventQueue {
   struct Entry;
   using EntryPtr = std::shared_ptr<Entry>;
 
-  EntryPtr NewEntry(const Meta& pod, PodEvent event, const Meta* related_pod);
+  EntryPtr NewEntry(const ObjectMeta& pod, PodEvent event, const ObjectMeta* related_pod);
   void Enqueue(const EntryPtr& entry);
-  void WriteFirst(std::deque<EntryPtr>& line, Lane lane);
+  void WriteFirst(std::deque<EntryPtr>& line, RequestPriority priority);
   void OnWritten(const EntryPtr& entry, int32_t count, const Response& response);
   void SweepSeries();
 
   Writer& writer_;
   Metrics& metrics_;
   std::string host_;
-  std::deque<EntryPtr> news_;
+  std::deque<EntryPtr> normal_events_;
   std::deque<EntryPtr> warnings_;
   FlatMap<uint64_t, EntryPtr> series_;
   size_t in_flight_ = 0;

@@ -9,7 +9,7 @@
 namespace stowage {
 
 // What the tasks of one daemon share. It all belongs to the engine's thread.
-struct Workspace {
+struct TaskContext {
   Cluster& cluster;
   Scheduler& scheduler;
   Writer& writer;

@@ -4,7 +4,7 @@
 
 #include "kube/lease.h"
 #include "kube/log.h"
-#include "live/feed.h"
+#include "live/informers.h"
 
 namespace stowage {
 
@@ -47,7 +47,7 @@ void TaskRunner::Start(Instant now) {
 Instant TaskRunner::Turn(Instant now) {
   Instant next = Instant::max();
   for (const auto& task : tasks_) next = std::min(next, task->Tick(now));
-  engine_->cluster().Tidy();
+  engine_->cluster().CollectGarbage();
   if (now >= next_warnings_) {
     next_warnings_ = now + std::chrono::seconds(10);
     for (const std::string& warning : engine_->TakeWarnings()) {

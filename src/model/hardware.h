@@ -22,7 +22,7 @@ struct NodeDevices {
     std::string pcie_switch;
   };
 
-  Meta meta;
+  ObjectMeta meta;
   std::vector<Device> devices;
 };
 
@@ -36,7 +36,7 @@ struct NodeTopology {
     ResourceList available;
   };
 
-  Meta meta;
+  ObjectMeta meta;
   std::vector<std::string> policies;
   Labels attributes;
   std::vector<Zone> zones;

@@ -47,18 +47,18 @@ std::string ObjectKey(std::string_view ns, std::string_view name) {
   return key;
 }
 
-std::string Meta::Key() const { return ObjectKey(ns, name); }
+std::string ObjectMeta::Key() const { return ObjectKey(ns, name); }
 
-const Owner* Meta::Controller() const {
-  const auto found = std::ranges::find_if(owners, &Owner::controller);
+const OwnerReference* ObjectMeta::Controller() const {
+  const auto found = std::ranges::find_if(owners, &OwnerReference::controller);
   return found == owners.end() ? nullptr : &*found;
 }
 
-bool Meta::HasOwnerOfKind(std::string_view kind) const {
-  return std::ranges::find(owners, kind, &Owner::kind) != owners.end();
+bool ObjectMeta::HasOwnerOfKind(std::string_view kind) const {
+  return std::ranges::find(owners, kind, &OwnerReference::kind) != owners.end();
 }
 
-Meta Meta::OfKey(std::string_view key) {
+ObjectMeta ObjectMeta::OfKey(std::string_view key) {
   const size_t slash = key.find('/');
   if (slash == std::string_view::npos) return {.name = std::string(key)};
   return {.ns = std::string(key.substr(0, slash)), .name = std::string(key.substr(slash + 1))};

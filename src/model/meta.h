@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/shared.h"
+#include "base/time.h"
 #include "model/annotations.h"
-#include "model/time.h"
 
 namespace stowage {
 
@@ -55,33 +55,33 @@ class Labels {
   Shared<std::vector<Label>> entries_;
 };
 
-struct Owner {
+struct OwnerReference {
   std::string kind;
   std::string name;
   std::string uid;
   bool controller = false;
 
-  bool operator==(const Owner&) const = default;
+  bool operator==(const OwnerReference&) const = default;
 };
 
-struct Meta {
+struct ObjectMeta {
   std::string ns;  // Empty for kinds that have no namespace.
   std::string name;
   std::string uid;  // Empty for a manifest, which no server has stored.
   std::string resource_version;
   Labels labels;
   Labels annotations;  // Only those that Stowage reads.
-  std::vector<Owner> owners;
+  std::vector<OwnerReference> owners;
   std::optional<Time> created;
   bool terminating = false;
 
   // "namespace/name", or the name alone.
   std::string Key() const;
   // The inverse of Key.
-  static Meta OfKey(std::string_view key);
+  static ObjectMeta OfKey(std::string_view key);
   bool IsManifest() const { return uid.empty(); }
   // The owner that manages this object, or null.
-  const Owner* Controller() const;
+  const OwnerReference* Controller() const;
   bool HasOwnerOfKind(std::string_view kind) const;
 };
 

@@ -17,7 +17,7 @@ struct NodeImage {
 };
 
 struct Node {
-  Meta meta;
+  ObjectMeta meta;
   ResourceList allocatable;  // The capacity, where the node lists no allocatable resources.
   std::vector<Taint> taints;
   std::vector<NodeImage> images;  // One entry for each name of each image.

@@ -35,7 +35,7 @@ struct PodStatus {
 };
 
 struct Pod {
-  Meta meta;
+  ObjectMeta meta;
   Shared<PodSpec> spec;
   std::string node_name;
   PodStatus status;

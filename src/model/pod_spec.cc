@@ -27,7 +27,7 @@ void PodSpec::ClaimEphemeralVolumes(std::string_view pod_name) {
 }
 
 std::string_view PodSpec::TargetNode() const {
-  const std::optional<NodeTerms>& terms = node_rules->required;
+  const std::optional<NodeSelectorTerms>& terms = node_constraints->required;
   const bool targeted =
       terms && !terms->empty() && !terms->front().names.empty() && terms->front().names[0].values.size() == 1;
   return targeted ? terms->front().names[0].values[0] : pinned_node;

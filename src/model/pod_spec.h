@@ -34,27 +34,27 @@ struct Container {
   bool operator==(const Container&) const = default;
 };
 
-struct PreferredNodeTerm {
+struct PreferredSchedulingTerm {
   int32_t weight = 0;
-  NodeTerm term;
+  NodeSelectorTerm term;
 
-  bool operator==(const PreferredNodeTerm&) const = default;
+  bool operator==(const PreferredSchedulingTerm&) const = default;
 };
 
 // Which nodes a pod asks for: its nodeSelector and its node affinity.
-struct NodeRules {
+struct NodeConstraints {
   Selector selector;
-  std::optional<NodeTerms> required;
-  std::vector<PreferredNodeTerm> preferred;
+  std::optional<NodeSelectorTerms> required;
+  std::vector<PreferredSchedulingTerm> preferred;
 
   bool RestrictsNodes() const { return required || !selector.SelectsEverything(); }
-  bool Allows(const Meta& node) const {
+  bool Allows(const ObjectMeta& node) const {
     return selector.Matches(node.labels) && (!required || MatchesAny(*required, node));
   }
-  bool operator==(const NodeRules&) const = default;
+  bool operator==(const NodeConstraints&) const = default;
 };
 
-uint64_t HashOf(const NodeRules& rules);
+uint64_t HashOf(const NodeConstraints& rules);
 
 // One term of pod affinity or anti-affinity.
 struct AffinityTerm {
@@ -79,7 +79,7 @@ struct SpreadConstraint {
   bool hard = true;  // DoNotSchedule.
   Selector selector;
   int32_t min_domains = 1;
-  bool honors_node_rules = true;
+  bool honors_node_affinity = true;
   bool honors_taints = false;
   std::vector<std::string> match_label_keys;
 
@@ -136,7 +136,7 @@ struct PodSpec {
   ResourceList pod_limits;
   ResourceList overhead;
 
-  Shared<NodeRules> node_rules;
+  Shared<NodeConstraints> node_constraints;
   Shared<Tolerations> tolerations;
   std::vector<AffinityTerm> affinity;
   std::vector<SpreadConstraint> spread;

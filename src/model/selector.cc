@@ -123,17 +123,17 @@ void Selector::Require(Requirement requirement) {
 
 std::string Selector::ToString() const { return selects_nothing ? "<none>" : Describe(requirements); }
 
-bool NodeTerm::Matches(const Meta& node) const {
+bool NodeSelectorTerm::Matches(const ObjectMeta& node) const {
   return !(labels.empty() && names.empty()) && AllAccept(labels, node.labels) &&
          std::ranges::all_of(names, [&](const Requirement& each) { return each.Accepts(&node.name); });
 }
 
-std::string NodeTerm::ToString() const {
+std::string NodeSelectorTerm::ToString() const {
   return Describe(labels) + (labels.empty() || names.empty() ? "" : ",") + Describe(names);
 }
 
-bool MatchesAny(const NodeTerms& terms, const Meta& node) {
-  return std::ranges::any_of(terms, [&](const NodeTerm& term) { return term.Matches(node); });
+bool MatchesAny(const NodeSelectorTerms& terms, const ObjectMeta& node) {
+  return std::ranges::any_of(terms, [&](const NodeSelectorTerm& term) { return term.Matches(node); });
 }
 
 }  // namespace stowage

@@ -41,19 +41,19 @@ struct Selector {
 };
 
 // A term with no requirement at all matches no node.
-struct NodeTerm {
+struct NodeSelectorTerm {
   std::vector<Requirement> labels;
   std::vector<Requirement> names;  // matchFields, whose only field is metadata.name.
 
-  bool Matches(const Meta& node) const;
+  bool Matches(const ObjectMeta& node) const;
   std::string ToString() const;
-  bool operator==(const NodeTerm&) const = default;
+  bool operator==(const NodeSelectorTerm&) const = default;
 };
 
 // A node must match one of the terms.
-using NodeTerms = std::vector<NodeTerm>;
+using NodeSelectorTerms = std::vector<NodeSelectorTerm>;
 
-bool MatchesAny(const NodeTerms& terms, const Meta& node);
+bool MatchesAny(const NodeSelectorTerms& terms, const ObjectMeta& node);
 
 // Pods chosen by their labels and their namespace.
 struct PodSelector {

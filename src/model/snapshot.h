@@ -3,7 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "model/catalog.h"
+#include "model/object_store.h"
 
 namespace stowage {
 
@@ -11,7 +11,7 @@ namespace stowage {
 struct Snapshot {
   std::vector<Node> nodes;
   std::deque<Pod> pods;
-  Catalog catalog;
+  ObjectStore objects;
 };
 
 }  // namespace stowage

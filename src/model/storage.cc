@@ -6,12 +6,12 @@
 
 namespace stowage {
 
-bool Volume::IsReservedFor(const Claim& claim) const {
+bool PersistentVolume::IsReservedFor(const PersistentVolumeClaim& claim) const {
   return !claim_key.empty() && claim_key == claim.meta.Key() &&
          (claim_uid.empty() || claim.meta.IsManifest() || claim_uid == claim.meta.uid);
 }
 
-bool Volume::Suits(const Claim& claim) const {
+bool PersistentVolume::Suits(const PersistentVolumeClaim& claim) const {
   if (bytes < claim.spec.bytes || block != claim.spec.block || meta.terminating ||
       attributes_class != claim.spec.attributes_class || storage_class != claim.ClassName()) {
     return false;

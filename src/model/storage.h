@@ -9,8 +9,8 @@
 namespace stowage {
 
 // A PersistentVolumeClaim.
-struct Claim {
-  Meta meta;
+struct PersistentVolumeClaim {
+  ObjectMeta meta;
   ClaimSpec spec;
   bool bind_completed = false;
   bool lost = false;
@@ -20,8 +20,8 @@ struct Claim {
 };
 
 // A PersistentVolume.
-struct Volume {
-  Meta meta;
+struct PersistentVolume {
+  ObjectMeta meta;
   std::string storage_class;
   std::string attributes_class;
   std::vector<std::string> access_modes;
@@ -30,20 +30,20 @@ struct Volume {
   bool available = false;
   std::string claim_key;  // "namespace/name" of the claim that it is bound to or reserved for.
   std::string claim_uid;
-  std::optional<NodeTerms> node_affinity;
+  std::optional<NodeSelectorTerms> node_affinity;
   std::optional<Disk> disk;
 
-  bool IsReservedFor(const Claim& claim) const;
+  bool IsReservedFor(const PersistentVolumeClaim& claim) const;
   // Whether the claim could bind to it, leaving aside which nodes reach it.
-  bool Suits(const Claim& claim) const;
+  bool Suits(const PersistentVolumeClaim& claim) const;
 };
 
 struct StorageClass {
-  Meta meta;
+  ObjectMeta meta;
   std::string provisioner;  // In-tree plugins are translated to their CSI drivers.
   bool waits_for_consumer = false;
   bool is_default = false;
-  NodeTerms allowed_topologies;  // Empty allows every node.
+  NodeSelectorTerms allowed_topologies;  // Empty allows every node.
 
   bool Provisions() const { return !provisioner.empty() && provisioner != "kubernetes.io/no-provisioner"; }
 };
@@ -54,25 +54,25 @@ struct CsiNode {
     int32_t volumes = 0;
   };
 
-  Meta meta;
+  ObjectMeta meta;
   std::vector<Limit> limits;
 };
 
 struct CsiDriver {
-  Meta meta;
+  ObjectMeta meta;
   bool reports_capacity = false;
 };
 
 // A CSIStorageCapacity.
 struct StorageCapacity {
-  Meta meta;
+  ObjectMeta meta;
   std::string storage_class;
   Selector nodes;
   std::optional<int64_t> largest_volume_bytes;
 };
 
 struct VolumeAttachment {
-  Meta meta;
+  ObjectMeta meta;
   std::string driver;
   std::string node_name;
   std::string volume_name;

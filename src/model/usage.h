@@ -11,12 +11,12 @@ namespace stowage {
 
 // Measured usage from metrics.k8s.io.
 struct NodeMetrics {
-  Meta meta;
+  ObjectMeta meta;
   ResourceList usage;
 };
 
 struct PodMetrics {
-  Meta meta;
+  ObjectMeta meta;
   ResourceList usage;  // The sum over its containers.
 };
 
@@ -27,7 +27,7 @@ struct KoordNodeMetric {
     ResourceList usage;
   };
 
-  Meta meta;
+  ObjectMeta meta;
   std::optional<Time> updated;
   ResourceList node_usage;
   ResourceList system_usage;

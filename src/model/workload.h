@@ -10,7 +10,7 @@ namespace stowage {
 
 // A Deployment, ReplicaSet, ReplicationController, StatefulSet, DaemonSet or Job.
 struct Workload {
-  Meta meta;
+  ObjectMeta meta;
   std::string kind;
   Selector selector;
   int32_t replicas = 1;  // For a Job, the pods that run at once. Unused for a DaemonSet.
@@ -20,11 +20,11 @@ struct Workload {
 };
 
 struct Namespace {
-  Meta meta;
+  ObjectMeta meta;
 };
 
 struct Service {
-  Meta meta;
+  ObjectMeta meta;
   Labels selector;  // Empty selects no pod.
 };
 
@@ -37,8 +37,8 @@ struct CountOrPercent {
   int64_t Of(int64_t total) const { return percent ? (total * value + 99) / 100 : value; }
 };
 
-struct DisruptionBudget {
-  Meta meta;
+struct PodDisruptionBudget {
+  ObjectMeta meta;
   Selector selector;
   std::optional<CountOrPercent> min_available;
   std::optional<CountOrPercent> max_unavailable;
@@ -47,14 +47,14 @@ struct DisruptionBudget {
 };
 
 struct PriorityClass {
-  Meta meta;
+  ObjectMeta meta;
   int32_t value = 0;
   bool global_default = false;
   bool never_preempts = false;
 };
 
 struct RuntimeClass {
-  Meta meta;
+  ObjectMeta meta;
   ResourceList overhead;
   Labels node_selector;
   Tolerations tolerations;
@@ -62,7 +62,7 @@ struct RuntimeClass {
 
 // The defaults that a namespace gives to containers.
 struct LimitRange {
-  Meta meta;
+  ObjectMeta meta;
   ResourceList default_requests;
   ResourceList default_limits;
 };

@@ -1,1 +1,1 @@
-stowage_library(plugins PUBLIC stowage_framework stowage_devices stowage_cpus PRIVATE PkgConfig::highway)
+stowage_library(plugins PUBLIC stowage_framework PRIVATE PkgConfig::highway)

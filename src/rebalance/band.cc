@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "rebalance/policy_fields.h"
+#include "rebalance/policy/policy_fields.h"
 
 namespace stowage {
 namespace {
@@ -155,7 +155,7 @@ std::vector<NodeId> Band::BySize(const NodeMask& nodes) const {
   return ranked;
 }
 
-std::string Band::Explain(NodeId node, const Survey::Load& load) const {
+std::string Band::Explain(NodeId node, const UtilizationReport::Load& load) const {
   const bool is_under = load.node_class == NodeClass::kUnderutilized;
   const std::vector<double>& bound = load.node_class == NodeClass::kOverutilized ? upper_ : lower_;
   std::vector<std::string> figures;
@@ -169,30 +169,30 @@ std::string Band::Explain(NodeId node, const Survey::Load& load) const {
   return "not underutilized, since " + Join(figures, ", ");
 }
 
-Survey Band::ToSurvey(const Mandate& mandate) {
-  Survey survey{.strategy = std::string(mandate.strategy),
-                .profile = mandate.profile.name,
-                .measured = gauge_.measured(),
-                .resources = thresholds_.resources};
+UtilizationReport Band::ToSurvey(const Mandate& mandate) {
+  UtilizationReport report{.strategy = std::string(mandate.strategy),
+                           .profile = mandate.profile.name,
+                           .measured = gauge_.measured(),
+                           .resources = thresholds_.resources};
   SetBounds(true);
-  survey.lower = lower_;
-  if (has_target()) survey.upper.assign(upper_.begin(), upper_.begin() + std::ssize(lower_));
+  report.lower = lower_;
+  if (has_target()) report.upper.assign(upper_.begin(), upper_.begin() + std::ssize(lower_));
   for (const NodeId node : gauge_.nodes()) {
-    Survey::Row row{.node = cluster_.nodes().NameOf(node)};
+    UtilizationReport::Row row{.node = cluster_.nodes().NameOf(node)};
     row.before.percent = PercentsOf(node, true);
     row.before.node_class = ClassOf(node, row.before.percent);
     row.reason = Explain(node, row.before);
-    survey.nodes.push_back(std::move(row));
+    report.nodes.push_back(std::move(row));
   }
   Classify();
-  auto row = survey.nodes.begin();
+  auto row = report.nodes.begin();
   for (const NodeId node : gauge_.nodes()) {
-    Survey::Load& after = (row++)->after;
+    UtilizationReport::Load& after = (row++)->after;
     after.percent = PercentsOf(node, false);
     after.node_class = ClassOf(node, after.percent);
   }
-  std::ranges::sort(survey.nodes, {}, &Survey::Row::node);
-  return survey;
+  std::ranges::sort(report.nodes, {}, &UtilizationReport::Row::node);
+  return report;
 }
 
 }  // namespace stowage

@@ -53,13 +53,13 @@ class Band {
   std::vector<NodeId> BySize(const NodeMask& nodes) const;
 
   // Classifies the nodes once more, to give their state after the plan.
-  Survey ToSurvey(const Mandate& mandate);
+  UtilizationReport ToSurvey(const Mandate& mandate);
 
  private:
   void SetBounds(bool before);
   NodeClass ClassOf(NodeId node, const std::vector<double>& percent) const;
   std::vector<double> PercentsOf(NodeId node, bool before) const;
-  std::string Explain(NodeId node, const Survey::Load& load) const;
+  std::string Explain(NodeId node, const UtilizationReport::Load& load) const;
 
   const Cluster& cluster_;
   Thresholds thresholds_;

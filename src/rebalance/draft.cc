@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "base/text.h"
-#include "rebalance/pod_traits.h"
+#include "rebalance/policy/pod_traits.h"
 
 namespace stowage {
 
@@ -13,8 +13,8 @@ Draft::Attempt::~Attempt() {
   draft_.wave_ = wave_;
 }
 
-void Draft::Attempt::Keep() {
-  trial_.Keep();
+void Draft::Attempt::Commit() {
+  trial_.Commit();
   steps_ = draft_.steps_.size();
   wave_ = draft_.wave_;
 }
@@ -28,7 +28,7 @@ Draft::Draft(Scheduler& scheduler, const Policy& policy, const PlanOptions& opti
       trial_(cluster_),
       verifier_(scheduler, options.mode, options.samples),
       waves_(cluster_, verifies()),
-      usage_(cluster_.catalog()),
+      usage_(cluster_.objects()),
       nodes_(cluster_.nodes().Matching(policy.nodes)),
       unready_(cluster_.nodes().None()),
       made_(options.history.made.size()),
@@ -50,7 +50,7 @@ void Draft::Recall(const Move& made) {
   if (!pod || cluster_.pod(*pod).meta.uid != made.uid) return;
   step_of_[*pod] = steps_.size() - 1;
   if (!cluster_.NodeOf(*pod)) return;
-  departing_.push_back({*pod, *cluster_.NodeOf(*pod), cluster_.GrantOf(*pod)});
+  departing_.push_back({*pod, *cluster_.NodeOf(*pod), cluster_.AllocationOf(*pod)});
   trial_.Unplace(*pod);
 }
 
@@ -155,7 +155,7 @@ std::optional<std::string> Draft::Land(const Mandate& mandate, const Proposal& p
         "Pods of the scheduler {} stay, since the config has no profile of that name to find their landings with.",
         name));
   }
-  const auto judge = [&](Sieve& sieve) { JudgeLanding(mandate, proposal, sieve); };
+  const auto judge = [&](FeasibleNodes& feasible) { JudgeLanding(mandate, proposal, feasible); };
   Verifier::OrRefusal<std::optional<Landing>> landing =
       proposal.removes
           ? verifier_.Replace(proposal.pod)
@@ -169,16 +169,16 @@ std::optional<std::string> Draft::Land(const Mandate& mandate, const Proposal& p
   return std::nullopt;
 }
 
-void Draft::JudgeLanding(const Mandate& mandate, const Proposal& proposal, Sieve& sieve) const {
-  sieve.Drop(unready_, {"is not ready"});
+void Draft::JudgeLanding(const Mandate& mandate, const Proposal& proposal, FeasibleNodes& feasible) const {
+  feasible.Reject(unready_, {"is not ready"});
   if (mandate.evictor.rules().node_fit)
-    sieve.Keep(mandate.evictor.fit_nodes(), {"is outside DefaultEvictor's nodeSelector"});
-  for (Strategy* strategy : guards_) strategy->Guard(proposal.pod, sieve);
-  if (proposal.aim) proposal.aim(sieve);
+    feasible.Restrict(mandate.evictor.fit_nodes(), {"is outside DefaultEvictor's nodeSelector"});
+  for (Strategy* strategy : guards_) strategy->Guard(proposal.pod, feasible);
+  if (proposal.aim) proposal.aim(feasible);
   // The rest of the plan counts on a steered move going where it was planned to.
   if (focus_ && focus_->pod == proposal.pod && focus_->planned && options_.mode == PlanMode::kSteered &&
-      !sieve.explains() && sieve.nodes().Has(*focus_->planned)) {
-    sieve.Keep(cluster_.nodes().Only(*focus_->planned), {});
+      !feasible.records_reasons() && feasible.nodes().Has(*focus_->planned)) {
+    feasible.Restrict(cluster_.nodes().Only(*focus_->planned), {});
   }
 }
 
@@ -201,7 +201,7 @@ void Draft::Count(const Step& step, int sign) {
   };
   if (step.from) mark(drained_, *step.from, traffic_[*step.from].out += sign);
   if (step.to) mark(filled_, *step.to, traffic_[*step.to].in += sign);
-  evicted_by_namespace_[Meta::OfKey(step.move.pod).ns] += sign;
+  evicted_by_namespace_[ObjectMeta::OfKey(step.move.pod).ns] += sign;
   if (step.pod) {
     waves_.Count(step.move.wave, *step.pod, sign);
     if (sign > 0) step_of_[*step.pod] = steps_.size() - 1;

@@ -49,7 +49,7 @@ class Draft {
     explicit Attempt(Draft& draft)
         : draft_(draft), trial_(draft.cluster_), steps_(draft.steps_.size()), wave_(draft.wave_) {}
     ~Attempt();
-    void Keep();
+    void Commit();
 
    private:
     Draft& draft_;
@@ -120,7 +120,7 @@ class Draft {
   void Recall(const Move& made);
   std::optional<std::string> WhyCapped(const Pod& pod, NodeId node) const;
   std::optional<std::string> Land(const Mandate& mandate, const Proposal& proposal, Step& step);
-  void JudgeLanding(const Mandate& mandate, const Proposal& proposal, Sieve& sieve) const;
+  void JudgeLanding(const Mandate& mandate, const Proposal& proposal, FeasibleNodes& feasible) const;
   std::vector<Ghost> GhostsFor(NodeId from) const;
   void Count(const Step& step, int sign);
 

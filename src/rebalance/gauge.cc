@@ -46,7 +46,8 @@ Amounts Gauge::Requested(NodeId node) const {
   // Nothing need be evicted to make up for a pod that is leaving anyway.
   for (const PodId pod : cluster_.PodsOn(node)) {
     const PodClass& leaving = cluster_.ClassOf(pod);
-    for (size_t i = 0; leaving.terminating && i < ids_.size(); ++i) amounts[i] -= leaving.demand.Of(ids_[i]).requested;
+    for (size_t i = 0; leaving.terminating && i < ids_.size(); ++i)
+      amounts[i] -= leaving.resources.Of(ids_[i]).requested;
   }
   return amounts;
 }
@@ -57,7 +58,7 @@ std::optional<Amounts> Gauge::Read(NodeId node) const {
   switch (meter_.source) {
     case Meter::Source::kRequests: return Requested(node);
     case Meter::Source::kMetricsApi: {
-      const auto* metrics = cluster_.catalog().Find<NodeMetrics>(name);
+      const auto* metrics = cluster_.objects().Find<NodeMetrics>(name);
       return metrics ? std::optional(Pick(metrics->usage, pods)) : std::nullopt;
     }
     case Meter::Source::kPrometheus: {
@@ -67,7 +68,7 @@ std::optional<Amounts> Gauge::Read(NodeId node) const {
     }
     case Meter::Source::kKoordinator: break;
   }
-  const auto* metric = cluster_.catalog().Find<KoordNodeMetric>(name);
+  const auto* metric = cluster_.objects().Find<KoordNodeMetric>(name);
   if (!metric || !metric->updated || draft_.options().now - *metric->updated > meter_.freshness) return std::nullopt;
   ResourceList total = metric->system_usage;
   for (const KoordNodeMetric::PodUsage& pod : metric->pods) total.Add(pod.usage);
@@ -86,7 +87,7 @@ std::optional<Amounts> Gauge::ShareOf(PodId pod) const {
   if (measured()) return MeasuredShare(cluster_.pod(pod).meta.Key());
   Amounts amounts;
   amounts.reserve(ids_.size());
-  for (const ResourceId id : ids_) amounts.push_back(cluster_.ClassOf(pod).demand.Of(id).requested);
+  for (const ResourceId id : ids_) amounts.push_back(cluster_.ClassOf(pod).resources.Of(id).requested);
   return amounts;
 }
 

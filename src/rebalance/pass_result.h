@@ -13,7 +13,7 @@ namespace stowage {
 
 // What became of one move on a live cluster.
 struct MoveResult {
-  enum class Fate {
+  enum class Outcome {
     kEvicted,  // No replacement was seen to land.
     kLanded,   // On a node that was foreseen.
     kMissed,   // On another.
@@ -22,16 +22,16 @@ struct MoveResult {
   };
 
   Move move;
-  Fate fate = Fate::kEvicted;
+  Outcome outcome = Outcome::kEvicted;
   std::string landed;
   std::string reason;  // Why it was skipped or refused.
 
-  bool WasEvicted() const { return fate != Fate::kSkipped && fate != Fate::kRefused; }
+  bool WasEvicted() const { return outcome != Outcome::kSkipped && outcome != Outcome::kRefused; }
 };
 
-inline std::string_view NameOf(MoveResult::Fate fate) {
+inline std::string_view NameOf(MoveResult::Outcome outcome) {
   constexpr std::array kNames = {"evicted", "landed", "missed", "skipped", "refused"};
-  return kNames.at(static_cast<size_t>(fate));
+  return kNames.at(static_cast<size_t>(outcome));
 }
 
 // One plan carried out, with the moves of any plans that had to follow it.
@@ -41,8 +41,8 @@ struct PassResult {
   std::string stopped;  // Why it ended with work left, if it did.
   std::optional<Error> error;
 
-  size_t Count(MoveResult::Fate fate) const {
-    return static_cast<size_t>(std::ranges::count(moves, fate, &MoveResult::fate));
+  size_t Count(MoveResult::Outcome outcome) const {
+    return static_cast<size_t>(std::ranges::count(moves, outcome, &MoveResult::outcome));
   }
 };
 

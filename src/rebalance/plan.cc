@@ -17,8 +17,8 @@ std::string_view NameOf(PlanMode mode) {
 
 std::vector<std::string> Plan::NodesIn(NodeClass node_class) const {
   std::set<std::string> names;
-  for (const Survey& survey : surveys) {
-    for (const Survey::Row& row : survey.nodes) {
+  for (const UtilizationReport& report : utilization) {
+    for (const UtilizationReport::Row& row : report.nodes) {
       const NodeClass own = row.before.node_class;
       if (own == node_class || (own == NodeClass::kEmpty && node_class == NodeClass::kUnderutilized)) {
         names.insert(row.node);

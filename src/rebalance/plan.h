@@ -50,7 +50,7 @@ std::string_view NameOf(NodeClass node_class);
 std::string_view NameOf(PlanMode mode);
 
 // How one utilization strategy sees the nodes. Percentages are in the order of `resources`.
-struct Survey {
+struct UtilizationReport {
   struct Load {
     NodeClass node_class = NodeClass::kAppropriate;
     std::vector<double> percent;
@@ -77,7 +77,7 @@ struct Plan {
   PlanMode mode = PlanMode::kPredicted;
   std::vector<Move> moves;  // In the order to make them. Each was verified on what the earlier ones leave.
   std::vector<KeptPod> kept;
-  std::vector<Survey> surveys;
+  std::vector<UtilizationReport> utilization;
   std::vector<std::string> notes;
   std::vector<StrategyTime> times;  // How long each took to plan.
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/scheduler_config.h"
+#include "decode/scheduler_config.h"
 #include "rebalance/plan.h"
-#include "rebalance/policy.h"
+#include "rebalance/policy/policy.h"
 #include "rebalance/verifier.h"
 
 namespace stowage {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/flat_map.h"
-#include "model/catalog.h"
+#include "model/object_store.h"
 
 namespace stowage {
 
@@ -9,18 +9,18 @@ namespace stowage {
 class PodUsage {
  public:
   // The catalog must outlive it, unchanged.
-  explicit PodUsage(const Catalog& catalog) : catalog_(catalog) {}
+  explicit PodUsage(const ObjectStore& objects) : objects_(objects) {}
 
   // Null where there is no record.
   const ResourceList* Of(std::string_view pod_key) const {
-    const PodMetrics* metrics = catalog_.Find<PodMetrics>(pod_key);
+    const PodMetrics* metrics = objects_.Find<PodMetrics>(pod_key);
     return metrics ? &metrics->usage : FromKoordinator(pod_key);
   }
 
   const ResourceList* FromKoordinator(std::string_view pod_key) const {
     if (!koordinator_) {
       koordinator_.emplace();
-      for (const auto& [node, metric] : catalog_.All<KoordNodeMetric>()) {
+      for (const auto& [node, metric] : objects_.All<KoordNodeMetric>()) {
         for (const KoordNodeMetric::PodUsage& pod : metric.pods) koordinator_->emplace(pod.pod_key, &pod.usage);
       }
     }
@@ -29,7 +29,7 @@ class PodUsage {
   }
 
  private:
-  const Catalog& catalog_;
+  const ObjectStore& objects_;
   mutable std::optional<FlatMap<std::string_view, const ResourceList*>> koordinator_;
 };
 

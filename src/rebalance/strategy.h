@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-#include "framework/sieve.h"
+#include "framework/feasible_nodes.h"
 #include "rebalance/plan.h"
-#include "rebalance/policy.h"
+#include "rebalance/policy/policy.h"
 
 namespace stowage {
 
@@ -33,7 +33,7 @@ class Strategy {
   virtual void Propose() = 0;
   // Drops the landings that this strategy would want to undo. Every strategy is asked about every move.
   // Each reason completes "node-1, which ...".
-  virtual void Guard(PodId /*pod*/, Sieve& /*sieve*/) {}
+  virtual void Guard(PodId /*pod*/, FeasibleNodes& /*sieve*/) {}
   virtual void Report(Plan& /*plan*/) {}
 
  private:

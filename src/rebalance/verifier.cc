@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rebalance/pod_traits.h"
-#include "schedule/replacement.h"
+#include "controllers/replacement.h"
+#include "rebalance/policy/pod_traits.h"
 
 namespace stowage {
 namespace {
@@ -38,18 +38,18 @@ std::optional<std::string> Verifier::WhyUnknowable(PodId id) const {
 Ghost Verifier::MakeGhost(Trial& trial, PodId pod) const {
   Pod terminating{.meta = cluster_.pod(pod).meta, .spec = cluster_.pod(pod).spec};
   terminating.meta.terminating = true;
-  return {trial.AddPod(std::move(terminating)), *cluster_.NodeOf(pod), cluster_.GrantOf(pod)};
+  return {trial.AddPod(std::move(terminating)), *cluster_.NodeOf(pod), cluster_.AllocationOf(pod)};
 }
 
 Verifier::Prospects Verifier::ProspectsNow(PodId replacement) {
   Prospects prospects{.nodes = cluster_.nodes().all()};
-  scheduler_.KeepFeasible(replacement, prospects.nodes);
+  scheduler_.FindNodesThatFit(replacement, prospects.nodes);
   if (mode_ == PlanMode::kSteered || prospects.nodes.None()) return prospects;
 
   const PodClass& pod_class = cluster_.ClassOf(replacement);
-  const ScoreSheet scores = scheduler_.ProfileOf(replacement).framework->Score(pod_class, prospects.nodes);
+  const NodeScores scores = scheduler_.ProfileOf(replacement).framework->Score(pod_class, prospects.nodes);
   prospects.likely = prospects.nodes;
-  scores.KeepBest(prospects.likely, cluster_.tuning().vectors);
+  scores.KeepTopScored(prospects.likely, cluster_.fast_paths().vectors);
   const size_t contenders = ContendersFor(pod_class, cluster_.nodes().size(), prospects.nodes.Count(), samples_);
   if (prospects.likely.Count() >= contenders) {
     prospects.nodes = prospects.likely;
@@ -82,9 +82,9 @@ Verifier::OrRefusal<Verifier::Prospects> Verifier::Foresee(PodId pod, PodId repl
   if (gone.nodes.None()) return tl::unexpected(NoFit(replacement));
   if (gone.nodes == cluster_.nodes().Only(own.node)) return gone;
 
-  for (const Ghost& ghost : ghosts) trial.Place(ghost.pod, ghost.node, ghost.grant);
+  for (const Ghost& ghost : ghosts) trial.Place(ghost.pod, ghost.node, ghost.allocation);
   // A StatefulSet makes the replacement only once the pod has gone.
-  if (!cluster_.pod(pod).meta.HasOwnerOfKind("StatefulSet")) trial.Place(own.pod, own.node, own.grant);
+  if (!cluster_.pod(pod).meta.HasOwnerOfKind("StatefulSet")) trial.Place(own.pod, own.node, own.allocation);
   Prospects meanwhile = ProspectsNow(replacement);
   if (mode_ == PlanMode::kSteered) meanwhile.nodes &= gone.nodes;
   if (meanwhile.nodes.None()) return tl::unexpected("while it terminates, " + NoFit(replacement));
@@ -95,8 +95,8 @@ Verifier::OrRefusal<Verifier::Prospects> Verifier::Foresee(PodId pod, PodId repl
 std::string Verifier::Objection(NodeId node, const LandingJudge& judge) const {
   NodeMask only = cluster_.nodes().Only(node);
   std::vector<Rejection> rejections;
-  Sieve sieve(only, {}, rejections);
-  judge(sieve);
+  FeasibleNodes filtered(only, {}, rejections);
+  judge(filtered);
   return fmt::format("{}, which {}", cluster_.nodes().NameOf(node), rejections.at(0).reason);
 }
 
@@ -105,8 +105,8 @@ std::optional<std::string> Verifier::Judge(PodId pod, PodId replacement, const L
   const NodeId from = *cluster_.NodeOf(pod);
   NodeMask accepted = prospects.nodes;
   accepted.Remove(from);
-  Sieve sieve(accepted);
-  judge(sieve);
+  FeasibleNodes filtered(accepted);
+  judge(filtered);
 
   if (mode_ == PlanMode::kSteered) {
     if (accepted.Any()) {
@@ -116,7 +116,7 @@ std::optional<std::string> Verifier::Judge(PodId pod, PodId replacement, const L
     prospects.nodes.Remove(from);
     if (prospects.nodes.None()) return "it fits no other node";
     return "no node that it fits will do; the best is " +
-           Objection(scheduler_.PickBest(replacement, prospects.nodes), judge);
+           Objection(scheduler_.SelectHost(replacement, prospects.nodes), judge);
   }
 
   if (accepted == prospects.nodes) return std::nullopt;
@@ -144,9 +144,9 @@ Verifier::OrRefusal<Landing> Verifier::Relocate(PodId pod, std::span<const Ghost
   trial.Unplace(pod);
   const bool steered = mode_ == PlanMode::kSteered;
   NodeMask& choices = steered ? prospects->nodes : prospects->likely;
-  const NodeId node = scheduler_.PickBest(replacement, choices);
+  const NodeId node = scheduler_.SelectHost(replacement, choices);
   scheduler_.Place(trial, replacement, node);
-  trial.Keep();
+  trial.Commit();
   return Landing{node, steered ? cluster_.nodes().Only(node) : std::move(prospects->nodes), ghost};
 }
 
@@ -159,17 +159,17 @@ Verifier::OrRefusal<std::optional<Landing>> Verifier::Replace(PodId pod) {
   if (!WhyUnknowable(pod)) {
     const PodId replacement = trial.AddPod(ReplacementFor(cluster_.pod(pod)));
     NodeMask feasible = cluster_.nodes().all();
-    scheduler_.KeepFeasible(replacement, feasible);
+    scheduler_.FindNodesThatFit(replacement, feasible);
     // A pod that serves is worth more than a replacement that cannot start.
     if (feasible.None() && cluster_.pod(pod).IsAvailable()) return tl::unexpected(NoFit(replacement));
     if (feasible.Any()) {
       NodeMask best = feasible;
-      const NodeId node = scheduler_.PickBest(replacement, best);
+      const NodeId node = scheduler_.SelectHost(replacement, best);
       scheduler_.Place(trial, replacement, node);
       landing = {node, std::move(feasible), ghost};
     }
   }
-  trial.Keep();
+  trial.Commit();
   return landing;
 }
 

@@ -13,7 +13,7 @@ namespace stowage {
 struct Ghost {
   PodId pod{};
   NodeId node{};
-  GrantPtr grant;
+  AllocationPtr allocation;
 };
 
 struct Landing {
@@ -24,7 +24,7 @@ struct Landing {
 
 // Drops the nodes where a landing would be no good. Each reason completes "node-1, which ...".
 // It is called with the pod still on its own node.
-using LandingJudge = std::function<void(Sieve&)>;
+using LandingJudge = std::function<void(FeasibleNodes&)>;
 
 // percentageOfNodesToScore by scheduler name, where it is set.
 using SamplePercents = FlatMap<std::string, int32_t>;

@@ -43,7 +43,7 @@ void Waves::Tally(Replicas& replicas) const {
     }
   }
   const PodClass& any = *replicas.classes[0];
-  if (const Workload* owner = cluster_.catalog().FindWorkload(any.controller_kind, any.ns, any.controller_name)) {
+  if (const Workload* owner = cluster_.objects().FindWorkload(any.controller_kind, any.ns, any.controller_name)) {
     replicas.wanted = std::max(replicas.wanted, owner->replicas);
   }
 }

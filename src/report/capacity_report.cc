@@ -25,13 +25,16 @@ void WriteCapacity(const Cluster& cluster, const Capacity& capacity, JsonWriter&
 
 void WriteSets(const Cluster& cluster, std::span<const Replicas> workloads, const SetCapacity& sets, JsonWriter& json) {
   json.Member("fits", sets.sets > 0).Member("sets", sets.sets);
-  if (!sets.together.cut_short) json.Member("stoppedBy", workloads[sets.stopped_by].blueprint().workload.meta.Key());
+  if (!sets.together.cut_short)
+    json.Member("stoppedBy", workloads[sets.stopped_by].workload_template().workload.meta.Key());
   WriteCapacity(cluster, sets.together, json);
   json.BeginArray("workloads");
   for (size_t i = 0; i < workloads.size(); ++i) {
-    const Blueprint& blueprint = workloads[i].blueprint();
-    json.BeginObject().Member("workload", blueprint.workload.meta.Key()).Member("kind", blueprint.workload.kind);
-    WriteCapacity(cluster, sets.alone[i], json.Member("replicas", ReplicasInSet(blueprint)));
+    const WorkloadTemplate& workload_template = workloads[i].workload_template();
+    json.BeginObject()
+        .Member("workload", workload_template.workload.meta.Key())
+        .Member("kind", workload_template.workload.kind);
+    WriteCapacity(cluster, sets.alone[i], json.Member("replicas", ReplicasInSet(workload_template)));
     json.EndObject();
   }
   json.EndArray();
@@ -60,13 +63,14 @@ void PrintNodeCapacities(const Cluster& cluster, const Capacity& capacity, Outpu
   if (!capacity.nodes.empty()) out.Line();
 }
 
-void PrintSingle(const Cluster& cluster, const Blueprint& blueprint, const Capacity& capacity, Output& out) {
+void PrintSingle(const Cluster& cluster, const WorkloadTemplate& workload_template, const Capacity& capacity,
+                 Output& out) {
   PrintNodeCapacities(cluster, capacity, out);
   out.Line(fmt::format("Room for {}{} of {}.", capacity.cut_short ? "at least " : "",
-                       Counted(capacity.total, "more replica"), blueprint.Title()),
+                       Counted(capacity.total, "more replica"), workload_template.Title()),
            capacity.total > 0 ? Tone::kGood : Tone::kBad);
   if (!capacity.cut_short) out.Line(fmt::format("Limited by {}.", capacity.DescribeLimits()));
-  if (PodRequests(*blueprint.workload.pod_template.spec).empty()) {
+  if (PodRequests(*workload_template.workload.pod_template.spec).empty()) {
     out.Line("It requests no resources, so this says nothing of what the nodes can really carry.", Tone::kFaint);
   }
 }
@@ -75,8 +79,9 @@ void PrintSets(const Cluster& cluster, std::span<const Replicas> workloads, cons
   PrintNodeCapacities(cluster, sets.together, out);
   Table table({"WORKLOAD", "IN A SET", "ROOM ALONE", "ALONE LIMITED BY"});
   for (size_t i = 0; i < workloads.size(); ++i) {
-    table.Add({workloads[i].blueprint().Title(), std::to_string(ReplicasInSet(workloads[i].blueprint())),
-               std::to_string(sets.alone[i].total), sets.alone[i].DescribeLimits()});
+    table.Add({workloads[i].workload_template().Title(),
+               std::to_string(ReplicasInSet(workloads[i].workload_template())), std::to_string(sets.alone[i].total),
+               sets.alone[i].DescribeLimits()});
   }
   table.Print(out);
   out.Line();
@@ -86,14 +91,14 @@ void PrintSets(const Cluster& cluster, std::span<const Replicas> workloads, cons
   } else {
     out.Line("The set does not fit.", Tone::kBad);
   }
-  const Blueprint& stopper = workloads[sets.stopped_by].blueprint();
+  const WorkloadTemplate& stopper = workloads[sets.stopped_by].workload_template();
   out.Line(fmt::format("{} has room for {} of the {} of {}: limited by {}.", sets.sets > 0 ? "The next" : "It",
                        sets.placed_of_next, Counted(ReplicasInSet(stopper), "replica"), stopper.Title(),
                        sets.together.DescribeLimits()));
 }
 
 void PrintCapacity(const Cluster& cluster, const CapacityFindings& findings, Output& out) {
-  if (findings.single) PrintSingle(cluster, findings.workloads[0].blueprint(), *findings.single, out);
+  if (findings.single) PrintSingle(cluster, findings.workloads[0].workload_template(), *findings.single, out);
   if (findings.sets) PrintSets(cluster, findings.workloads, *findings.sets, out);
   if (const std::optional<IdleNode>& idle = findings.most_idle) {
     out.Line(fmt::format("The most idle node is {}, with {} CPUs free.", cluster.nodes().NameOf(idle->node),

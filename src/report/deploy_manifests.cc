@@ -5,9 +5,9 @@
 #include <map>
 
 #include "base/text.h"
+#include "decode/common.h"
 #include "deploy/replicas.h"
-#include "formats/decode/common.h"
-#include "formats/syntax/json_writer.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 namespace {
@@ -46,7 +46,7 @@ void WriteTextMap(std::string_view key, const TextMap& map, JsonWriter& json) {
   json.EndObject();
 }
 
-void BeginManifest(std::string_view kind, const Meta& meta, const TextMap& labels, const TextMap& annotations,
+void BeginManifest(std::string_view kind, const ObjectMeta& meta, const TextMap& labels, const TextMap& annotations,
                    JsonWriter& json) {
   json.BeginObject().Member("apiVersion", "v1").Member("kind", kind);
   json.BeginObject("metadata").Member("name", meta.name).Member("namespace", meta.ns);
@@ -56,13 +56,13 @@ void BeginManifest(std::string_view kind, const Meta& meta, const TextMap& label
 }
 
 // The model's annotations replace those that Stowage reads, which drops what an earlier node gave a stored pod.
-TextMap AnnotationsFor(Field written, const Pod& pod, const Grant* grant) {
+TextMap AnnotationsFor(Field written, const Pod& pod, const Allocation* allocation) {
   TextMap annotations = TextMapOf(written);
   annotations.erase("kubectl.kubernetes.io/last-applied-configuration");
   for (const Label& read : DecodeAnnotations(written)) annotations.erase(read.key);
   for (const Label& own : pod.meta.annotations) annotations[own.key] = own.value;
-  if (!grant) return annotations;
-  for (const Label& granted : grant->annotations) annotations[granted.key] = granted.value;
+  if (!allocation) return annotations;
+  for (const Label& allocated : allocation->annotations) annotations[allocated.key] = allocated.value;
   return annotations;
 }
 
@@ -90,20 +90,20 @@ void WriteVolumes(Field written, const Workload& workload, const Pod& pod, JsonW
   json.EndArray();
 }
 
-std::string PodManifest(const Cluster& cluster, const Blueprint& blueprint, PodId id) {
-  const Field root(*blueprint.manifest);
-  const Field written = blueprint.IsPod() ? root : root["spec"]["template"];
+std::string PodManifest(const Cluster& cluster, const WorkloadTemplate& workload_template, PodId id) {
+  const Field root(*workload_template.manifest);
+  const Field written = workload_template.IsPod() ? root : root["spec"]["template"];
   const Field spec = written["spec"];
   const Pod& pod = cluster.pod(id);
   const std::string& node = cluster.nodes().NameOf(*cluster.NodeOf(id));
-  const Grant* grant = cluster.GrantOf(id).get();
-  const bool needs_scheduler = grant && !grant->volumes.empty();
+  const Allocation* allocation = cluster.AllocationOf(id).get();
+  const bool needs_scheduler = allocation && !allocation->volumes.empty();
 
   TextMap labels;
   for (const Label& label : pod.meta.labels) labels[label.key] = label.value;
   JsonWriter json;
   BeginManifest("Pod", pod.meta, labels,
-                AnnotationsFor(written["metadata"]["annotations"], pod, needs_scheduler ? nullptr : grant), json);
+                AnnotationsFor(written["metadata"]["annotations"], pod, needs_scheduler ? nullptr : allocation), json);
   json.BeginObject("spec");
   if (needs_scheduler) {
     WriteAffinityTo(node, spec["affinity"], json);
@@ -111,7 +111,7 @@ std::string PodManifest(const Cluster& cluster, const Blueprint& blueprint, PodI
     json.Member("nodeName", node);
     if (spec["affinity"]) CopyAsWritten(spec["affinity"], json.Key("affinity"));
   }
-  const bool is_stateful = blueprint.workload.kind == "StatefulSet";
+  const bool is_stateful = workload_template.workload.kind == "StatefulSet";
   if (is_stateful) json.Member("hostname", pod.meta.name);
   if (const Field service = root["spec"]["serviceName"]; is_stateful && service)
     json.Member("subdomain", service.Text());
@@ -119,18 +119,18 @@ std::string PodManifest(const Cluster& cluster, const Blueprint& blueprint, PodI
                  {"nodeName", "affinity", "volumes", "ephemeralContainers", is_stateful ? "hostname" : "",
                   is_stateful ? "subdomain" : ""},
                  json);
-  WriteVolumes(spec["volumes"], blueprint.workload, pod, json);
+  WriteVolumes(spec["volumes"], workload_template.workload, pod, json);
   return json.EndObject().EndObject().Take();
 }
 
 }  // namespace
 
-std::vector<std::string> ManifestsFor(const Cluster& cluster, const Blueprint& blueprint, PodId pod) {
+std::vector<std::string> ManifestsFor(const Cluster& cluster, const WorkloadTemplate& workload_template, PodId pod) {
   std::vector<std::string> manifests;
-  const Meta& owner = cluster.pod(pod).meta;
-  for (const Field written : Field(*blueprint.manifest)["spec"]["volumeClaimTemplates"].Items()) {
+  const ObjectMeta& owner = cluster.pod(pod).meta;
+  for (const Field written : Field(*workload_template.manifest)["spec"]["volumeClaimTemplates"].Items()) {
     const Field metadata = written["metadata"];
-    const auto* claim = cluster.catalog().Find<Claim>(
+    const auto* claim = cluster.objects().Find<PersistentVolumeClaim>(
         ObjectKey(owner.ns, ClaimTemplate{metadata["name"].String()}.StatefulName(owner.name)));
     if (!claim || !claim->meta.IsManifest()) continue;
     JsonWriter json;
@@ -138,7 +138,7 @@ std::vector<std::string> ManifestsFor(const Cluster& cluster, const Blueprint& b
                   TextMapOf(metadata["annotations"]), json);
     manifests.push_back(CopyAsWritten(written["spec"], json.Key("spec")).EndObject().Take());
   }
-  manifests.push_back(PodManifest(cluster, blueprint, pod));
+  manifests.push_back(PodManifest(cluster, workload_template, pod));
   return manifests;
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cluster/cluster.h"
-#include "deploy/blueprint.h"
+#include "controllers/workload_template.h"
 
 namespace stowage {
 
@@ -12,6 +12,6 @@ namespace stowage {
 //
 // The pod is bound by its nodeName and carries its grant. One whose volumes wait for a scheduler is held to its node by
 // affinity instead, since a pod that is bound from the start would never get them.
-std::vector<std::string> ManifestsFor(const Cluster& cluster, const Blueprint& blueprint, PodId pod);
+std::vector<std::string> ManifestsFor(const Cluster& cluster, const WorkloadTemplate& workload_template, PodId pod);
 
 }  // namespace stowage

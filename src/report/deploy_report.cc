@@ -3,23 +3,23 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "formats/syntax/yaml_writer.h"
 #include "report/capacity_report.h"
 #include "report/deploy_manifests.h"
 #include "report/parts.h"
 #include "report/table.h"
+#include "syntax/yaml_writer.h"
 
 namespace stowage {
 namespace {
 
 // One entry for each added replica, in the order of `pods`.
 void WriteHardware(const Cluster& cluster, const std::vector<PodId>& pods, JsonWriter& json) {
-  const Grant* first = pods.empty() ? nullptr : cluster.GrantOf(pods[0]).get();
+  const Allocation* first = pods.empty() ? nullptr : cluster.AllocationOf(pods[0]).get();
   if (first && !first->cpus.empty()) {
     json.BeginArray("cpus");
     for (const PodId pod : pods) {
       json.BeginObject();
-      for (const auto& [core, pieces] : cluster.GrantOf(pod)->cpus) json.Member(std::to_string(core), pieces);
+      for (const auto& [core, pieces] : cluster.AllocationOf(pod)->cpus) json.Member(std::to_string(core), pieces);
       json.EndObject();
     }
     json.EndArray();
@@ -28,7 +28,7 @@ void WriteHardware(const Cluster& cluster, const std::vector<PodId>& pods, JsonW
     json.BeginArray("gpus");
     for (const PodId pod : pods) {
       json.BeginArray();
-      for (const int32_t card : cluster.GrantOf(pod)->gpus) json.Value(card);
+      for (const int32_t gpu : cluster.AllocationOf(pod)->gpus) json.Value(gpu);
       json.EndArray();
     }
     json.EndArray();
@@ -46,9 +46,10 @@ void WritePlanJson(const Cluster& cluster, const DeployPlan& plan, Output& out) 
   json.EndArray().EndObject();
 }
 
-Result<> WritePlanManifests(const Cluster& cluster, const Blueprint& blueprint, const DeployPlan& plan, Output& out) {
+Result<> WritePlanManifests(const Cluster& cluster, const WorkloadTemplate& workload_template, const DeployPlan& plan,
+                            Output& out) {
   for (const PodId pod : plan.pods) {
-    for (const std::string& manifest : ManifestsFor(cluster, blueprint, pod)) {
+    for (const std::string& manifest : ManifestsFor(cluster, workload_template, pod)) {
       STOWAGE_ASSIGN(const std::string yaml, JsonToYaml(manifest));
       out.Verbatim("---\n" + yaml);
     }
@@ -56,9 +57,9 @@ Result<> WritePlanManifests(const Cluster& cluster, const Blueprint& blueprint, 
   return {};
 }
 
-void PrintPlan(const Cluster& cluster, const Blueprint& blueprint, const DeployPlan& plan, Output& out) {
+void PrintPlan(const Cluster& cluster, const WorkloadTemplate& workload_template, const DeployPlan& plan, Output& out) {
   Table nodes({"NODE", "EXISTING", "ADDED", "CAPACITY", "LIMITED BY"});
-  Table grants({"POD", "NODE", "GETS"});
+  Table allocations({"POD", "NODE", "GETS"});
   for (const NodeCapacity& row : plan.capacity.nodes) {
     const std::string& name = cluster.nodes().NameOf(row.node);
     const std::vector<PodId>& added = plan.added[row.node];
@@ -66,25 +67,25 @@ void PrintPlan(const Cluster& cluster, const Blueprint& blueprint, const DeployP
     nodes.Add({name, std::to_string(row.existing), std::to_string(added.size()), std::to_string(row.capacity),
                DescribeLimit(row)});
     for (const PodId pod : added) {
-      if (const Grant* grant = cluster.GrantOf(pod).get())
-        grants.Add({cluster.pod(pod).meta.Key(), name, DescribeGrant(grant)});
+      if (const Allocation* allocation = cluster.AllocationOf(pod).get())
+        allocations.Add({cluster.pod(pod).meta.Key(), name, DescribeAllocation(allocation)});
     }
   }
   nodes.Print(out);
   out.Line();
-  grants.Print(out);
-  if (std::ranges::any_of(plan.pods, [&](PodId pod) { return cluster.GrantOf(pod) != nullptr; })) out.Line();
+  allocations.Print(out);
+  if (std::ranges::any_of(plan.pods, [&](PodId pod) { return cluster.AllocationOf(pod) != nullptr; })) out.Line();
   out.Line(fmt::format("{} of {} planned on {}, by the {} strategy.", Counted(plan.pods.size(), "replica"),
-                       blueprint.Title(), Counted(plan.NodesUsed(), "node"),
+                       workload_template.Title(), Counted(plan.NodesUsed(), "node"),
                        kDeployStrategyNames.at(Index(plan.goal.strategy))),
            Tone::kGood);
   out.Line("Nothing was created. To create them, add: -o yaml | kubectl create -f -", Tone::kFaint);
 }
 
-void ReportRefusal(const Blueprint& blueprint, const DeployPlan& plan, Output& out) {
+void ReportRefusal(const WorkloadTemplate& workload_template, const DeployPlan& plan, Output& out) {
   const Refusal& refusal = *plan.refusal;
   if (out.format() == Format::kTable) {
-    return out.Line(fmt::format("No plan for {} ({}): {}.", blueprint.Title(), refusal.Code(), refusal.message),
+    return out.Line(fmt::format("No plan for {} ({}): {}.", workload_template.Title(), refusal.Code(), refusal.message),
                     Tone::kBad);
   }
   out.json().BeginObject().Member("error", refusal.Code()).Member("message", refusal.message);
@@ -93,15 +94,16 @@ void ReportRefusal(const Blueprint& blueprint, const DeployPlan& plan, Output& o
 
 }  // namespace
 
-Result<> ReportDeploy(const Cluster& cluster, const Blueprint& blueprint, const DeployPlan& plan, Output& out) {
+Result<> ReportDeploy(const Cluster& cluster, const WorkloadTemplate& workload_template, const DeployPlan& plan,
+                      Output& out) {
   if (plan.refusal) {
-    ReportRefusal(blueprint, plan, out);
+    ReportRefusal(workload_template, plan, out);
   } else if (out.format() == Format::kYaml) {
-    return WritePlanManifests(cluster, blueprint, plan, out);
+    return WritePlanManifests(cluster, workload_template, plan, out);
   } else if (out.format() == Format::kJson) {
     WritePlanJson(cluster, plan, out);
   } else {
-    PrintPlan(cluster, blueprint, plan, out);
+    PrintPlan(cluster, workload_template, plan, out);
   }
   return {};
 }

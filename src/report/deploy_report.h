@@ -6,7 +6,7 @@
 namespace stowage {
 
 // A table or JSON gives the plan. YAML gives its pods, ready for `kubectl create`.
-[[nodiscard]] Result<> ReportDeploy(const Cluster& cluster, const Blueprint& blueprint, const DeployPlan& plan,
-                                    Output& out);
+[[nodiscard]] Result<> ReportDeploy(const Cluster& cluster, const WorkloadTemplate& workload_template,
+                                    const DeployPlan& plan, Output& out);
 
 }  // namespace stowage

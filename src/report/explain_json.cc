@@ -70,7 +70,7 @@ void WriteExplanation(const Cluster& cluster, const Explanation& explanation, Js
   const Decision& decision = explanation.decision;
   if (decision.kind == Decision::Kind::kFits) {
     json.Member("node", cluster.nodes().NameOf(decision.node));
-    WriteGrant(decision.grant.get(), json);
+    WriteAllocation(decision.allocation.get(), json);
   } else {
     json.Member("message", explanation.diagnosis.Message());
     WriteAdvice(cluster, explanation, json);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "explain/explanation.h"
 #include "report/output.h"
-#include "schedule/explanation.h"
 
 namespace stowage {
 

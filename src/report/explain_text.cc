@@ -71,7 +71,7 @@ void PrintFit(const Cluster& cluster, const Explanation& explanation, size_t top
   const Pod& pod = cluster.pod(explanation.pod);
   const Diagnosis& diagnosis = explanation.diagnosis;
   const std::string& chosen = cluster.nodes().NameOf(explanation.decision.node);
-  const std::string gets = DescribeGrant(explanation.decision.grant.get());
+  const std::string gets = DescribeAllocation(explanation.decision.allocation.get());
   const std::string where = pod.node_name.empty() ? "would go to " + chosen
                             : pod.node_name == chosen
                                 ? fmt::format("runs on {}, and would go there again", chosen)
@@ -102,10 +102,10 @@ void PrintMisfit(const Cluster& cluster, const Explanation& explanation, Output&
                                   : fmt::format("{} runs on {}, but its replacement", pod.meta.Key(), pod.node_name);
   if (diagnosis.node_count == 0) return out.Line(subject + " fits nowhere: there are no nodes.", Tone::kBad);
   out.Line(fmt::format("{} fits on none of {}{}.", subject, Counted(diagnosis.node_count, "node"),
-                       diagnosis.verdict ? ": " + *diagnosis.verdict : ""),
+                       diagnosis.pre_filter_message ? ": " + *diagnosis.pre_filter_message : ""),
            Tone::kBad);
   PrintPreemption(cluster, explanation.decision, out);
-  if (diagnosis.verdict || explanation.nearest.empty()) return;
+  if (diagnosis.pre_filter_message || explanation.nearest.empty()) return;
 
   out.Line();
   out.Line("Nearest nodes", Tone::kHeading);
@@ -123,10 +123,10 @@ void PrintMisfit(const Cluster& cluster, const Explanation& explanation, Output&
            Tone::kHeading);
   for (const Fix& fix : explanation.fixes) out.Line(fmt::format("{}- {}", kIndent, fix.summary));
 
-  PrintCounts(cluster, "Further off", diagnosis.rejections, rest - explanation.foreign, out);
+  PrintCounts(cluster, "Further off", diagnosis.rejections, rest - explanation.unresolvable, out);
   std::vector<Rejection> fixed = diagnosis.rejections;
-  std::erase_if(fixed, [](const Rejection& rejection) { return rejection.cure != Cure::kNone; });
-  PrintCounts(cluster, "Not meant for it", fixed, rest & explanation.foreign, out);
+  std::erase_if(fixed, [](const Rejection& rejection) { return rejection.resolvable_by != ResolvableBy::kNothing; });
+  PrintCounts(cluster, "Not meant for it", fixed, rest & explanation.unresolvable, out);
 }
 
 }  // namespace

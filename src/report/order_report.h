@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rebalance/eviction_order.h"
+#include "rebalance/policy/eviction_order.h"
 #include "report/output.h"
 
 namespace stowage {

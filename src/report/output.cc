@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/text.h"
-#include "formats/syntax/yaml_writer.h"
+#include "syntax/yaml_writer.h"
 
 namespace stowage {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/result.h"
-#include "formats/syntax/json_writer.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 

@@ -19,17 +19,17 @@ std::string JoinSome(const std::vector<std::string>& names, size_t shown) {
   return fmt::format("{} and {} more", Join(std::span(names).first(shown), ", "), names.size() - shown);
 }
 
-void WriteGrant(const Grant* grant, JsonWriter& json) {
-  if (!grant) return;
-  if (!grant->gpus.empty()) json.ArrayMember("gpus", grant->gpus);
-  if (!grant->cpus.empty()) {
+void WriteAllocation(const Allocation* allocation, JsonWriter& json) {
+  if (!allocation) return;
+  if (!allocation->gpus.empty()) json.ArrayMember("gpus", allocation->gpus);
+  if (!allocation->cpus.empty()) {
     json.BeginObject("cpus");
-    for (const auto& [core, pieces] : grant->cpus) json.Member(std::to_string(core), pieces);
+    for (const auto& [core, pieces] : allocation->cpus) json.Member(std::to_string(core), pieces);
     json.EndObject();
   }
-  if (grant->volumes.empty()) return;
+  if (allocation->volumes.empty()) return;
   json.BeginArray("volumes");
-  for (const VolumePromise& promise : grant->volumes) {
+  for (const AssumedVolume& promise : allocation->volumes) {
     json.BeginObject().Member("claim", promise.claim_key);
     promise.volume_name.empty() ? json.Member("provisioned", true) : json.Member("volume", promise.volume_name);
     json.EndObject();
@@ -37,14 +37,14 @@ void WriteGrant(const Grant* grant, JsonWriter& json) {
   json.EndArray();
 }
 
-std::string DescribeGrant(const Grant* grant) {
-  if (!grant) return "";
+std::string DescribeAllocation(const Allocation* allocation) {
+  if (!allocation) return "";
   std::vector<std::string> gpus, cpus, parts;
-  for (const int32_t card : grant->gpus) gpus.push_back(std::to_string(card));
-  for (const auto& [core, pieces] : grant->cpus) cpus.push_back(fmt::format("{}:{}", core, pieces));
+  for (const int32_t gpu : allocation->gpus) gpus.push_back(std::to_string(gpu));
+  for (const auto& [core, pieces] : allocation->cpus) cpus.push_back(fmt::format("{}:{}", core, pieces));
   if (!gpus.empty()) parts.push_back("GPU " + Join(gpus, ","));
   if (!cpus.empty()) parts.push_back("cores " + Join(cpus, ","));
-  for (const VolumePromise& promise : grant->volumes) {
+  for (const AssumedVolume& promise : allocation->volumes) {
     parts.push_back(promise.volume_name.empty() ? "a new volume" : "volume " + promise.volume_name);
   }
   return Join(parts, "; ");

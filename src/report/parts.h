@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cluster/cluster.h"
-#include "formats/syntax/json_writer.h"
+#include "syntax/json_writer.h"
 
 // Pieces that several reports share.
 namespace stowage {
@@ -16,8 +16,8 @@ std::vector<std::string> SortedKeys(const Cluster& cluster, std::span<const PodI
 std::string JoinSome(const std::vector<std::string>& names, size_t shown);
 
 // A grant's `gpus`, `cpus` and `volumes` members, where it has any.
-void WriteGrant(const Grant* grant, JsonWriter& json);
+void WriteAllocation(const Allocation* allocation, JsonWriter& json);
 // The same for people: "GPU 2; cores 4:100,5:30".
-std::string DescribeGrant(const Grant* grant);
+std::string DescribeAllocation(const Allocation* allocation);
 
 }  // namespace stowage

@@ -5,30 +5,32 @@
 namespace stowage {
 namespace {
 
-void WritePercents(std::string_view key, const Survey& survey, const std::vector<double>& percents, JsonWriter& json) {
+void WritePercents(std::string_view key, const UtilizationReport& report, const std::vector<double>& percents,
+                   JsonWriter& json) {
   json.BeginObject(key);
-  for (size_t i = 0; i < percents.size(); ++i) json.Member(survey.resources[i], std::round(percents[i] * 100) / 100);
+  for (size_t i = 0; i < percents.size(); ++i) json.Member(report.resources[i], std::round(percents[i] * 100) / 100);
   json.EndObject();
 }
 
-void WriteLoad(std::string_view key, const Survey& survey, const Survey::Load& load, JsonWriter& json) {
+void WriteLoad(std::string_view key, const UtilizationReport& report, const UtilizationReport::Load& load,
+               JsonWriter& json) {
   json.BeginObject(key).Member("class", NameOf(load.node_class));
-  WritePercents("percent", survey, load.percent, json);
+  WritePercents("percent", report, load.percent, json);
   json.EndObject();
 }
 
-void WriteSurvey(const Survey& survey, Output& out) {
-  JsonWriter& json = out.json().BeginObject().Member("strategy", survey.strategy).Member("profile", survey.profile);
-  json.Member("basis", survey.measured ? "measured" : "requested");
-  WritePercents("thresholds", survey, survey.lower, json);
-  if (!survey.upper.empty()) WritePercents("targetThresholds", survey, survey.upper, json);
+void WriteSurvey(const UtilizationReport& report, Output& out) {
+  JsonWriter& json = out.json().BeginObject().Member("strategy", report.strategy).Member("profile", report.profile);
+  json.Member("basis", report.measured ? "measured" : "requested");
+  WritePercents("thresholds", report, report.lower, json);
+  if (!report.upper.empty()) WritePercents("targetThresholds", report, report.upper, json);
   json.BeginArray("nodes");
-  for (const Survey::Row& row : survey.nodes) {
+  for (const UtilizationReport::Row& row : report.nodes) {
     out.FlushJson();
     json.BeginObject().Member("node", row.node).Member("reason", row.reason);
     if (!row.blocker.empty()) json.Member("blocker", row.blocker);
-    WriteLoad("before", survey, row.before, json);
-    WriteLoad("after", survey, row.after, json);
+    WriteLoad("before", report, row.before, json);
+    WriteLoad("after", report, row.after, json);
     json.EndObject();
   }
   json.EndArray().EndObject();
@@ -48,7 +50,7 @@ void WritePassResult(const PassResult& result, JsonWriter& json) {
   json.BeginArray("applied");
   for (const MoveResult& each : result.moves) {
     WriteMove(each.move, json.BeginObject());
-    json.Member("outcome", NameOf(each.fate));
+    json.Member("outcome", NameOf(each.outcome));
     if (!each.landed.empty()) json.Member("landed", each.landed);
     if (!each.reason.empty()) json.Member("message", each.reason);
     json.EndObject();
@@ -74,7 +76,7 @@ void WritePlan(const Plan& plan, const PassResult* result, Output& out) {
   }
   json.EndArray().ArrayMember("underutilized", plan.NodesIn(NodeClass::kUnderutilized));
   json.ArrayMember("overutilized", plan.NodesIn(NodeClass::kOverutilized)).BeginArray("utilization");
-  for (const Survey& survey : plan.surveys) WriteSurvey(survey, out);
+  for (const UtilizationReport& report : plan.utilization) WriteSurvey(report, out);
   json.EndArray().ArrayMember("notes", plan.notes);
   if (result) WritePassResult(*result, json);
   json.EndObject();

@@ -24,7 +24,7 @@ class PlanPrinter {
   }
 
   void Print() {
-    for (const Survey& survey : plan_.surveys) PrintSurvey(survey);
+    for (const UtilizationReport& report : plan_.utilization) PrintSurvey(report);
     PrintMoves();
     PrintKept();
     for (const std::string& note : plan_.notes) PrintNote(note);
@@ -51,17 +51,20 @@ class PlanPrinter {
     out_.Line();
   }
 
-  static std::string DescribeBounds(const Survey& survey, const std::vector<double>& bounds, std::string_view joiner) {
+  static std::string DescribeBounds(const UtilizationReport& report, const std::vector<double>& bounds,
+                                    std::string_view joiner) {
     std::vector<std::string> parts;
     parts.reserve(bounds.size());
     for (size_t i = 0; i < bounds.size(); ++i)
-      parts.push_back(fmt::format("{:.3g}% {}", bounds[i], survey.resources[i]));
+      parts.push_back(fmt::format("{:.3g}% {}", bounds[i], report.resources[i]));
     return Join(parts, joiner);
   }
 
   // The fullest resource as ten cells: █ stays, ░ leaves and ▓ arrives.
-  static std::string Bar(const Survey::Row& row) {
-    const auto cells = [](const Survey::Load& load) { return std::lround(std::ranges::max(load.percent) / 10); };
+  static std::string Bar(const UtilizationReport::Row& row) {
+    const auto cells = [](const UtilizationReport::Load& load) {
+      return std::lround(std::ranges::max(load.percent) / 10);
+    };
     const int64_t before = cells(row.before);
     const int64_t after = cells(row.after);
     std::string bar;
@@ -75,7 +78,7 @@ class PlanPrinter {
     return kNames.at(static_cast<size_t>(node_class));
   }
 
-  std::vector<std::string> CellsOf(const Survey::Row& row) {
+  std::vector<std::string> CellsOf(const UtilizationReport::Row& row) {
     const Traffic traffic = traffic_[row.node];
     std::vector<std::string> cells = {row.node, Bar(row)};
     for (size_t i = 0; i < row.before.percent.size(); ++i) {
@@ -94,37 +97,37 @@ class PlanPrinter {
   }
 
   // The sources come first, the fullest on top.
-  std::vector<const Survey::Row*> RowsOf(const Survey& survey) {
-    std::vector<const Survey::Row*> rows;
-    rows.reserve(survey.nodes.size());
-    for (const Survey::Row& row : survey.nodes) rows.push_back(&row);
-    std::ranges::stable_sort(rows, {}, [&](const Survey::Row* row) {
+  std::vector<const UtilizationReport::Row*> RowsOf(const UtilizationReport& report) {
+    std::vector<const UtilizationReport::Row*> rows;
+    rows.reserve(report.nodes.size());
+    for (const UtilizationReport::Row& row : report.nodes) rows.push_back(&row);
+    std::ranges::stable_sort(rows, {}, [&](const UtilizationReport::Row* row) {
       const Traffic traffic = traffic_[row->node];
       const bool is_idle = row->before.node_class == NodeClass::kAppropriate && traffic.in + traffic.out == 0;
       const double load = std::ranges::max(row->before.percent);
-      return std::pair(is_idle, survey.upper.empty() ? load : -load);
+      return std::pair(is_idle, report.upper.empty() ? load : -load);
     });
     return rows;
   }
 
-  void PrintSurvey(const Survey& survey) {
-    if (survey.nodes.empty()) return;
-    out_.Line(fmt::format("{}, by {}", survey.strategy, survey.measured ? "measured usage" : "requested resources"),
+  void PrintSurvey(const UtilizationReport& report) {
+    if (report.nodes.empty()) return;
+    out_.Line(fmt::format("{}, by {}", report.strategy, report.measured ? "measured usage" : "requested resources"),
               Tone::kHeading);
-    std::string rule = "  under: at most " + DescribeBounds(survey, survey.lower, " and ");
-    if (!survey.upper.empty()) rule += "; over: above " + DescribeBounds(survey, survey.upper, " or ");
+    std::string rule = "  under: at most " + DescribeBounds(report, report.lower, " and ");
+    if (!report.upper.empty()) rule += "; over: above " + DescribeBounds(report, report.upper, " or ");
     out_.Line(rule, Tone::kFaint);
     out_.Line();
     std::vector<std::string> headings = {"NODE", "LOAD"};
-    for (std::string name : survey.resources) {
+    for (std::string name : report.resources) {
       for (char& letter : name) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
       headings.push_back(" " + name);
     }
     headings.insert(headings.end(), {"CLASS", "MOVES", "WHY"});
     Table table(std::move(headings));
-    const std::vector<const Survey::Row*> rows = RowsOf(survey);
+    const std::vector<const UtilizationReport::Row*> rows = RowsOf(report);
     const size_t shown = Shown(rows.size());
-    for (const Survey::Row* row : std::span(rows).first(shown)) table.Add(CellsOf(*row));
+    for (const UtilizationReport::Row* row : std::span(rows).first(shown)) table.Add(CellsOf(*row));
     table.Print(out_, "  ");
     PrintRest(rows.size() - shown, "node");
   }
@@ -146,7 +149,8 @@ class PlanPrinter {
     for (size_t i = 0; i < shown; ++i) {
       const Move& move = plan_.moves[i];
       const bool opens_wave = plan_.Waves() > 1 && (i == 0 || plan_.moves[i - 1].wave != move.wave);
-      const bool surveyed = one_strategy && std::ranges::count(plan_.surveys, move.strategy, &Survey::strategy) > 0;
+      const bool surveyed =
+          one_strategy && std::ranges::count(plan_.utilization, move.strategy, &UtilizationReport::strategy) > 0;
       table.Add(
           {opens_wave ? std::to_string(move.wave) : "", move.pod, move.from,
            move.other_landings > 0 ? fmt::format("{} or {}", move.to, Counted(move.other_landings, "other")) : move.to,
@@ -159,8 +163,8 @@ class PlanPrinter {
   // Pods kept on a node that the plan mends anyway are of little interest.
   std::set<std::string_view> MendedNodes() const {
     std::set<std::string_view> mended;
-    for (const Survey& survey : plan_.surveys) {
-      for (const Survey::Row& row : survey.nodes) {
+    for (const UtilizationReport& report : plan_.utilization) {
+      for (const UtilizationReport::Row& row : report.nodes) {
         if (row.before.node_class == NodeClass::kOverutilized && row.after.node_class != NodeClass::kOverutilized)
           mended.insert(row.node);
       }
@@ -204,14 +208,15 @@ class PlanPrinter {
     out_.Line();
   }
 
-  static std::string Outcome(const Survey& survey) {
-    const NodeClass counted = survey.upper.empty() ? NodeClass::kEmpty : NodeClass::kOverutilized;
-    const auto count = [&](Survey::Load Survey::Row::* when) {
-      return std::ranges::count_if(survey.nodes,
-                                   [&](const Survey::Row& row) { return (row.*when).node_class == counted; });
+  static std::string Outcome(const UtilizationReport& report) {
+    const NodeClass counted = report.upper.empty() ? NodeClass::kEmpty : NodeClass::kOverutilized;
+    const auto count = [&](UtilizationReport::Load UtilizationReport::Row::* when) {
+      return std::ranges::count_if(
+          report.nodes, [&](const UtilizationReport::Row& row) { return (row.*when).node_class == counted; });
     };
-    return fmt::format(" {} nodes: {} → {} of {}.", survey.upper.empty() ? "Empty" : "Overutilized",
-                       count(&Survey::Row::before), count(&Survey::Row::after), survey.nodes.size());
+    return fmt::format(" {} nodes: {} → {} of {}.", report.upper.empty() ? "Empty" : "Overutilized",
+                       count(&UtilizationReport::Row::before), count(&UtilizationReport::Row::after),
+                       report.nodes.size());
   }
 
   void PrintSummary() {
@@ -223,7 +228,8 @@ class PlanPrinter {
       summary += verified ? fmt::format(", landings {}", NameOf(plan_.mode)) : ", landings not verified";
     if (!plan_.kept.empty()) summary += fmt::format("; {} kept", Counted(plan_.kept.size(), "pod"));
     summary += '.';
-    for (const Survey& survey : plan_.surveys) summary += verified && !survey.nodes.empty() ? Outcome(survey) : "";
+    for (const UtilizationReport& report : plan_.utilization)
+      summary += verified && !report.nodes.empty() ? Outcome(report) : "";
     out_.Line(summary, Tone::kGood);
   }
 
@@ -239,22 +245,22 @@ class PlanPrinter {
 void PrintPlan(const Plan& plan, bool in_full, Output& out) { PlanPrinter(plan, in_full, out).Print(); }
 
 void PrintPassResult(const PassResult& result, Output& out) {
-  using enum MoveResult::Fate;
+  using enum MoveResult::Outcome;
   if (result.moves.empty() && result.stopped.empty()) return;
   out.Line();
   Table surprises({"POD", "OUTCOME", "WHY"});
   for (const MoveResult& each : result.moves) {
-    if (each.fate == kLanded || each.fate == kEvicted) continue;
+    if (each.outcome == kLanded || each.outcome == kEvicted) continue;
     surprises.Add(
-        {each.move.pod, std::string(NameOf(each.fate)),
-         each.fate == kMissed ? fmt::format("landed on {}, not {}", each.landed, each.move.to) : each.reason});
+        {each.move.pod, std::string(NameOf(each.outcome)),
+         each.outcome == kMissed ? fmt::format("landed on {}, not {}", each.landed, each.move.to) : each.reason});
   }
   surprises.Print(out, "  ");
   std::string summary =
       "Evicted " + Counted(result.Count(kEvicted) + result.Count(kLanded) + result.Count(kMissed), "pod");
   if (result.Count(kLanded) > 0) summary += fmt::format("; {} landed as foreseen", result.Count(kLanded));
-  for (const MoveResult::Fate fate : {kMissed, kSkipped, kRefused}) {
-    if (result.Count(fate) > 0) summary += fmt::format(", {} {}", result.Count(fate), NameOf(fate));
+  for (const MoveResult::Outcome outcome : {kMissed, kSkipped, kRefused}) {
+    if (result.Count(outcome) > 0) summary += fmt::format(", {} {}", result.Count(outcome), NameOf(outcome));
   }
   out.Line(summary + ".", Tone::kGood);
   if (!result.stopped.empty()) out.Line(fmt::format("Stopped early: {}.", result.stopped), Tone::kBad);

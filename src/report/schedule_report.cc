@@ -33,7 +33,7 @@ void WriteScheduleJson(const Cluster& cluster, const ScheduleOutcome& outcome, O
         .Member("node", cluster.nodes().NameOf(placement.node));
     if (!placement.preempted.empty()) json.ArrayMember("preempted", SortedKeys(cluster, placement.preempted));
     if (placement.broken_budgets > 0) json.Member("victimsOverBudget", placement.broken_budgets);
-    WriteGrant(placement.grant.get(), json);
+    WriteAllocation(placement.allocation.get(), json);
     json.EndObject();
   }
   WriteUnschedulable(cluster, outcome, json.EndArray().BeginArray("unschedulable"));
@@ -48,11 +48,11 @@ void WriteScheduleJson(const Cluster& cluster, const ScheduleOutcome& outcome, O
 }
 
 // Pods with the same text are listed together, the largest group first.
-void PrintRemarks(const Cluster& cluster, const std::vector<PodRemark>& remarks, std::string_view heading, Tone tone,
+void PrintRemarks(const Cluster& cluster, const std::vector<PodMessage>& remarks, std::string_view heading, Tone tone,
                   Output& out) {
   if (remarks.empty()) return;
   std::map<std::string_view, std::vector<std::string>> by_text;
-  for (const PodRemark& remark : remarks) by_text[remark.text].push_back(cluster.pod(remark.pod).meta.Key());
+  for (const PodMessage& remark : remarks) by_text[remark.text].push_back(cluster.pod(remark.pod).meta.Key());
   std::vector<std::pair<std::string_view, std::vector<std::string>>> groups(by_text.begin(), by_text.end());
   std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.second.size(); });
   out.Line(heading, tone);
@@ -70,7 +70,7 @@ void PrintSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Outpu
   for (const Placement& placement : result.placements) {
     preempted += placement.preempted.size();
     table.Add({cluster.pod(placement.pod).meta.Key(), cluster.nodes().NameOf(placement.node),
-               DescribeGrant(placement.grant.get()), DescribeVictims(cluster, placement)});
+               DescribeAllocation(placement.allocation.get()), DescribeVictims(cluster, placement)});
   }
   table.Print(out);
   if (!result.placements.empty()) out.Line();

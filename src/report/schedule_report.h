@@ -1,8 +1,8 @@
 #pragma once
 
+#include "explain/explanation.h"
 #include "report/output.h"
 #include "schedule/batch.h"
-#include "schedule/explanation.h"
 
 namespace stowage {
 

@@ -1,1 +1,1 @@
-stowage_library(schedule PUBLIC stowage_plugins)
+stowage_library(schedule PUBLIC stowage_plugins stowage_controllers)

@@ -21,7 +21,7 @@ template <class T>
   Prefetch(cluster.ClassOf(upcoming[2]));
   const PodClass& second = cluster.ClassOf(upcoming[1]);
   Prefetch(*second.spec);
-  Prefetch(second.demand.amounts[1]);
+  Prefetch(second.resources.amounts[1]);
   Prefetch(*cluster.pod(upcoming[1]).meta.name.data());
   const PodClass& next = cluster.ClassOf(upcoming[0]);
   for (const Container& container : next.spec->containers) Prefetch(container.host_ports);
@@ -82,8 +82,8 @@ class Batch {
     if (is_new || entry->second.reached_at != progress()) {
       const Diagnosis diagnosis = scheduler_.Diagnose(pod);
       // With a new neighbour it may be able to preempt, even where it still does not fit.
-      const bool placements_matter =
-          diagnosis.PlacementMayCure() || scheduler_.ProfileOf(pod).framework->NeedsNeighbours(cluster_.ClassOf(pod));
+      const bool placements_matter = diagnosis.PodAdditionMayResolve() ||
+                                     scheduler_.ProfileOf(pod).framework->RequiresOtherPods(cluster_.ClassOf(pod));
       entry->second = {progress(), diagnosis.Message(), diagnosis.feasible.Any() || placements_matter};
     }
     return entry->second;
@@ -99,7 +99,7 @@ class Batch {
     Decision decision = scheduler_.Decide(pod);
     if (decision.kind == Decision::Kind::kDoesNotFit) return false;
     if (decision.kind == Decision::Kind::kFits) {
-      cluster_.Place(pod, decision.node, std::move(decision.grant));
+      cluster_.Place(pod, decision.node, std::move(decision.allocation));
     } else if (!EvictAndPlace(pod, decision)) {
       return false;
     }
@@ -109,7 +109,7 @@ class Batch {
     }
     scheduler_.ProfileOf(pod).recorder->Scheduled(cluster_.pod(pod), cluster_.nodes().NameOf(decision.node));
     result_.placements.push_back(
-        {pod, decision.node, std::move(decision.victims), decision.broken_budgets, cluster_.GrantOf(pod)});
+        {pod, decision.node, std::move(decision.victims), decision.broken_budgets, cluster_.AllocationOf(pod)});
     return true;
   }
 
@@ -119,10 +119,10 @@ class Batch {
     const bool already_charged = decision.kind == Decision::Kind::kAwaitsVictims;
     for (const PodId victim : decision.victims) already_charged ? trial.Unplace(victim) : trial.Evict(victim);
     NodeMask node = cluster_.nodes().Only(decision.node);
-    scheduler_.KeepFeasible(pod, node);
+    scheduler_.FindNodesThatFit(pod, node);
     if (node.None()) return false;
     scheduler_.Place(trial, pod, decision.node);
-    trial.Keep();
+    trial.Commit();
     ++releases_;
     for (const PodId victim : decision.victims) {
       scheduler_.ProfileOf(pod).recorder->Preempted(cluster_.pod(victim), cluster_.pod(pod),
@@ -150,7 +150,7 @@ std::vector<PodId> PendingInQueueOrder(const Scheduler& scheduler) {
   std::vector<Queued> queue;
   for (const PodId pod : cluster.AllPods()) {
     if (!cluster.IsPending(pod)) continue;
-    queue.push_back({scheduler.profiles().queue_sort().Rank(cluster.ClassOf(pod)),
+    queue.push_back({scheduler.profiles().queue_sort().SortKey(cluster.ClassOf(pod)),
                      cluster.pod(pod).meta.created.value_or(Time::max()), pod});
   }
   const auto goes_first = [](const Queued& a, const Queued& b) {

@@ -12,18 +12,18 @@ struct Placement {
   NodeId node{};
   std::vector<PodId> preempted;
   int32_t broken_budgets = 0;
-  GrantPtr grant;
+  AllocationPtr allocation;
 };
 
-struct PodRemark {
+struct PodMessage {
   PodId pod{};
   std::string text;
 };
 
 struct BatchResult {
-  std::vector<Placement> placements;     // In order of decision.
-  std::vector<PodRemark> unschedulable;  // Each message is true of the cluster as the batch left it.
-  std::vector<PodRemark> skipped;
+  std::vector<Placement> placements;      // In order of decision.
+  std::vector<PodMessage> unschedulable;  // Each message is true of the cluster as the batch left it.
+  std::vector<PodMessage> skipped;
 };
 
 // The pending pods in the order of the queue: by rank, then creation time, then input order.

@@ -3,7 +3,7 @@
 namespace stowage {
 
 Engine::Engine(Snapshot snapshot, const SchedulerConfig& config, const EngineOptions& options)
-    : cluster_(std::move(snapshot), options.tuning),
+    : cluster_(std::move(snapshot), options.fast_paths),
       scheduler_(cluster_, profiles_, config.extenders, options.scheduling) {}
 
 Result<std::unique_ptr<Engine>> Engine::Make(Snapshot snapshot, const SchedulerConfig& config,

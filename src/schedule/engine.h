@@ -9,7 +9,7 @@ namespace stowage {
 
 struct EngineOptions {
   SchedulerOptions scheduling;
-  Tuning tuning;
+  FastPaths fast_paths;
   Registry registry = DefaultRegistry();
   RecorderFactory make_recorder;
 };

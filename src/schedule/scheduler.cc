@@ -17,7 +17,7 @@ std::optional<std::string> Scheduler::WhySkipped(const PodClass& pod) const {
   const Profile* profile = profiles_.Find(pod.spec->scheduler_name);
   if (!profile) return "no profile for scheduler name " + pod.spec->scheduler_name;
   if (pod.terminating) return "it is being deleted";
-  if (std::optional<std::string> held = profile->framework->Hold(pod)) return held;
+  if (std::optional<std::string> held = profile->framework->PreEnqueue(pod)) return held;
   if (pod.spec->has_resource_claims)
     return "it has resource claims (dynamic resource allocation), which Stowage cannot judge";
   for (const Extender& extender : extenders_) {
@@ -41,22 +41,22 @@ NodeMask Scheduler::PlaceNominees(Trial& trial, PodId pod, const NodeMask& nodes
   return held;
 }
 
-void Scheduler::KeepFeasible(PodId pod, NodeMask& nodes) {
+void Scheduler::FindNodesThatFit(PodId pod, NodeMask& nodes) {
   Framework& framework = *ProfileOf(pod).framework;
-  framework.KeepFeasible(cluster_.ClassOf(pod), nodes);
+  framework.FindNodesThatFit(cluster_.ClassOf(pod), nodes);
   if (cluster_.nominees().empty()) return;
   // A node must do both without its nominees, which may never come, and with them.
   Trial trial(cluster_);
   NodeMask held = PlaceNominees(trial, pod, nodes);
   if (held.None()) return;
   nodes -= held;
-  framework.KeepFeasible(cluster_.ClassOf(pod), held);
+  framework.FindNodesThatFit(cluster_.ClassOf(pod), held);
   nodes |= held;
 }
 
-NodeId Scheduler::PickBest(PodId pod, NodeMask& nodes) {
+NodeId Scheduler::SelectHost(PodId pod, NodeMask& nodes) {
   Framework& framework = *ProfileOf(pod).framework;
-  framework.KeepBest(cluster_.ClassOf(pod), nodes);
+  framework.KeepTopScored(cluster_.ClassOf(pod), nodes);
   if (framework.fills_nodes_in_order()) return *nodes.begin();
   return nodes.Nth(MixHash(options_.seed, HashText(cluster_.pod(pod).meta.name)) % nodes.Count());
 }
@@ -74,19 +74,19 @@ void Scheduler::PlaceRegardless(Trial& trial, PodId pod, NodeId node) const {
 
 Decision Scheduler::Decide(PodId pod) {
   candidates_ = cluster_.nodes().all();
-  KeepFeasible(pod, candidates_);
+  FindNodesThatFit(pod, candidates_);
   if (candidates_.None()) return Preempt(pod);
   const std::optional<NodeId> nomination = cluster_.NominationOf(pod);
-  const NodeId node = nomination && candidates_.Has(*nomination) ? *nomination : PickBest(pod, candidates_);
+  const NodeId node = nomination && candidates_.Has(*nomination) ? *nomination : SelectHost(pod, candidates_);
   return {.kind = Decision::Kind::kFits,
           .node = node,
-          .grant = ProfileOf(pod).framework->Reserve(cluster_.ClassOf(pod), node)};
+          .allocation = ProfileOf(pod).framework->Reserve(cluster_.ClassOf(pod), node)};
 }
 
 Diagnosis Scheduler::Diagnose(PodId pod) {
   Framework& framework = *ProfileOf(pod).framework;
   Diagnosis diagnosis = framework.Diagnose(cluster_.ClassOf(pod), cluster_.nodes().all());
-  if (cluster_.nominees().empty() || diagnosis.verdict) return diagnosis;
+  if (cluster_.nominees().empty() || diagnosis.pre_filter_message) return diagnosis;
   Trial trial(cluster_);
   const NodeMask held = PlaceNominees(trial, pod, diagnosis.feasible);
   for (Rejection& rejection : framework.Diagnose(cluster_.ClassOf(pod), held).rejections) {
@@ -116,16 +116,16 @@ Decision Scheduler::Preempt(PodId pod) {
   const Diagnosis diagnosis = framework.Diagnose(pod_class, cluster_.nodes().all());
   if (const std::optional<NodeId> nomination = cluster_.NominationOf(pod)) {
     const bool hopeless = std::ranges::any_of(diagnosis.rejections, [&](const Rejection& each) {
-      return !each.EvictionMayCure() && each.nodes.Has(*nomination);
+      return !each.PodRemovalMayResolve() && each.nodes.Has(*nomination);
     });
     std::vector<PodId> departing = DepartingVictims(pod, *nomination);
     if (!hopeless && !departing.empty()) {
       return {.kind = Decision::Kind::kAwaitsVictims, .node = *nomination, .victims = std::move(departing)};
     }
   }
-  for (const Seat<PostFilter>& seat : framework.lineup().post_filters) {
+  for (const EnabledPlugin<PostFilterPlugin>& enabled : framework.plugins().post_filters) {
     std::optional<Preemption> found =
-        seat.stage->MakeRoom({pod, diagnosis, options_.strict_budgets}, cluster_, framework);
+        enabled.plugin->PostFilter({pod, diagnosis, options_.strict_budgets}, cluster_, framework);
     if (found)
       return {Decision::Kind::kPreempts, found->node, nullptr, std::move(found->victims), found->broken_budgets};
   }

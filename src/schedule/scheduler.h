@@ -24,7 +24,7 @@ struct Decision {
 
   Kind kind = Kind::kDoesNotFit;
   NodeId node{};
-  GrantPtr grant;
+  AllocationPtr allocation;
   std::vector<PodId> victims;
   int32_t broken_budgets = 0;
 };
@@ -47,9 +47,9 @@ class Scheduler {
   Diagnosis Diagnose(PodId pod);
 
   // The steps of Decide, for callers with a choice of their own to make.
-  void KeepFeasible(PodId pod, NodeMask& nodes);
+  void FindNodesThatFit(PodId pod, NodeMask& nodes);
   // The best of the feasible `nodes`, which it narrows to those that tie for best. There must be one.
-  NodeId PickBest(PodId pod, NodeMask& nodes);
+  NodeId SelectHost(PodId pod, NodeMask& nodes);
   // Places the pod on a feasible node, with what its profile reserves for it there.
   void Place(Trial& trial, PodId pod, NodeId node) const;
   // For any pod and node. Cards, cores and volumes are set aside only if the pod has a profile, and fits.

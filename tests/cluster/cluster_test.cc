@@ -51,9 +51,9 @@ TEST(Cluster, ATrialTakesBackAnObjectThatItAdded) {
   TestCluster cluster(MakeNode("a"));
   Trial trial(cluster.cluster());
   trial.AddObject(CsiNode{.meta = {.name = "a"}});
-  EXPECT_NE(cluster.cluster().catalog().Find<CsiNode>("a"), nullptr);
-  trial.Undo();
-  EXPECT_EQ(cluster.cluster().catalog().Find<CsiNode>("a"), nullptr);
+  EXPECT_NE(cluster.cluster().objects().Find<CsiNode>("a"), nullptr);
+  trial.Rollback();
+  EXPECT_EQ(cluster.cluster().objects().Find<CsiNode>("a"), nullptr);
 }
 
 TEST(Cluster, ClassesOfDepartedPodsAreFreed) {
@@ -62,10 +62,10 @@ TEST(Cluster, ClassesOfDepartedPodsAreFreed) {
   for (int i = 0; i < 5000; ++i) {
     pod.meta.labels = {{"job", std::to_string(i)}};
     cluster.cluster().RemovePod(cluster.cluster().SetPod(pod));
-    cluster.cluster().Tidy();
+    cluster.cluster().CollectGarbage();
   }
   EXPECT_LT(cluster.cluster().classes().all().size(), 1100U);
-  EXPECT_EQ(cluster.cluster().ClassOf(cluster.PodNamed("stays")).demand.Of(ResourceId::kCpu).requested, 1000);
+  EXPECT_EQ(cluster.cluster().ClassOf(cluster.PodNamed("stays")).resources.Of(ResourceId::kCpu).requested, 1000);
 }
 
 }  // namespace

@@ -15,16 +15,16 @@ constexpr std::string_view kPackingConfig =
     "[{name: cpu, weight: 3}, {name: memory}, {name: example.com/gpu, weight: 5}]}}}]}]";
 
 std::unique_ptr<Engine> RebuildPlain(const Cluster& cluster, const SchedulerConfig& config) {
-  Snapshot snapshot{.catalog = cluster.catalog()};
+  Snapshot snapshot{.objects = cluster.objects()};
   for (const NodeId node : cluster.nodes().all()) snapshot.nodes.push_back(cluster.nodes()[node]);
   const std::vector<PodId> pods = cluster.AllPods();
   for (const PodId id : pods) snapshot.pods.push_back(cluster.pod(id));
-  auto rebuilt = Unwrap(Engine::Make(std::move(snapshot), config, {.tuning = Tuning::Plain()}));
+  auto rebuilt = Unwrap(Engine::Make(std::move(snapshot), config, {.fast_paths = FastPaths::Plain()}));
   for (size_t i = 0; i < pods.size(); ++i) {
     const std::optional<NodeId> node = cluster.NodeOf(pods[i]);
     if (!node || rebuilt->cluster().NodeOf(IdAt<PodId>(i))) continue;
     rebuilt->cluster().Place(IdAt<PodId>(i), *rebuilt->cluster().nodes().Find(cluster.nodes().NameOf(*node)),
-                             cluster.GrantOf(pods[i]));
+                             cluster.AllocationOf(pods[i]));
   }
   return rebuilt;
 }
@@ -38,13 +38,13 @@ Names AnswersFor(Engine& engine, const std::string& key) {
     for (const NodeId node : nodes) lines.push_back(what + " " + cluster.nodes().NameOf(node));
   };
   NodeMask nodes = cluster.nodes().all();
-  engine.scheduler().KeepFeasible(pod, nodes);
+  engine.scheduler().FindNodesThatFit(pod, nodes);
   list("feasible", nodes);
   Framework& framework = *engine.scheduler().ProfileOf(pod).framework;
   const ScoreTable scores = framework.ScoreByPlugin(cluster.ClassOf(pod), nodes);
   for (const NodeId node : nodes)
     lines.push_back(fmt::format("{} scores {}", cluster.nodes().NameOf(node), scores.TotalOf(node)));
-  framework.KeepBest(cluster.ClassOf(pod), nodes);
+  framework.KeepTopScored(cluster.ClassOf(pod), nodes);
   list("best", nodes);
   for (const Rejection& rejection : engine.scheduler().Diagnose(pod).rejections)
     list(rejection.reason, rejection.nodes);
@@ -77,13 +77,13 @@ class Churn {
   void Feed(const std::string& text) {
     Object object = DecodeAll(text).at(0);
     random_.Chance(20) ? cluster_.Erase(object) : cluster_.Apply(std::move(object));
-    cluster_.Tidy();
+    cluster_.CollectGarbage();
   }
 
   void PlaceOne() {
     const PodId pod = *cluster_.FindPod(AnyPending());
     const Decision decision = engine_.scheduler().Decide(pod);
-    if (decision.kind == Decision::Kind::kFits) cluster_.Place(pod, decision.node, decision.grant);
+    if (decision.kind == Decision::Kind::kFits) cluster_.Place(pod, decision.node, decision.allocation);
   }
 
   void TryAndUndo() {
@@ -95,8 +95,8 @@ class Churn {
       Trial inner(cluster_);
       const PodId pod = inner.AddPod(std::get<Pod>(DecodeAll(random_.Pod("extra", "")).at(0)));
       const Decision decision = engine_.scheduler().Decide(pod);
-      if (decision.kind == Decision::Kind::kFits) inner.Place(pod, decision.node, decision.grant);
-      if (random_.Chance(50)) inner.Keep();
+      if (decision.kind == Decision::Kind::kFits) inner.Place(pod, decision.node, decision.allocation);
+      if (random_.Chance(50)) inner.Commit();
     }
   }
 
@@ -131,7 +131,7 @@ Names WholeRun(const std::string& text, std::string_view config, const EngineOpt
     lines.push_back(fmt::format("{} to {}", cluster.NameOf(each.pod), Index(each.node)));
     for (const std::string& victim : cluster.NamesOf(each.preempted)) lines.push_back("preempts " + victim);
   }
-  for (const PodRemark& each : result.unschedulable) lines.push_back(each.text);
+  for (const PodMessage& each : result.unschedulable) lines.push_back(each.text);
   return lines;
 }
 
@@ -142,7 +142,8 @@ TEST(FastPaths, AWholeRunEqualsThePlainOne) {
     const std::string_view config = seed % 2 == 0 ? kPackingConfig : "";
     const SchedulerOptions options{.seed = seed, .strict_budgets = seed % 3 == 0};
     const Names fast = WholeRun(text, config, {.scheduling = options});
-    ASSERT_EQ(fast, WholeRun(text, config, {.scheduling = options, .tuning = Tuning::Plain()})) << "seed " << seed;
+    ASSERT_EQ(fast, WholeRun(text, config, {.scheduling = options, .fast_paths = FastPaths::Plain()}))
+        << "seed " << seed;
     victims += std::ranges::count_if(fast, [](const std::string& line) { return line.starts_with("preempts"); });
   }
   EXPECT_GT(victims, 50U) << "the seeds no longer exercise preemption";

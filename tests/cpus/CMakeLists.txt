@@ -1,1 +1,1 @@
-stowage_test(cpus stowage_cpus stowage_test_support)
+stowage_test(cpus stowage_test_support)

@@ -1,12 +1,12 @@
-#include "cpus/node_cores.h"
+#include "plugins/cpus/node_cores.h"
 
 #include <random>
 #include <set>
 
 #include "base/text.h"
-#include "cpus/cpu_set.h"
-#include "formats/config_file.h"
+#include "plugins/cpus/cpu_set.h"
 #include "support/test_cluster.h"
+#include "syntax/config_file.h"
 
 namespace stowage::test {
 namespace {

@@ -3,9 +3,9 @@
 #include "deploy/idle_node.h"
 #include "deploy/set_capacity.h"
 #include "deploy/test_fleet.h"
-#include "formats/config_file.h"
-#include "formats/syntax/json_writer.h"
 #include "support/random_cluster.h"
+#include "syntax/config_file.h"
+#include "syntax/json_writer.h"
 
 namespace stowage::test {
 namespace {
@@ -82,18 +82,18 @@ TEST(Capacity, LeavesTheRoomHeldForANominee) {
 }
 
 // A filter that says nothing of its spillover.
-struct FivePodsInAll final : Plugin, Filter {
+struct FivePodsInAll final : Plugin, FilterPlugin {
   static constexpr std::string_view kName = "FivePodsInAll";
 
   explicit FivePodsInAll(const PluginContext& /*context*/) {}
-  void Narrow(const PodClass& pod, Sieve& sieve) override {
-    if (pod.placed.size() >= 5) sieve.DropAll({"five is enough"});
+  void Filter(const PodClass& pod, FeasibleNodes& feasible) override {
+    if (pod.placed.size() >= 5) feasible.RejectAll({"five is enough"});
   }
 };
 
 TEST(Capacity, IsRightForAFilterThatItDoesNotKnow) {
   EngineOptions options;
-  options.registry.push_back(TypeOf<FivePodsInAll>());
+  options.registry.push_back(RegistrationOf<FivePodsInAll>());
   TestFleet fleet(MakeNode("a") + MakeNode("b"), MakePod("web"), {}, options);
   EXPECT_EQ(MeasureCapacity(fleet.workloads[0]).total, 5);
 }
@@ -141,7 +141,7 @@ TEST(Capacity, SchedulingTheTotalPlacesThemAllAndOneMoreFails) {
       const PodId pod = replicas.Add(trial, i);
       const Decision decision = fleet.engine->scheduler().Decide(pod);
       ASSERT_EQ(decision.kind == Decision::Kind::kFits, i < capacity.total) << i;
-      if (i < capacity.total) trial.Place(pod, decision.node, decision.grant);
+      if (i < capacity.total) trial.Place(pod, decision.node, decision.allocation);
     }
   }
   EXPECT_GT(spanning, 0);
@@ -183,7 +183,7 @@ TEST(Capacity, ByMemoryMatchesEveryVector) {
 
 std::pair<std::string, int64_t> MostIdleOf(const std::string& manifests) {
   const Cluster cluster(Unwrap(Load(manifests)).snapshot);
-  CoreSurvey survey(cluster);
+  CpuTopologyReader survey(cluster);
   const std::optional<IdleNode> idle = FindMostIdle(survey, cluster.nodes().all(), {});
   return idle ? std::pair(cluster.nodes().NameOf(idle->node), idle->pieces) : std::pair(std::string(), int64_t{0});
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <random>
 
-#include "formats/config_file.h"
 #include "support/test_cluster.h"
+#include "syntax/config_file.h"
 
 namespace stowage::test {
 namespace {
@@ -16,9 +16,9 @@ TEST(Division, MatchesEveryVector) {
     const Field input = Field(vector)["input"];
     const Field expected = Field(vector)["expected"];
     SCOPED_TRACE(input.Where());
-    const std::vector<Berth> nodes = DecodeEach(input["nodes"], [](Field node) {
-      return Berth{*node["capacity"].Int(), *node["count"].Int(), node["usage"].Number().value_or(0),
-                   node["rate"].Number().value_or(0)};
+    const std::vector<NodeRoom> nodes = DecodeEach(input["nodes"], [](Field node) {
+      return NodeRoom{*node["capacity"].Int(), *node["count"].Int(), node["usage"].Number().value_or(0),
+                      node["rate"].Number().value_or(0)};
     });
     const auto added = Divide({IdAt<DeployStrategy>(*input["strategy"].OneOf(kDeployStrategyNames)),
                                *input["need"].Int(), *input["limit"].Int()},
@@ -44,17 +44,17 @@ TEST(Division, EqualsGoingOneReplicaAtATime) {
   for (int round = 0; round < 600; ++round) {
     const std::array strategies = {DeployStrategy::kEven, DeployStrategy::kGlobal, DeployStrategy::kDrained};
     const DeployGoal goal{strategies.at(round % 3), 1 + below(25), below(9)};
-    std::vector<Berth> nodes(below(8));
-    for (Berth& node : nodes) {
+    std::vector<NodeRoom> nodes(below(8));
+    for (NodeRoom& node : nodes) {
       node = {below(10), below(6), static_cast<double>(below(8)) / 8, static_cast<double>(1 + below(4)) / 64};
     }
     std::vector<int64_t> added(nodes.size());
     int64_t placed = 0;
     for (; placed < goal.replicas; ++placed) {
-      std::vector<std::pair<Turn, size_t>> open;
+      std::vector<std::pair<NodeRank, size_t>> open;
       for (size_t i = 0; i < nodes.size(); ++i) {
         if (added[i] < std::min(nodes[i].capacity, AllowanceOf(goal, nodes[i]))) {
-          open.emplace_back(TurnOf(goal.strategy, nodes[i], added[i]), i);
+          open.emplace_back(RankOf(goal.strategy, nodes[i], added[i]), i);
         }
       }
       if (open.empty()) break;

@@ -1,6 +1,6 @@
 #include "deploy/capacity.h"
 #include "deploy/test_fleet.h"
-#include "devices/groups/device_info.h"
+#include "plugins/devices/groups/device_info.h"
 #include "support/gpus.h"
 
 namespace stowage::test {

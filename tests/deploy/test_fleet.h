@@ -16,13 +16,13 @@ struct TestFleet {
     SnapshotBuilder builder;
     Names warnings;
     Unwrap(builder.AddStream(OpenMemory(cluster_text), "cluster"));
-    std::vector<Blueprint> blueprints =
-        Unwrap(ReadBlueprints(OpenMemory(workload_text), "workload", builder, warnings));
+    std::vector<WorkloadTemplate> templates =
+        Unwrap(ReadWorkloadTemplates(OpenMemory(workload_text), "workload", builder, warnings));
     Snapshot snapshot = Unwrap(std::move(builder).Finish()).snapshot;
-    for (Blueprint& each : blueprints) Unwrap(AdmitBlueprint(each, snapshot));
+    for (WorkloadTemplate& each : templates) Unwrap(AdmitWorkloadTemplate(each, snapshot));
     engine = Unwrap(Engine::Make(std::move(snapshot), Unwrap(PresetConfig("default")), options));
     Unwrap(pinning.ApplyTo(*engine));
-    for (Blueprint& each : blueprints) {
+    for (WorkloadTemplate& each : templates) {
       Unwrap(pinning.ApplyTo(each, *engine));
       workloads.push_back(Unwrap(Replicas::Of(std::move(each), engine->scheduler())));
     }

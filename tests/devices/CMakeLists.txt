@@ -1,1 +1,1 @@
-stowage_test(devices stowage_devices stowage_test_support)
+stowage_test(devices stowage_test_support)

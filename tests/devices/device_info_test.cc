@@ -1,4 +1,4 @@
-#include "devices/groups/device_info.h"
+#include "plugins/devices/groups/device_info.h"
 
 #include "support/test_cluster.h"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "devices/groups/device_info.h"
+#include "plugins/devices/groups/device_info.h"
 
 // When a pod's requests fit a node's groups, written out plainly on names and sharing no code with the allocator.
 namespace stowage::test {

@@ -1,10 +1,10 @@
-#include "devices/groups/group_allocator.h"
+#include "plugins/devices/groups/group_allocator.h"
 
 #include <random>
 
 #include "devices/five_rules.h"
 #include "devices/vectors.h"
-#include "formats/syntax/json_writer.h"
+#include "syntax/json_writer.h"
 
 namespace stowage::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "devices/links.h"
+#include "plugins/devices/gpus/links.h"
 
 #include <gtest/gtest.h>
 

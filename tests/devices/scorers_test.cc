@@ -1,4 +1,4 @@
-#include "devices/groups/scorers.h"
+#include "plugins/devices/groups/scorers.h"
 
 #include "devices/vectors.h"
 

@@ -3,9 +3,9 @@
 #include <fstream>
 #include <string>
 
-#include "formats/field.h"
-#include "formats/syntax/json_parser.h"
 #include "support/test_cluster.h"
+#include "syntax/field.h"
+#include "syntax/json_parser.h"
 
 namespace stowage::test {
 

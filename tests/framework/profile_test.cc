@@ -11,9 +11,9 @@ using testing::HasSubstr;
 Names Scorers(std::string_view plugins) {
   TestCluster cluster("", fmt::format("profiles: [{{plugins: {{{}}}}}]", plugins));
   Names names;
-  for (const Seat<Scorer>& seat : cluster.engine().profiles().all()[0].framework->lineup().scorers) {
-    if (seat.name == "TaintToleration" || seat.name == "NodeAffinity" || seat.name == "ImageLocality") {
-      names.push_back(fmt::format("{}*{}", seat.name, seat.weight));
+  for (const EnabledPlugin<ScorePlugin>& enabled : cluster.engine().profiles().all()[0].framework->plugins().scorers) {
+    if (enabled.name == "TaintToleration" || enabled.name == "NodeAffinity" || enabled.name == "ImageLocality") {
+      names.push_back(fmt::format("{}*{}", enabled.name, enabled.weight));
     }
   }
   return names;
@@ -76,8 +76,8 @@ TEST(Profiles, LoadWhatKubeSchedulerWrites) {
 }
 
 TEST(Profiles, ShareOneQueueSort) {
-  struct Oldest final : Plugin, QueueSort {
-    int64_t Rank(const PodClass& /*pod*/) const override { return 0; }
+  struct Oldest final : Plugin, QueueSortPlugin {
+    int64_t SortKey(const PodClass& /*pod*/) const override { return 0; }
   };
   EngineOptions options;
   options.registry.push_back({"Oldest", [](const PluginContext&) { return std::make_unique<Oldest>(); }, false});

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-UserAccess UserWithScript(const std::string& script) {
+UserCredentials UserWithScript(const std::string& script) {
   return {.exec = ExecPlugin{.api_version = "client.authentication.k8s.io/v1",
                              .command = "sh",
                              .args = {"-c", script},
@@ -45,7 +45,7 @@ TEST(Credentials, APluginRunsAgainOnlyWhenItsAnswerExpires) {
 }
 
 TEST(Credentials, FailuresSayWhatWentWrongWithoutQuotingASecret) {
-  const std::pair<UserAccess, std::string_view> cases[] = {
+  const std::pair<UserCredentials, std::string_view> cases[] = {
       {UserWithScript("echo hunter2; exit 3"), "exited with status 3"},
       {UserWithScript("echo hunter2"), "not valid JSON"},
       {UserWithScript("echo {}"), "neither status.token"},

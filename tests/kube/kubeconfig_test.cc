@@ -27,17 +27,18 @@ TEST(Kubeconfig, ReadsAClusterAndFindsPathsFromTheFilesOwnFolder) {
                                             "{tokenFile: token, client-key-data: a2V5, as: boss, as-groups: [a], exec: "
                                             "{apiVersion: client.authentication.k8s.io/v1,"
                                             " command: bin/login, provideClusterInfo: true}}"));
-  const Access access = ReadKubeconfigs({file}, "").value();
-  EXPECT_EQ(access.server, "https://127.0.0.1:1");
-  EXPECT_EQ(access.authority_pem, "authority");
-  EXPECT_EQ(access.tls_server_name, "api");
-  EXPECT_EQ(access.proxy_url, "http://127.0.0.1:2");
-  EXPECT_EQ(access.user.token_file, folder.path() + "/token");
-  EXPECT_EQ(access.user.key.data, "key");
-  EXPECT_THAT(access.user.impersonation_headers,
+  const RestConfig rest_config = ReadKubeconfigs({file}, "").value();
+  EXPECT_EQ(rest_config.server, "https://127.0.0.1:1");
+  EXPECT_EQ(rest_config.authority_pem, "authority");
+  EXPECT_EQ(rest_config.tls_server_name, "api");
+  EXPECT_EQ(rest_config.proxy_url, "http://127.0.0.1:2");
+  EXPECT_EQ(rest_config.user.token_file, folder.path() + "/token");
+  EXPECT_EQ(rest_config.user.key.data, "key");
+  EXPECT_THAT(rest_config.user.impersonation_headers,
               testing::ElementsAre("Impersonate-User: boss", "Impersonate-Group: a"));
-  EXPECT_EQ(access.user.exec->command, folder.path() + "/bin/login");
-  EXPECT_THAT(access.user.exec->cluster_info, testing::HasSubstr(R"("certificate-authority-data":"YXV0aG9yaXR5")"));
+  EXPECT_EQ(rest_config.user.exec->command, folder.path() + "/bin/login");
+  EXPECT_THAT(rest_config.user.exec->cluster_info,
+              testing::HasSubstr(R"("certificate-authority-data":"YXV0aG9yaXR5")"));
 }
 
 TEST(Kubeconfig, TheFirstFileToDefineANameWins) {
@@ -77,21 +78,21 @@ TEST(Kubeconfig, ErrorsNameThePlaceAndNeverTheSecret) {
   const ScratchFolder folder;
   for (const auto& c : cases) {
     SCOPED_TRACE(c.error);
-    const auto access =
+    const auto rest_config =
         ReadKubeconfigs({folder.Write("config", KubeconfigWith(c.cluster, c.user))}, std::string(c.context));
-    ASSERT_FALSE(access);
-    EXPECT_THAT(access.error().message, testing::HasSubstr(c.error));
-    EXPECT_THAT(access.error().message, testing::Not(testing::HasSubstr("hunter2")));
+    ASSERT_FALSE(rest_config);
+    EXPECT_THAT(rest_config.error().message, testing::HasSubstr(c.error));
+    EXPECT_THAT(rest_config.error().message, testing::Not(testing::HasSubstr("hunter2")));
   }
 }
 
 TEST(Kubeconfig, AServiceAccountUsesItsMountedFiles) {
   const ScratchFolder folder;
   folder.Write("ca.crt", "authority");
-  const Access access = ServiceAccountAccess("::1", "443", folder.path()).value();
-  EXPECT_EQ(access.server, "https://[::1]:443");
-  EXPECT_EQ(access.authority_pem, "authority");
-  EXPECT_EQ(access.user.token_file, folder.path() + "/token");
+  const RestConfig rest_config = ServiceAccountAccess("::1", "443", folder.path()).value();
+  EXPECT_EQ(rest_config.server, "https://[::1]:443");
+  EXPECT_EQ(rest_config.authority_pem, "authority");
+  EXPECT_EQ(rest_config.user.token_file, folder.path() + "/token");
 }
 
 TEST(Base64, MatchesTheVectorsOfRfc4648) {

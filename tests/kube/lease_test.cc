@@ -60,7 +60,7 @@ TEST_F(LeaseTest, WaitsOutAnotherHolderByItsOwnClock) {
 TEST_F(LeaseTest, IsLostToAnotherHolderWhoseLeaseItThenLeavesAlone) {
   ASSERT_TRUE(lease.Acquire({}));
   Store(HeldBy("other"));
-  lease.Keep({});
+  lease.RenewLoop({});
   EXPECT_FALSE(lease.IsHeld());
   lease.Release();
   EXPECT_EQ(server.requests().back().method, "GET");
@@ -69,7 +69,7 @@ TEST_F(LeaseTest, IsLostToAnotherHolderWhoseLeaseItThenLeavesAlone) {
 TEST_F(LeaseTest, LapsesWhenItCannotBeRenewed) {
   ASSERT_TRUE(lease.Acquire({}));
   down = true;
-  const std::jthread keeper([&](const std::stop_token& stop) { lease.Keep(stop); });
+  const std::jthread renewer([&](const std::stop_token& stop) { lease.RenewLoop(stop); });
   std::this_thread::sleep_for(1500ms);
   EXPECT_FALSE(lease.IsHeld());
 }

@@ -17,11 +17,11 @@ TEST(RequestPool, UrgentRequestsGetTheRateLimitFirstAndEventsHaveTheirOwn) {
   TestServer server([](const Request&) { return Response{200}; });
   RequestPool pool(server.api(), {.qps = 0.001, .burst = 2});
   std::vector<std::string> answered;
-  const std::pair<Lane, std::string> sent[] = {{Lane::kStatus, "/status"},
-                                               {Lane::kEvents, "/event"},
-                                               {Lane::kUrgent, "/1"},
-                                               {Lane::kUrgent, "/2"},
-                                               {Lane::kUrgent, "/3"}};
+  const std::pair<RequestPriority, std::string> sent[] = {{RequestPriority::kStatus, "/status"},
+                                                          {RequestPriority::kEvents, "/event"},
+                                                          {RequestPriority::kUrgent, "/1"},
+                                                          {RequestPriority::kUrgent, "/2"},
+                                                          {RequestPriority::kUrgent, "/3"}};
   for (const auto& each : sent)
     pool.Send(each.first, {.path = each.second}, [&](const Response&) { answered.push_back(each.second); });
   RunUntil(pool, [&] { return answered.size() >= 3; });
@@ -32,15 +32,15 @@ TEST(RequestPool, UrgentRequestsGetTheRateLimitFirstAndEventsHaveTheirOwn) {
 TEST(RequestPool, EventsShrinkToATrickleWhileBindsAreInFlight) {
   TestServer server([](const Request&) { return Response{200}; });
   RequestPool pool(server.api(), {.qps = -1});
-  const auto fill = [&](Lane lane) {
-    while (pool.HasRoom(lane)) pool.Send(lane, {.path = "/"}, [](const Response&) {});
-    return pool.Outstanding(lane);
+  const auto fill = [&](RequestPriority priority) {
+    while (pool.HasRoom(priority)) pool.Send(priority, {.path = "/"}, [](const Response&) {});
+    return pool.Outstanding(priority);
   };
-  EXPECT_EQ(fill(Lane::kUrgent), 64);
+  EXPECT_EQ(fill(RequestPriority::kUrgent), 64);
   pool.Advance();
-  EXPECT_EQ(fill(Lane::kEvents), 1);
-  RunUntil(pool, [&] { return pool.Outstanding(Lane::kUrgent) == 0; });
-  EXPECT_EQ(fill(Lane::kEvents), 16);
+  EXPECT_EQ(fill(RequestPriority::kEvents), 1);
+  RunUntil(pool, [&] { return pool.Outstanding(RequestPriority::kUrgent) == 0; });
+  EXPECT_EQ(fill(RequestPriority::kEvents), 16);
 }
 
 TEST(RequestPool, WaitsOutA429UnlessTheCallerWantsToHearOfIt) {
@@ -50,9 +50,9 @@ TEST(RequestPool, WaitsOutA429UnlessTheCallerWantsToHearOfIt) {
   std::vector<int> statuses;
   const Instant started = Clock::now();
   for (const bool waits : {false, true}) {
-    pool.Send(Lane::kUrgent, {.path = "/", .waits_when_throttled = waits},
+    pool.Send(RequestPriority::kUrgent, {.path = "/", .waits_when_throttled = waits},
               [&](const Response& r) { statuses.push_back(r.status); });
-    RunUntil(pool, [&] { return pool.Outstanding(Lane::kUrgent) == 0; });
+    RunUntil(pool, [&] { return pool.Outstanding(RequestPriority::kUrgent) == 0; });
   }
   EXPECT_THAT(statuses, testing::ElementsAre(429, 201));
   EXPECT_GE(Clock::now() - started, 1s);
@@ -61,7 +61,7 @@ TEST(RequestPool, WaitsOutA429UnlessTheCallerWantsToHearOfIt) {
 TEST(RequestPool, SendsNothingWhileItMayNot) {
   TestServer server([](const Request&) { return Response{200}; });
   RequestPool pool(server.api(), {});
-  pool.Send(Lane::kUrgent, {.path = "/"}, [](const Response&) {});
+  pool.Send(RequestPriority::kUrgent, {.path = "/"}, [](const Response&) {});
   for (int i = 0; i < 20; ++i) {
     pool.Advance([] { return false; });
     SleepFor(1ms, {});

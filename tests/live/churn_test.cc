@@ -41,7 +41,7 @@ class Churn : public testing::Test, public TestDaemon {
 TEST_F(Churn, MemoryIsFlatOver200000Pods) {
   constexpr int kPods = 200'000 / kChurnScale;
   constexpr int kWave = 50;
-  const Cluster& cluster = runner.workspace().cluster;
+  const Cluster& cluster = runner.context().cluster;
   size_t binds = 0;
   size_t peaks[4] = {};  // Of each quarter. Caches fill and are swept, so single readings would differ.
   for (int first = 0; first < kPods; first += kWave) {
@@ -50,14 +50,14 @@ TEST_F(Churn, MemoryIsFlatOver200000Pods) {
     for (int i = first; i < first + kWave; ++i) wave.push_back(Numbered(i % 10 == 0 ? huge : small, i));
     for (const Pod& pod : wave) runner.Apply({pod});
     Wait(1s);
-    binds += writer.AnswerAll(Lane::kUrgent).size();
+    binds += writer.AnswerAll(RequestPriority::kUrgent).size();
     for (const Pod& pod : wave) {
       const std::optional<NodeId> node = cluster.NodeOf(cluster.FindPod(pod.meta.Key()).value());
       if (node) runner.Apply({BoundTo(pod, cluster.nodes().NameOf(*node))});
     }
     for (const Pod& pod : wave) runner.Apply({pod, true});
-    writer.AnswerAll(Lane::kStatus);
-    writer.AnswerAll(Lane::kEvents);
+    writer.AnswerAll(RequestPriority::kStatus);
+    writer.AnswerAll(RequestPriority::kEvents);
     size_t& peak = peaks[4 * first / kPods];
     peak = std::max(peak, HeapBytes());
   }
@@ -76,7 +76,7 @@ TEST_F(Churn, WithAHundredThousandPendingPodsMemoryStaysFlatAndOthersKeepFlowing
     Set(MakeNode(fmt::format("added{}", round), 10));
     for (now += 10s; runner.Turn(now) <= now;) continue;
     Set(Numbered(small, kPending + round));
-    EXPECT_THAT(writer.AnswerAll(Lane::kUrgent), testing::ElementsAre(testing::HasSubstr("/binding")));
+    EXPECT_THAT(writer.AnswerAll(RequestPriority::kUrgent), testing::ElementsAre(testing::HasSubstr("/binding")));
     bytes.push_back(HeapBytes());
   }
   RecordProperty("bytes_by_round", testing::PrintToString(bytes));

@@ -16,8 +16,8 @@ class Events : public testing::Test {
   std::vector<std::string> Drain(Duration after = {}) {
     now += after;
     std::vector<std::string> written;
-    for (queue.Pump(now); !writer.In(Lane::kEvents).empty(); queue.Pump(now))
-      written.push_back(writer.Answer(Lane::kEvents));
+    for (queue.Pump(now); !writer.In(RequestPriority::kEvents).empty(); queue.Pump(now))
+      written.push_back(writer.Answer(RequestPriority::kEvents));
     return written;
   }
 
@@ -51,18 +51,18 @@ TEST_F(Events, AFloodOfWarningsIsBoundedAndDoesNotDelayABindsEvent) {
 }
 
 TEST_F(Events, ABacklogStopsYieldingBeforeAnyIsDropped) {
-  for (size_t i = 0; i < EventQueue::kOverdueNews + 3; ++i) recorder->Scheduled(Named("a"), "n");
+  for (size_t i = 0; i < EventQueue::kOverdueNormalEvents + 3; ++i) recorder->Scheduled(Named("a"), "n");
   queue.Pump(now);
-  EXPECT_EQ(writer.In(Lane::kOverdueEvents).size(), 3);
+  EXPECT_EQ(writer.In(RequestPriority::kOverdueEvents).size(), 3);
 }
 
 TEST_F(Events, AnEventOutlivesAnOutageButNotARefusal) {
   recorder->Scheduled(Named("a"), "n");
   queue.Pump(now);
-  const std::string first = writer.Answer(Lane::kEvents, {0});
+  const std::string first = writer.Answer(RequestPriority::kEvents, {0});
   EXPECT_THAT(Drain(), testing::IsEmpty());
   queue.Pump(now += 1s);
-  EXPECT_EQ(writer.Answer(Lane::kEvents, {403}), first);
+  EXPECT_EQ(writer.Answer(RequestPriority::kEvents, {403}), first);
   EXPECT_THAT(Drain(1min), testing::IsEmpty());
 }
 

@@ -33,16 +33,16 @@ TEST(PodQueue, AParkedPodWakesForItsOwnCausesOrAfterTheLongestParking) {
   PodQueue queue(1s, 10s);
   for (const unsigned wakers : {1U, 2U, 3U}) {
     queue.Activate(IdAt<PodId>(wakers), 0, kQueueStart);
-    queue.Park(queue.Pop(kQueueStart).value(), wakers, wakers == 3);
+    queue.AddUnschedulable(queue.Pop(kQueueStart).value(), wakers, wakers == 3);
   }
   queue.Wake(2);
-  EXPECT_EQ(queue.PlaceOf(PodId{1}), PodQueue::Place::kUnschedulable);
-  EXPECT_EQ(queue.PlaceOf(PodId{2}), PodQueue::Place::kBackoff);
-  EXPECT_EQ(queue.PlaceOf(PodId{3}), PodQueue::Place::kActive);
+  EXPECT_EQ(queue.StateOf(PodId{1}), PodQueue::State::kUnschedulable);
+  EXPECT_EQ(queue.StateOf(PodId{2}), PodQueue::State::kBackoff);
+  EXPECT_EQ(queue.StateOf(PodId{3}), PodQueue::State::kActive);
   queue.Remove(PodId{2});
-  queue.Advance(kQueueStart + PodQueue::kLongestParking);
-  EXPECT_EQ(queue.Count(PodQueue::Place::kActive), 2);
-  EXPECT_EQ(queue.Count(PodQueue::Place::kBackoff), 0);
+  queue.Advance(kQueueStart + PodQueue::kLongestUnschedulable);
+  EXPECT_EQ(queue.Count(PodQueue::State::kActive), 2);
+  EXPECT_EQ(queue.Count(PodQueue::State::kBackoff), 0);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using Fate = MoveResult::Fate;
+using Outcome = MoveResult::Outcome;
 
 // Two replicas of one workload must leave the tainted node "old". The scheduler prefers "big" to "small".
 class Rebalancing : public testing::Test {
@@ -30,7 +30,7 @@ class Rebalancing : public testing::Test {
         "pluginConfig: [{name: RemovePodsViolatingNodeTaints}], "
         "plugins: {deschedule: {enabled: [RemovePodsViolatingNodeTaints]}}}]}";
     auto owned = std::make_unique<RebalancingTask>(
-        daemon.runner.workspace(), ReadPolicy(OpenMemory(policy), "policy").value(), std::move(options));
+        daemon.runner.context(), ReadPolicy(OpenMemory(policy), "policy").value(), std::move(options));
     task = owned.get();
     daemon.runner.Add(std::move(owned));
     daemon.runner.Start(daemon.now);
@@ -46,7 +46,7 @@ class Rebalancing : public testing::Test {
 
   // Answers the eviction that is waiting, if any, and returns it.
   std::string Answer(int status = 201) {
-    std::string request = daemon.writer.Answer(Lane::kUrgent, {status});
+    std::string request = daemon.writer.Answer(RequestPriority::kUrgent, {status});
     daemon.Wait();
     return request;
   }
@@ -57,7 +57,7 @@ class Rebalancing : public testing::Test {
     daemon.Remove(Web(evicted, "old", true));
   }
 
-  Cluster& cluster() { return daemon.runner.workspace().cluster; }
+  Cluster& cluster() { return daemon.runner.context().cluster; }
 
   TestDaemon daemon;
   RebalancingTask* task = nullptr;
@@ -75,8 +75,8 @@ TEST_F(Rebalancing, AWaveWaitsForItsReplacementToBeReady) {
   EXPECT_THAT(Answer(), HasSubstr("web-1/eviction"));
   Replace("web-1", "web-3", task->result().moves.back().move.to);
   EXPECT_TRUE(task->IsFinished());
-  EXPECT_EQ(task->result().Count(Fate::kLanded), 2);
-  EXPECT_THAT(daemon.writer.Answer(Lane::kEvents),
+  EXPECT_EQ(task->result().Count(Outcome::kLanded), 2);
+  EXPECT_THAT(daemon.writer.Answer(RequestPriority::kEvents),
               AllOf(HasSubstr("RemovePodsViolatingNodeTaints"), HasSubstr("Descheduled")));
   EXPECT_THAT(daemon.metrics.Text(),
               HasSubstr(R"(descheduler_pods_evicted_total{namespace="ns",node="old",profile="p",result="success",)"
@@ -97,10 +97,10 @@ TEST_F(Rebalancing, AMissBacksTheWorkloadOff) {
   Start({.interval = 1min});
   Answer();
   Replace("web-0", "web-2", "small");
-  EXPECT_EQ(task->result().Count(Fate::kMissed), 1);
+  EXPECT_EQ(task->result().Count(Outcome::kMissed), 1);
   EXPECT_THAT(daemon.metrics.Text(),
               HasSubstr(R"(stowage_rebalance_misses_total{strategy="RemovePodsViolatingNodeTaints"} 1)"));
-  daemon.Wait(PassMemory::kFirstRest - 1min);
+  daemon.Wait(RebalanceHistory::kFirstRest - 1min);
   EXPECT_THAT(Answer(), IsEmpty());
   daemon.Wait(2min);
   EXPECT_THAT(Answer(), HasSubstr("web-1/eviction"));
@@ -122,8 +122,8 @@ TEST_F(Rebalancing, ABudgetsRefusalIsTriedAgainForAWhile) {
   daemon.Wait(11s);
   EXPECT_THAT(Answer(Response::kThrottled), HasSubstr("web-0"));
   EXPECT_TRUE(task->IsFinished());
-  EXPECT_EQ(task->result().Count(Fate::kRefused), 1);
-  EXPECT_THAT(daemon.writer.Answer(Lane::kEvents), HasSubstr("EvictionFailed"));
+  EXPECT_EQ(task->result().Count(Outcome::kRefused), 1);
+  EXPECT_THAT(daemon.writer.Answer(RequestPriority::kEvents), HasSubstr("EvictionFailed"));
 }
 
 TEST_F(Rebalancing, StopsAtAnEvictionWithNoReply) {
@@ -153,8 +153,8 @@ TEST_F(Rebalancing, AHoldEndsByItself) {
 TEST_F(Rebalancing, ADryRunWritesNothing) {
   Start({.dry_run = true});
   EXPECT_EQ(task->result().plan.moves.size(), 2);
-  EXPECT_THAT(daemon.writer.In(Lane::kUrgent), IsEmpty());
-  EXPECT_THAT(daemon.writer.In(Lane::kEvents), IsEmpty());
+  EXPECT_THAT(daemon.writer.In(RequestPriority::kUrgent), IsEmpty());
+  EXPECT_THAT(daemon.writer.In(RequestPriority::kEvents), IsEmpty());
 }
 
 TEST(PrometheusReply, GivesOneValueForEachNode) {

@@ -25,9 +25,9 @@ class Scheduling : public testing::Test, public TestDaemon {
     StartScheduling();
   }
 
-  std::string Answer(const Response& response = {200}) { return writer.Answer(Lane::kUrgent, response); }
-  std::vector<std::string> Writes() { return writer.AnswerAll(Lane::kUrgent); }
-  std::vector<std::string> Statuses() { return writer.AnswerAll(Lane::kStatus); }
+  std::string Answer(const Response& response = {200}) { return writer.Answer(RequestPriority::kUrgent, response); }
+  std::vector<std::string> Writes() { return writer.AnswerAll(RequestPriority::kUrgent); }
+  std::vector<std::string> Statuses() { return writer.AnswerAll(RequestPriority::kStatus); }
 
   // Sets up the claim "data", and returns a pod that uses it.
   Pod PodWithClaim(std::string_view provisioner) {
@@ -36,18 +36,19 @@ class Scheduling : public testing::Test, public TestDaemon {
     Set(MakeClaim());
     return MakePod("a", 1, R"("volumes": [{"name": "v", "persistentVolumeClaim": {"claimName": "data"}}])");
   }
-  Claim MakeClaim() {
-    return std::get<Claim>(Make("PersistentVolumeClaim", "data", R"("spec": {"storageClassName": "s"})"));
+  PersistentVolumeClaim MakeClaim() {
+    return std::get<PersistentVolumeClaim>(
+        Make("PersistentVolumeClaim", "data", R"("spec": {"storageClassName": "s"})"));
   }
 };
 
 TEST_F(Scheduling, BindsAndThenTellsOfItOnce) {
   const Pod pod = MakePod("a", 1);
   Set(pod);
-  EXPECT_THAT(writer.In(Lane::kEvents), IsEmpty());
+  EXPECT_THAT(writer.In(RequestPriority::kEvents), IsEmpty());
   EXPECT_THAT(Writes(), ElementsAre(IsBind("a", "n")));
   Set(BoundTo(pod, "n"));
-  EXPECT_THAT(writer.AnswerAll(Lane::kEvents), ElementsAre(HasSubstr("Successfully assigned ns/a to n")));
+  EXPECT_THAT(writer.AnswerAll(RequestPriority::kEvents), ElementsAre(HasSubstr("Successfully assigned ns/a to n")));
   EXPECT_THAT(metrics.Text(),
               HasSubstr(R"(scheduler_schedule_attempts_total{profile="default-scheduler",result="scheduled"} 1)"));
 }
@@ -111,7 +112,7 @@ TEST_F(Scheduling, ABindWithNoReplyKeepsItsRoomUntilTheTruthIsKnown) {
   Wait(10min);
   EXPECT_THAT(Writes(), IsEmpty());
   Set(BoundTo(pod, "n"));
-  EXPECT_THAT(writer.AnswerAll(Lane::kEvents), testing::Contains(HasSubstr("assigned ns/a to n")));
+  EXPECT_THAT(writer.AnswerAll(RequestPriority::kEvents), testing::Contains(HasSubstr("assigned ns/a to n")));
 }
 
 TEST_F(Scheduling, ARefusedBindGivesItsRoomToTheNextPod) {
@@ -180,7 +181,7 @@ TEST_F(Scheduling, AVictimThatCannotBeDeletedEndsTheNomination) {
   Wait();
   EXPECT_THAT(Statuses(),
               ElementsAre(AllOf(HasSubstr("preempting ns/victim"), HasSubstr(R"("nominatedNodeName":"")"))));
-  EXPECT_THAT(writer.AnswerAll(Lane::kEvents), testing::Each(Not(HasSubstr("Preempted"))));
+  EXPECT_THAT(writer.AnswerAll(RequestPriority::kEvents), testing::Each(Not(HasSubstr("Preempted"))));
 }
 
 TEST_F(Scheduling, BindsAPodOnlyAfterItsVolume) {
@@ -190,7 +191,7 @@ TEST_F(Scheduling, BindsAPodOnlyAfterItsVolume) {
   EXPECT_THAT(Writes(), ElementsAre(AllOf(HasSubstr("PATCH /api/v1/persistentvolumes/pv"), HasSubstr("uid-data"))));
   Wait(1min);
   EXPECT_THAT(Writes(), IsEmpty());
-  Claim claim = MakeClaim();
+  PersistentVolumeClaim claim = MakeClaim();
   claim.spec.volume_name = "pv";
   claim.bind_completed = true;
   Set(claim);
@@ -211,7 +212,7 @@ TEST_F(Scheduling, AsksAgainWhenProvisioningFailsOrTimesOut) {
 TEST_F(Scheduling, AStatusThatLostARaceIsWrittenAgainForTheNewVersion) {
   Pod pod = MakePod("a", 2);
   Set(pod);
-  writer.Answer(Lane::kStatus, {409});
+  writer.Answer(RequestPriority::kStatus, {409});
   pod.meta.resource_version = "77";
   Set(pod);
   Wait(1s);

@@ -5,24 +5,24 @@
 
 namespace stowage {
 
-std::string HeldWriter::Answer(Lane lane, const Response& response) {
-  if (In(lane).empty()) return {};
-  const Held held = std::move(In(lane).front());
-  In(lane).pop_front();
+std::string HeldWriter::Answer(RequestPriority priority, const Response& response) {
+  if (In(priority).empty()) return {};
+  const Held held = std::move(In(priority).front());
+  In(priority).pop_front();
   held.done(response);
   return fmt::format("{} {} {}", held.request.method, held.request.path, held.request.body);
 }
 
-std::vector<std::string> HeldWriter::AnswerAll(Lane lane) {
-  std::vector<std::string> answered(In(lane).size());
-  for (std::string& each : answered) each = Answer(lane);
+std::vector<std::string> HeldWriter::AnswerAll(RequestPriority priority) {
+  std::vector<std::string> answered(In(priority).size());
+  for (std::string& each : answered) each = Answer(priority);
   return answered;
 }
 
 TestDaemon::TestDaemon() { test::Unwrap(runner.Configure(config_)); }
 
 void TestDaemon::StartScheduling() {
-  runner.Add(std::make_unique<SchedulingTask>(runner.workspace(), config_));
+  runner.Add(std::make_unique<SchedulingTask>(runner.context(), config_));
   runner.Start(now);
 }
 

@@ -16,19 +16,21 @@ class HeldWriter final : public Writer {
     Done done;
   };
 
-  void Send(Lane lane, Request request, Done done) override {
-    In(lane).push_back({std::move(request), std::move(done)});
+  void Send(RequestPriority priority, Request request, Done done) override {
+    In(priority).push_back({std::move(request), std::move(done)});
   }
-  bool HasRoom(Lane lane) const override { return lanes_.at(static_cast<size_t>(lane)).size() < 64; }
+  bool HasRoom(RequestPriority priority) const override {
+    return queues_.at(static_cast<size_t>(priority)).size() < 64;
+  }
 
-  std::deque<Held>& In(Lane lane) { return lanes_.at(static_cast<size_t>(lane)); }
+  std::deque<Held>& In(RequestPriority priority) { return queues_.at(static_cast<size_t>(priority)); }
   // Answers the oldest request, and returns it as "METHOD path body". Empty if there is none.
-  std::string Answer(Lane lane, const Response& response = {200});
+  std::string Answer(RequestPriority priority, const Response& response = {200});
   // Answers all that are held now.
-  std::vector<std::string> AnswerAll(Lane lane);
+  std::vector<std::string> AnswerAll(RequestPriority priority);
 
  private:
-  std::array<std::deque<Held>, kLanes.size()> lanes_;
+  std::array<std::deque<Held>, kRequestPriorities.size()> queues_;
 };
 
 // A TaskRunner with the default profile, whose API server and clock are the test itself.

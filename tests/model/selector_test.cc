@@ -27,7 +27,7 @@ TEST(Selector, RefusesBrokenText) {
   }
 }
 
-TEST(Selector, AnEmptyNodeTermMatchesNothing) { EXPECT_FALSE(NodeTerm().Matches({.name = "a"})); }
+TEST(Selector, AnEmptyNodeTermMatchesNothing) { EXPECT_FALSE(NodeSelectorTerm().Matches({.name = "a"})); }
 
 }  // namespace
 }  // namespace stowage

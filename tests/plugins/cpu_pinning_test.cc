@@ -1,7 +1,7 @@
-#include "plugins/cpu_pinning.h"
+#include "plugins/cpus/cpu_pinning.h"
 
 #include "base/text.h"
-#include "cpus/pin_record.h"
+#include "plugins/cpus/pin_record.h"
 #include "support/test_cluster.h"
 
 namespace stowage::test {

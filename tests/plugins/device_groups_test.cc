@@ -1,6 +1,6 @@
-#include "devices/groups/device_info.h"
+#include "explain/explanation.h"
+#include "plugins/devices/groups/device_info.h"
 #include "schedule/batch.h"
-#include "schedule/explanation.h"
 #include "support/gpus.h"
 
 namespace stowage::test {
@@ -47,7 +47,7 @@ TEST(DeviceGroups, WritesItsChoiceAndReadsItBackAfterARestart) {
   EXPECT_EQ(record, R"({"nodename":"n","runningcontainer":{"main":{)"
                     R"("devrequests":{"resource/group/gpugrp0/0/gpu/0/cards":1},"allocatefrom":{)"
                     R"("resource/group/gpugrp0/0/gpu/0/cards":"resource/group/gpugrp0/1/gpu/2/cards"}}}})");
-  EXPECT_EQ(GrantedCards(first, "p"), Cards{2});
+  EXPECT_EQ(GrantedCards(first, "p"), Gpus{2});
 
   TestCluster second(node + WholePod("p", 1).On("n").Metadata(DeviceInfo(record)) + PairPod("pair") +
                      GroupPod("late", R"("resource/group/gpu/0/cards": 1)") + GroupedNode("other", "0"));

@@ -1,7 +1,7 @@
 #include <random>
 
 #include "cluster/trial.h"
-#include "devices/card_annotation.h"
+#include "plugins/devices/gpus/gpu_annotation.h"
 #include "schedule/batch.h"
 #include "support/gpus.h"
 
@@ -20,7 +20,7 @@ std::string DeviceObject(std::string_view node, std::string_view devices) {
 std::string PartUsedNode() { return GpuNode("n", 2) + ShareOnCard("a", 45, "n", 0) + ShareOnCard("b", 25, "n", 1); }
 
 TEST(DeviceShare, AShareTakesTheFullestCardWithRoom) {
-  for (const auto& [percent, cards] : {std::pair(55, Cards{0}), {56, Cards{1}}, {75, Cards{1}}, {76, Cards{}}}) {
+  for (const auto& [percent, cards] : {std::pair(55, Gpus{0}), {56, Gpus{1}}, {75, Gpus{1}}, {76, Gpus{}}}) {
     TestCluster cluster(PartUsedNode() + SharePod("p", percent));
     cluster.Schedule();
     EXPECT_EQ(GrantedCards(cluster, "p"), cards) << percent;
@@ -50,8 +50,8 @@ TEST(DeviceShare, AllResourcesDrawOnOnePool) {
                       MakePod("apart", "koordinator.sh/gpu-core: 20, koordinator.sh/gpu-memory-ratio: 60") +
                       WholePod("late", 1) + SharePod("rest", 40));
   EXPECT_FALSE(cluster.Schedule().contains("late"));
-  EXPECT_EQ(UseOfCards(cluster, "n"), (Cards{100, 100, 100, 100}));
-  EXPECT_EQ(GrantedCards(cluster, "two"), (Cards{1, 2}));
+  EXPECT_EQ(UseOfCards(cluster, "n"), (Gpus{100, 100, 100, 100}));
+  EXPECT_EQ(GrantedCards(cluster, "two"), (Gpus{1, 2}));
 }
 
 TEST(DeviceShare, LeavesAPlainClusterToKubeSchedulersRules) {
@@ -73,7 +73,7 @@ TEST(DeviceShare, WholeCardsAreHealthyAndCloselyLinked) {
       {type: gpu, minor: 2, health: true, topology: {nodeID: 1, pcieID: b}},
       {type: gpu, minor: 3, health: true, topology: {nodeID: 1, pcieID: c}},
       {type: gpu, minor: 4, health: true, topology: {nodeID: 1, pcieID: b}})");
-  for (const auto& [count, cards] : {std::pair(2, Cards{2, 4}), {3, Cards{2, 3, 4}}, {5, Cards{}}}) {
+  for (const auto& [count, cards] : {std::pair(2, Gpus{2, 4}), {3, Gpus{2, 3, 4}}, {5, Gpus{}}}) {
     TestCluster cluster(GpuNode("n", 5) + devices + WholePod("p", count));
     cluster.Schedule();
     EXPECT_EQ(GrantedCards(cluster, "p"), cards) << count;
@@ -111,7 +111,7 @@ TEST(DeviceShare, PreemptionClearsOneCard) {
                       ShareOnCard("large", 60, "n", 1).Priority(2) + SharePod("p", 70).Priority(5));
   const BatchResult result = SchedulePending(cluster.scheduler());
   EXPECT_EQ(cluster.NamesOf(result.placements.at(0).preempted), Names{"large"});
-  EXPECT_EQ(UseOfCards(cluster, "n"), (Cards{90, 90}));
+  EXPECT_EQ(UseOfCards(cluster, "n"), (Gpus{90, 90}));
 }
 
 TEST(DeviceShare, WarnsOnceOfARecordThatItCannotUseAndCountsTheRequest) {
@@ -156,7 +156,7 @@ TEST(DeviceShare, CachesChangeNoAnswerAsPodsAndNodesComeAndGo) {
   const auto below = [&](int bound) { return static_cast<int>(random() % bound); };
   const std::string nodes = GpuNode("n0", 4) + GpuNode("n1", 2) + GpuNode("n2", 8);
   TestCluster fast(nodes);
-  TestCluster plain(nodes, "", {.tuning = Tuning::Plain()});
+  TestCluster plain(nodes, "", {.fast_paths = FastPaths::Plain()});
   for (int step = 0; step < 300; ++step) {
     const std::string name = fmt::format("p{}", below(24));
     const std::string node = fmt::format("n{}", below(3));

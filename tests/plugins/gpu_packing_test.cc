@@ -1,7 +1,7 @@
 #include <numeric>
 #include <random>
 
-#include "devices/card_reader.h"
+#include "plugins/devices/gpus/gpu_reader.h"
 #include "schedule/batch.h"
 #include "support/gpus.h"
 
@@ -9,16 +9,16 @@ namespace stowage::test {
 namespace {
 
 // For each pod in order, "node" or "node:card,card", and "-" where it does not fit.
-Names Pack(const std::string& manifests, std::string_view preset = "gpu-packing", Tuning tuning = {}) {
+Names Pack(const std::string& manifests, std::string_view preset = "gpu-packing", FastPaths fast_paths = {}) {
   const auto engine =
-      Unwrap(Engine::Make(Unwrap(Load(manifests)).snapshot, Unwrap(PresetConfig(preset)), {.tuning = tuning}));
+      Unwrap(Engine::Make(Unwrap(Load(manifests)).snapshot, Unwrap(PresetConfig(preset)), {.fast_paths = fast_paths}));
   const Cluster& cluster = engine->cluster();
   const std::vector<PodId> queue = PendingInQueueOrder(engine->scheduler());
   SchedulePending(engine->scheduler());
   Names places;
   for (const PodId pod : queue) {
     std::string& place = places.emplace_back(cluster.NodeOf(pod) ? cluster.nodes().NameOf(*cluster.NodeOf(pod)) : "-");
-    for (const int32_t card : cluster.GrantOf(pod) ? cluster.GrantOf(pod)->gpus : Cards()) {
+    for (const int32_t card : cluster.AllocationOf(pod) ? cluster.AllocationOf(pod)->gpus : Gpus()) {
       place += fmt::format("{}{}", place.find(':') == std::string::npos ? ':' : ',', card);
     }
   }
@@ -91,7 +91,7 @@ TEST(GpuPacking, PacksTighterThanTheOtherPresetsWithOrWithoutCaches) {
                               [](int percent, const std::string& place) { return place == "-" ? 0 : percent; });
   };
   const Names packed = Pack(manifests);
-  EXPECT_EQ(Pack(manifests, "gpu-packing", Tuning::Plain()), packed);
+  EXPECT_EQ(Pack(manifests, "gpu-packing", FastPaths::Plain()), packed);
   EXPECT_GT(allocated(packed), allocated(Pack(manifests, "packing")));
   EXPECT_GT(allocated(packed), allocated(Pack(manifests, "default")));
 }

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "plugins/resource_estimates.h"
-#include "plugins/resource_math.h"
+#include "plugins/resources/resource_estimates.h"
+#include "plugins/resources/resource_math.h"
 #include "support/test_cluster.h"
 
 namespace stowage::test {
@@ -17,13 +17,13 @@ int64_t TrickyAmount(std::mt19937_64& random) {
   return scales[below(std::ssize(scales))] * below(101) + (below(4) == 0 ? below(3) : 0);
 }
 
-std::vector<int32_t> AllResourceAnswers(const NodeTable& nodes, ResourceTerms terms, Tuning tuning) {
+std::vector<int32_t> AllResourceAnswers(const NodeTable& nodes, ResourceTerms terms, FastPaths fast_paths) {
   std::vector<int32_t> answers;
   const auto record = [&](const auto& score) {
     ScoreColumn column(nodes.capacity());
-    ScoreSheet sheet(column);
-    sheet.set_weight(3);
-    score(sheet);
+    NodeScores scores(column);
+    scores.set_weight(3);
+    score(scores);
     answers.insert(answers.end(), column.begin(), column.end());
   };
   for (const auto kind : {FitStrategy::Kind::kLeastAllocated, FitStrategy::Kind::kMostAllocated,
@@ -31,12 +31,12 @@ std::vector<int32_t> AllResourceAnswers(const NodeTable& nodes, ResourceTerms te
     FitStrategy strategy{kind};
     for (size_t percent = 0; percent <= 100; ++percent)
       strategy.score_by_percent.at(percent) = static_cast<double>(percent * 7 % 101);
-    record([&](ScoreSheet& sheet) { AddFitScores(strategy, terms, tuning, nodes.all(), sheet); });
+    record([&](NodeScores& scores) { AddFitScores(strategy, terms, fast_paths, nodes.all(), scores); });
   }
-  record([&](ScoreSheet& sheet) { AddBalanceScores(terms, tuning, nodes.all(), sheet); });
+  record([&](NodeScores& scores) { AddBalanceScores(terms, fast_paths, nodes.all(), scores); });
   NodeMask roomy = nodes.all();
-  KeepNodesWithRoom(terms, tuning, roomy);
-  record([&](ScoreSheet& sheet) { sheet.Add(roomy, 1); });
+  KeepNodesWithRoom(terms, fast_paths, roomy);
+  record([&](NodeScores& scores) { scores.Add(roomy, 1); });
   return answers;
 }
 
@@ -62,7 +62,7 @@ TEST(ResourceMath, VectorsEqualScalarsOnEveryInstructionSet) {
       terms.push_back({&columns[columns.IdOf(names[i])], round < 4 ? 0 : TrickyAmount(random),
                        1 + static_cast<int64_t>(random() % 100)});
     }
-    const std::vector<int32_t> expected = AllResourceAnswers(nodes, terms, Tuning::Plain());
+    const std::vector<int32_t> expected = AllResourceAnswers(nodes, terms, FastPaths::Plain());
     for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
       hwy::SetSupportedTargetsForTest(target);
       EXPECT_EQ(AllResourceAnswers(nodes, terms, {}), expected) << hwy::TargetName(target) << ", round " << round;
@@ -121,10 +121,10 @@ struct EstimateTally {
   size_t sure = 0;
   size_t too_high = 0;
 
-  template <class Estimate, class Score>
-  void Check(const NodeMask& nodes, Estimate estimate, Score score) {
+  template <class UpperBound, class Score>
+  void Check(const NodeMask& nodes, UpperBound estimate, Score score) {
     ScoreColumn estimated(nodes.capacity()), exact(nodes.capacity());
-    ScoreSheet estimated_sheet(estimated), exact_sheet(exact);
+    NodeScores estimated_sheet(estimated), exact_sheet(exact);
     estimated_sheet.set_weight(3);
     exact_sheet.set_weight(3);
     NodeMask unsure(nodes.capacity());
@@ -152,15 +152,15 @@ TEST(ResourceMath, EstimatesAreNeverLowAndAreExactWhereSure) {
         for (const auto kind : {FitStrategy::Kind::kLeastAllocated, FitStrategy::Kind::kMostAllocated}) {
           tally.Check(
               nodes,
-              [&](ScoreSheet& sheet, NodeMask& unsure) {
-                return EstimateFitScores({kind}, terms, nodes, sheet, unsure);
+              [&](NodeScores& scores, NodeMask& unsure) {
+                return EstimateFitScores({kind}, terms, nodes, scores, unsure);
               },
-              [&](ScoreSheet& sheet) { AddFitScores({kind}, terms, Tuning::Plain(), nodes, sheet); });
+              [&](NodeScores& scores) { AddFitScores({kind}, terms, FastPaths::Plain(), nodes, scores); });
         }
         tally.Check(
             nodes,
-            [&](ScoreSheet& sheet, NodeMask& unsure) { return EstimateBalanceScores(terms, nodes, sheet, unsure); },
-            [&](ScoreSheet& sheet) { AddBalanceScores(terms, Tuning::Plain(), nodes, sheet); });
+            [&](NodeScores& scores, NodeMask& unsure) { return EstimateBalanceScores(terms, nodes, scores, unsure); },
+            [&](NodeScores& scores) { AddBalanceScores(terms, FastPaths::Plain(), nodes, scores); });
       }
     }
   }

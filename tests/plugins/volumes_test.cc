@@ -103,7 +103,7 @@ TEST(Volumes, APromisedVolumeIsNotPromisedAgainUntilTheTrialEnds) {
   {
     Trial trial(cluster.cluster());
     cluster.scheduler().Place(trial, cluster.PodNamed("p"), cluster.NodeNamed("a"));
-    EXPECT_EQ(cluster.cluster().GrantOf(cluster.PodNamed("p"))->volumes.at(0).volume_name, "v");
+    EXPECT_EQ(cluster.cluster().AllocationOf(cluster.PodNamed("p"))->volumes.at(0).volume_name, "v");
     EXPECT_EQ(cluster.Feasible("q"), Names{});
     EXPECT_EQ(cluster.Feasible("twin"), Names{"a"});
   }

@@ -1,11 +1,11 @@
-#include "rebalance/eviction_order.h"
+#include "rebalance/policy/eviction_order.h"
 
 #include <gmock/gmock.h>
 
-#include "formats/config_file.h"
-#include "formats/decode/common.h"
-#include "rebalance/pod_traits.h"
+#include "decode/common.h"
+#include "rebalance/policy/pod_traits.h"
 #include "rebalance/scenario.h"
+#include "syntax/config_file.h"
 
 namespace stowage::test {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 using testing::ElementsAre;
 
 Names Ranked(const Cluster& cluster, const EvictionOrder& order, const ResourceList& excess = {}) {
-  const PodUsage usage(cluster.catalog());
+  const PodUsage usage(cluster.objects());
   Names names;
   for (const RankedPod& each : PodRanker(cluster, usage, order).Rank(cluster.AllPods(), excess)) {
     names.push_back(cluster.pod(each.pod).meta.Key());
@@ -53,7 +53,7 @@ TEST(EvictionOrder, MatchesKoordinator) {
       EXPECT_THAT(
           DecodeEach(keys, [](Field key) { return key.String(); }),
           ElementsAre(NameOf(KoordPriorityOf(pod)), NameOf(QosOf(pod)), NameOf(KoordQosOf(pod)),
-                      PodRanker(cluster, PodUsage(cluster.catalog()), order).Describe(id, OrderKey::kUsage, {})));
+                      PodRanker(cluster, PodUsage(cluster.objects()), order).Describe(id, OrderKey::kUsage, {})));
     }
     if (!expected["orderByExcess"]) continue;
     order.chain = EvictionOrder::Standard(OrderKey::kExcess).chain;

@@ -114,15 +114,15 @@ TEST(FieldCases, NamesTheFigureThatDecidesAClass) {
   for (int i = 0; i < 12; ++i) cluster += MakePod(fmt::format("small-{}", i)).On("n1");
   const Plan plan = PlanFor(
       cluster, Low("thresholds: {cpu: 60, memory: 60, pods: 5}, targetThresholds: {cpu: 80, memory: 80, pods: 80}"));
-  EXPECT_EQ(plan.surveys.at(0).nodes.at(0).before.node_class, NodeClass::kAppropriate);
-  EXPECT_EQ(plan.surveys.at(0).nodes.at(0).reason, "not underutilized, since pods 13% > 5%");
+  EXPECT_EQ(plan.utilization.at(0).nodes.at(0).before.node_class, NodeClass::kAppropriate);
+  EXPECT_EQ(plan.utilization.at(0).nodes.at(0).reason, "not underutilized, since pods 13% > 5%");
 }
 
 TEST(FieldCases, WarnsWhereMeasuredUsageDivergesFromRequests) {
   const Plan plan = PlanFor(TenCores("n1") + TenCores("n2") + Replica("web", 46, "n1") +
                                 MakeObject("NodeMetrics", "n1", "usage: {memory: 83Gi}"),
                             Low("thresholds: {memory: 20}, targetThresholds: {memory: 70}"));
-  EXPECT_FALSE(plan.surveys.at(0).measured);
+  EXPECT_FALSE(plan.utilization.at(0).measured);
   EXPECT_THAT(plan.notes, Contains(HasSubstr("n1 has 46% of its memory requested but 83% measured")));
 }
 
@@ -148,7 +148,8 @@ TEST(FieldCases, PacksTenNodesIntoFour) {
 
   const Plan spread = PlanFor(cluster, policy);
   EXPECT_THAT(spread.moves, IsEmpty());
-  EXPECT_THAT(spread.surveys.at(0).nodes, Each(testing::Field(&Survey::Row::blocker, HasSubstr("cannot move"))));
+  EXPECT_THAT(spread.utilization.at(0).nodes,
+              Each(testing::Field(&UtilizationReport::Row::blocker, HasSubstr("cannot move"))));
   EXPECT_THAT(spread.notes, Contains(HasSubstr("MostAllocated")));
 }
 

@@ -78,13 +78,13 @@ void CarryOut(const Plan& plan, TestCluster& cluster) {
 }
 
 void ExpectNoNodeIsHarmed(const Plan& plan) {
-  for (const Survey& survey : plan.surveys) {
-    for (const Survey::Row& row : survey.nodes) {
+  for (const UtilizationReport& report : plan.utilization) {
+    for (const UtilizationReport::Row& row : report.nodes) {
       const auto has = [&](std::string Move::* end) { return std::ranges::count(plan.moves, row.node, end) > 0; };
       if (has(&Move::to)) {
         EXPECT_NE(row.after.node_class, NodeClass::kOverutilized) << row.node;
       }
-      if (has(&Move::from) && survey.upper.empty()) {
+      if (has(&Move::from) && report.upper.empty()) {
         EXPECT_EQ(row.after.node_class, NodeClass::kEmpty) << row.node;
       }
     }

@@ -70,8 +70,9 @@ std::string WhyKept(const Plan& plan, std::string_view pod) {
 }
 
 size_t CountAfter(const Plan& plan, NodeClass node_class) {
-  return static_cast<size_t>(std::ranges::count_if(
-      plan.surveys.at(0).nodes, [&](const Survey::Row& row) { return row.after.node_class == node_class; }));
+  return static_cast<size_t>(
+      std::ranges::count_if(plan.utilization.at(0).nodes,
+                            [&](const UtilizationReport::Row& row) { return row.after.node_class == node_class; }));
 }
 
 }  // namespace stowage::test

@@ -57,7 +57,7 @@ TEST(LowNodeUtilization, DeviationIsFromTheMean) {
       PlanFor(HotAndIdle() + Replicas("a", 6, 10, "hot"),
               Running("LowNodeUtilization",
                       "thresholds: {cpu: 10}, targetThresholds: {cpu: 10}, useDeviationThresholds: true"));
-  EXPECT_THAT(plan.surveys.at(0).upper, ElementsAre(40));
+  EXPECT_THAT(plan.utilization.at(0).upper, ElementsAre(40));
   EXPECT_THAT(plan.moves, SizeIs(2));
 }
 
@@ -100,7 +100,7 @@ TEST(MeasuredUsage, FromTheMetricsApi) {
   const std::string whole = cluster + MakeObject("NodeMetrics", "idle", "usage: {cpu: 1}");
   const Plan plan = PlanFor(whole, policy);
   EXPECT_THAT(MovesOf(plan), ElementsAre("busy>idle"));
-  EXPECT_THAT(plan.surveys.at(0).nodes.at(1).after.percent, ElementsAre(40));
+  EXPECT_THAT(plan.utilization.at(0).nodes.at(1).after.percent, ElementsAre(40));
   EXPECT_EQ(WhyKept(plan, "new"), "its usage has not been measured");
   EXPECT_THAT(MovesOf(PlanFor(whole, policy, kUnverified)), ElementsAre("busy"));
   EXPECT_THAT(PlanFor(cluster, policy, kUnverified).notes,

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "schedule/what_if.h"
+#include "controllers/what_if.h"
 #include "support/test_cluster.h"
 
 namespace stowage::test {
@@ -43,7 +43,7 @@ TEST(Batch, NeverPlacesOnAGuess) {
   const BatchResult result = SchedulePending(cluster.scheduler());
   EXPECT_EQ(result.placements.size(), 1U);
   Names reasons;
-  for (const PodRemark& each : result.skipped) reasons.push_back(each.text);
+  for (const PodMessage& each : result.skipped) reasons.push_back(each.text);
   EXPECT_THAT(reasons, ElementsAre(HasSubstr("resource claims"), HasSubstr("gates: [quota]"),
                                    HasSubstr("extender at http://fpga"), HasSubstr("deleted")));
 }

@@ -1,7 +1,7 @@
 #include "support/gpus.h"
 
-#include "devices/card_reader.h"
-#include "schedule/explanation.h"
+#include "explain/explanation.h"
+#include "plugins/devices/gpus/gpu_reader.h"
 
 namespace stowage::test {
 
@@ -27,15 +27,15 @@ std::string Annotation(std::string_view key, std::string_view json) {
   return fmt::format("annotations: {{{}: '{}'}}", key, json);
 }
 
-Cards UseOfCards(TestCluster& cluster, std::string_view node) {
-  Cards use;
-  for (const Card& card : CardsOf(cluster.cluster(), cluster.NodeNamed(node))) use.push_back(card.used);
+Gpus UseOfCards(TestCluster& cluster, std::string_view node) {
+  Gpus use;
+  for (const Gpu& card : GpusOf(cluster.cluster(), cluster.NodeNamed(node))) use.push_back(card.used);
   return use;
 }
 
-Cards GrantedCards(TestCluster& cluster, std::string_view pod) {
-  const GrantPtr& grant = cluster.cluster().GrantOf(cluster.PodNamed(pod));
-  return grant ? grant->gpus : Cards();
+Gpus GrantedCards(TestCluster& cluster, std::string_view pod) {
+  const AllocationPtr& allocation = cluster.cluster().AllocationOf(cluster.PodNamed(pod));
+  return allocation ? allocation->gpus : Gpus();
 }
 
 std::string AnnotationOn(TestCluster& cluster, std::string_view pod, std::string_view key) {

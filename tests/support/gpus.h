@@ -8,7 +8,7 @@
 // Manifests and questions for tests of GPUs.
 namespace stowage::test {
 
-using Cards = std::vector<int32_t>;
+using Gpus = std::vector<int32_t>;
 
 // Has 64 CPUs unless told otherwise.
 MakeNode GpuNode(std::string_view name, int cards, int cpus = 64);
@@ -22,9 +22,9 @@ MakePod ShareOnCard(std::string_view name, int percent, std::string_view node, i
 std::string Annotation(std::string_view key, std::string_view json);
 
 // How much of each of the node's cards is in use.
-Cards UseOfCards(TestCluster& cluster, std::string_view node);
+Gpus UseOfCards(TestCluster& cluster, std::string_view node);
 // The cards of a pod that has been scheduled.
-Cards GrantedCards(TestCluster& cluster, std::string_view pod);
+Gpus GrantedCards(TestCluster& cluster, std::string_view pod);
 // An annotation as the bind would leave it. Empty if there is none.
 std::string AnnotationOn(TestCluster& cluster, std::string_view pod, std::string_view key);
 // What `explain` says of the node that comes nearest to fitting the pod.

@@ -41,7 +41,7 @@ PodId TestCluster::PodNamed(std::string_view name) { return Unwrap(LookUpPod(clu
 NodeId TestCluster::NodeNamed(std::string_view name) { return cluster().nodes().Find(name).value(); }
 
 std::string TestCluster::NameOf(PodId pod) {
-  const Meta& meta = cluster().pod(pod).meta;
+  const ObjectMeta& meta = cluster().pod(pod).meta;
   return meta.ns == "default" ? meta.name : meta.Key();
 }
 
@@ -60,7 +60,7 @@ Names TestCluster::NamesOf(const std::vector<PodId>& pods) {
 
 Names TestCluster::Feasible(std::string_view pod) {
   NodeMask nodes = cluster().nodes().all();
-  scheduler().KeepFeasible(PodNamed(pod), nodes);
+  scheduler().FindNodesThatFit(PodNamed(pod), nodes);
   EXPECT_EQ(NamesOf(nodes), NamesOf(scheduler().Diagnose(PodNamed(pod)).feasible))
       << "deciding and explaining disagree";
   return NamesOf(nodes);

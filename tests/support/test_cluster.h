@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/snapshot_builder.h"
+#include "controllers/snapshot_builder.h"
 #include "schedule/engine.h"
 #include "support/manifests.h"
 

@@ -9,10 +9,10 @@
 namespace stowage {
 namespace {
 
-Result<std::string> ReadPrometheusToken(const PrometheusProvider& provider, Access access,
+Result<std::string> ReadPrometheusToken(const PrometheusProvider& provider, RestConfig rest_config,
                                         const std::stop_token& stop) {
   const std::string secret = ObjectKey(provider.secret_namespace, provider.secret_name);
-  ApiServer server(std::move(access));
+  ApiServer server(std::move(rest_config));
   const Response reply =
       Client(server, stop)
           .Call({.path = fmt::format("/api/v1/namespaces/{}/secrets/{}", UrlEscaped(provider.secret_namespace),
@@ -25,20 +25,20 @@ Result<std::string> ReadPrometheusToken(const PrometheusProvider& provider, Acce
   return std::string(Trim(*token));
 }
 
-Result<Access> PrometheusAccess(const PrometheusProvider& provider, const std::function<Result<Access>()>& cluster,
-                                const std::stop_token& stop) {
+Result<RestConfig> PrometheusAccess(const PrometheusProvider& provider,
+                                    const std::function<Result<RestConfig>()>& cluster, const std::stop_token& stop) {
   constexpr const char* kOwnToken = "/var/run/secrets/kubernetes.io/serviceaccount/token";
-  Access access{.server = provider.url.substr(0, provider.url.find_last_not_of('/') + 1)};
+  RestConfig rest_config{.server = provider.url.substr(0, provider.url.find_last_not_of('/') + 1)};
   if (!provider.secret_name.empty()) {
-    STOWAGE_ASSIGN(Access cluster_access, cluster());
-    STOWAGE_ASSIGN(access.user.token, ReadPrometheusToken(provider, std::move(cluster_access), stop));
+    STOWAGE_ASSIGN(RestConfig cluster_access, cluster());
+    STOWAGE_ASSIGN(rest_config.user.token, ReadPrometheusToken(provider, std::move(cluster_access), stop));
   } else if (provider.url.starts_with("https://")) {
     // In a pod, its service account stands in, as upstream's does. A person's own credentials never leave for
     // Prometheus.
-    const Result<Access> own = cluster();
-    if (own && own->user.token_file == kOwnToken) access.user.token_file = kOwnToken;
+    const Result<RestConfig> own = cluster();
+    if (own && own->user.token_file == kOwnToken) rest_config.user.token_file = kOwnToken;
   }
-  return access;
+  return rest_config;
 }
 
 }  // namespace
@@ -62,12 +62,13 @@ Result<PrometheusSamples::mapped_type> DecodeNodeSamples(Field reply) {
   return samples;
 }
 
-Result<PrometheusSamples> QueryPrometheus(const MetricsSources& sources, const std::function<Result<Access>()>& cluster,
+Result<PrometheusSamples> QueryPrometheus(const MetricsSources& sources,
+                                          const std::function<Result<RestConfig>()>& cluster,
                                           const std::stop_token& stop) {
   PrometheusSamples answers;
   if (sources.prometheus_queries.empty()) return answers;
-  STOWAGE_ASSIGN(Access access, PrometheusAccess(*sources.prometheus, cluster, stop));
-  ApiServer server(std::move(access));
+  STOWAGE_ASSIGN(RestConfig rest_config, PrometheusAccess(*sources.prometheus, cluster, stop));
+  ApiServer server(std::move(rest_config));
   Client client(server, stop);
   for (const std::string& query : sources.prometheus_queries) {
     const Response reply = client.Call({.path = "/api/v1/query?query=" + UrlEscaped(query)});

@@ -3,7 +3,7 @@
 #include <functional>
 #include <stop_token>
 
-#include "kube/access.h"
+#include "kube/rest_config.h"
 #include "rebalance/planner.h"
 
 namespace stowage {
@@ -11,7 +11,7 @@ namespace stowage {
 // Runs a policy's Prometheus queries, and waits for the answers. `cluster` is asked only where the policy names a
 // Secret for the token.
 [[nodiscard]] Result<PrometheusSamples> QueryPrometheus(const MetricsSources& sources,
-                                                        const std::function<Result<Access>()>& cluster,
+                                                        const std::function<Result<RestConfig>()>& cluster,
                                                         const std::stop_token& stop);
 
 // The reply to an instant query, by the label `instance`.

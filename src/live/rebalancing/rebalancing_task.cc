@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "formats/syntax/json_writer.h"
 #include "kube/log.h"
 #include "live/rebalancing/prometheus.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 namespace {
@@ -24,14 +24,14 @@ constexpr Metric kSkips{"stowage_rebalance_skipped_total",
 constexpr Metric kPlannedMoves{"stowage_rebalance_planned_moves", "The moves in the latest plan."};
 constexpr std::string_view kEvictionReporter = "sigs.k8s.io.descheduler";
 
-Meta MetaOfMove(const Move& move) {
-  Meta meta = Meta::OfKey(move.pod);
+ObjectMeta MetaOfMove(const Move& move) {
+  ObjectMeta meta = ObjectMeta::OfKey(move.pod);
   meta.uid = move.uid;
   return meta;
 }
 
 // The uid keeps it from hitting another pod of the same name.
-Request EvictionRequest(const Meta& pod, std::optional<int64_t> grace_period_seconds) {
+Request EvictionRequest(const ObjectMeta& pod, std::optional<int64_t> grace_period_seconds) {
   JsonWriter json;
   json.BeginObject().Member("apiVersion", "policy/v1").Member("kind", "Eviction");
   json.BeginObject("metadata").Member("namespace", pod.ns).Member("name", pod.name).EndObject();
@@ -55,8 +55,8 @@ std::string_view LastingName(const Policy& policy, std::string_view strategy) {
 
 }  // namespace
 
-RebalancingTask::RebalancingTask(Workspace workspace, Policy policy, RebalancingOptions options)
-    : workspace_(workspace), policy_(std::move(policy)), options_(std::move(options)) {}
+RebalancingTask::RebalancingTask(TaskContext context, Policy policy, RebalancingOptions options)
+    : context_(context), policy_(std::move(policy)), options_(std::move(options)) {}
 
 std::vector<WatchSpec> RebalancingTask::ExtraKinds() const {
   constexpr std::chrono::seconds kMetricsPeriod(30);
@@ -73,34 +73,34 @@ void RebalancingTask::Start(Instant /*now*/) {
   for (const PolicyProfile& profile : policy_.profiles) {
     // A rate over a counter misses its first rise unless it has been seen at zero.
     for (const StrategyEntry& entry : profile.strategies)
-      workspace_.metrics.Count(kMisses, {{"strategy", entry.name}}, 0);
+      context_.metrics.Count(kMisses, {{"strategy", entry.name}}, 0);
   }
 }
 
 void RebalancingTask::BeforeChange(const Change& change) {
   const auto* pod = std::get_if<Pod>(&change.object);
-  if (!pod || !rollout_) return;
-  const std::optional<PodId> known = workspace_.cluster.FindPod(pod->meta.Key());
+  if (!pod || !executor_) return;
+  const std::optional<PodId> known = context_.cluster.FindPod(pod->meta.Key());
   pod_is_new_ = !known;
-  if (known && change.removed) rollout_->OnPodRemoval(*known);
+  if (known && change.removed) executor_->OnPodRemoval(*known);
 }
 
 void RebalancingTask::AfterPodChange(PodId pod) {
-  if (rollout_) rollout_->OnPodChange(pod, pod_is_new_);
+  if (executor_) executor_->OnPodChange(pod, pod_is_new_);
 }
 
 Instant RebalancingTask::Tick(Instant now) {
   constexpr std::chrono::milliseconds kPoll(100);
   now_ = now;
-  if (!rollout_ && now >= next_pass_) {
+  if (!executor_ && now >= next_pass_) {
     std::optional<Result<PrometheusSamples>> samples = PollPrometheus();
     if (!samples) return now + kPoll;
     StartPass(std::move(*samples));
   }
-  if (!rollout_) return next_pass_;
-  if (const Move* move = rollout_->Advance(now)) Evict(*move);
-  if (!rollout_->done()) return now + kPoll;
-  const std::unique_ptr<Rollout> finished = std::move(rollout_);
+  if (!executor_) return next_pass_;
+  if (const Move* move = executor_->Advance(now)) Evict(*move);
+  if (!executor_->done()) return now + kPoll;
+  const std::unique_ptr<PlanExecutor> finished = std::move(executor_);
   EndPass(finished->result(), finished->troubled());
   return next_pass_;
 }
@@ -109,7 +109,7 @@ std::optional<Result<PrometheusSamples>> RebalancingTask::PollPrometheus() {
   if (policy_.metrics.prometheus_queries.empty()) return PrometheusSamples();
   if (!samples_.valid()) {
     std::packaged_task<Result<PrometheusSamples>(std::stop_token)> query([this](const std::stop_token& stop) {
-      return QueryPrometheus(policy_.metrics, [this] { return Result<Access>(options_.access); }, stop);
+      return QueryPrometheus(policy_.metrics, [this] { return Result<RestConfig>(options_.rest_config); }, stop);
     });
     samples_ = query.get_future();
     querying_ = std::jthread(std::move(query));
@@ -125,17 +125,16 @@ void RebalancingTask::StartPass(Result<PrometheusSamples> samples) {
                       .now = options_.now.value_or(WallTime()),
                       .samples = options_.samples,
                       .prometheus = std::move(*samples),
-                      .history = options_.interval == Duration::zero() ? History() : memory_.Recall(now_)};
-  Result<Plan> plan = PlanRebalance(workspace_.scheduler, policy_, options);
+                      .history = options_.interval == Duration::zero() ? History() : history_.Recall(now_)};
+  Result<Plan> plan = PlanRebalance(context_.scheduler, policy_, options);
   if (!plan) return FailPass(plan.error());
 
-  workspace_.metrics.Set(kPlannedMoves, {}, static_cast<double>(plan->moves.size()));
+  context_.metrics.Set(kPlannedMoves, {}, static_cast<double>(plan->moves.size()));
   for (const StrategyTime& time : plan->times) {
-    workspace_.metrics.Observe(kStrategySeconds, {{"strategy", time.strategy}, {"profile", time.profile}},
-                               time.seconds);
+    context_.metrics.Observe(kStrategySeconds, {{"strategy", time.strategy}, {"profile", time.profile}}, time.seconds);
   }
   if (options_.on_plan) {
-    if (const Result<> shown = options_.on_plan(workspace_.scheduler, *plan); !shown) return FailPass(shown.error());
+    if (const Result<> shown = options_.on_plan(context_.scheduler, *plan); !shown) return FailPass(shown.error());
   } else if (plan->notes != last_.plan.notes) {
     for (const std::string& note : plan->notes) Log(Severity::kInfo, "Rebalancing", {{"note", note}});
   }
@@ -148,41 +147,41 @@ void RebalancingTask::StartPass(Result<PrometheusSamples> samples) {
     return EndPass({.plan = std::move(*plan)}, {});
   }
   TellCapped(*plan);
-  rollout_ = std::make_unique<Rollout>(workspace_.scheduler, policy_, std::move(options), std::move(*plan),
-                                       options_.wave_timeout, std::bind_front(&RebalancingTask::Tell, this));
+  executor_ = std::make_unique<PlanExecutor>(context_.scheduler, policy_, std::move(options), std::move(*plan),
+                                             options_.wave_timeout, std::bind_front(&RebalancingTask::Tell, this));
 }
 
 void RebalancingTask::EndPass(PassResult result, const NameSet& troubled) {
   if (!result.stopped.empty() && !options_.on_plan)
     Log(Severity::kWarning, "Rebalancing stopped early", {{"reason", result.stopped}});
-  workspace_.metrics.Observe(kLoopSeconds, {}, Seconds(std::max(now_, Clock::now()) - pass_started_));
-  memory_.Learn(result, troubled, now_);
+  context_.metrics.Observe(kLoopSeconds, {}, Seconds(std::max(now_, Clock::now()) - pass_started_));
+  history_.Learn(result, troubled, now_);
   last_ = std::move(result);
   next_pass_ = options_.interval == Duration::zero() ? Instant::max() : now_ + options_.interval;
 }
 
 void RebalancingTask::Evict(const Move& move) {
-  workspace_.writer.Send(Lane::kUrgent, EvictionRequest(MetaOfMove(move), policy_.grace_period_seconds),
-                         [this](const Response& reply) { rollout_->OnReply(reply, now_); });
+  context_.writer.Send(RequestPriority::kUrgent, EvictionRequest(MetaOfMove(move), policy_.grace_period_seconds),
+                       [this](const Response& reply) { executor_->OnReply(reply, now_); });
 }
 
 void RebalancingTask::CountEviction(std::string_view result, std::string_view strategy, std::string_view profile,
-                                    const Meta& pod, std::string_view node) {
-  workspace_.metrics.Count(
+                                    const ObjectMeta& pod, std::string_view node) {
+  context_.metrics.Count(
       kPodsEvicted,
       {{"result", result}, {"strategy", strategy}, {"profile", profile}, {"namespace", pod.ns}, {"node", node}});
 }
 
-void RebalancingTask::WarnOwner(const Meta& pod, std::string_view node, std::string_view why) {
+void RebalancingTask::WarnOwner(const ObjectMeta& pod, std::string_view node, std::string_view why) {
   if (!policy_.reports_failed_evictions) return;
-  workspace_.events.Record(pod, {kEvictionReporter, "EvictionFailed", "Descheduled",
-                                 fmt::format("Not evicted from {}: {}", node, why), true});
+  context_.events.Record(pod, {kEvictionReporter, "EvictionFailed", "Descheduled",
+                               fmt::format("Not evicted from {}: {}", node, why), true});
 }
 
 void RebalancingTask::TellCapped(const Plan& plan) {
   for (const KeptPod& kept : plan.kept) {
     if (!kept.capped) continue;
-    const Meta& pod = workspace_.cluster.pod(*workspace_.cluster.FindPod(kept.pod)).meta;
+    const ObjectMeta& pod = context_.cluster.pod(*context_.cluster.FindPod(kept.pod)).meta;
     CountEviction(kept.reason, kept.strategy, kept.profile, pod, kept.node);
     WarnOwner(pod, kept.node, kept.reason);
   }
@@ -190,33 +189,32 @@ void RebalancingTask::TellCapped(const Plan& plan) {
 
 void RebalancingTask::Tell(const MoveResult& result) {
   const Move& move = result.move;
-  const Meta pod = MetaOfMove(move);
-  switch (result.fate) {
-    case MoveResult::Fate::kEvicted:
+  const ObjectMeta pod = MetaOfMove(move);
+  switch (result.outcome) {
+    case MoveResult::Outcome::kEvicted:
       CountEviction("success", move.strategy, move.profile, pod, move.from);
-      workspace_.events.Record(pod,
-                               {kEvictionReporter, LastingName(policy_, move.strategy), "Descheduled",
-                                fmt::format("Evicted from {}: {}{}", move.from, move.reason,
-                                            move.to.empty() ? "" : "; its replacement is expected on " + move.to)});
+      context_.events.Record(pod, {kEvictionReporter, LastingName(policy_, move.strategy), "Descheduled",
+                                   fmt::format("Evicted from {}: {}{}", move.from, move.reason,
+                                               move.to.empty() ? "" : "; its replacement is expected on " + move.to)});
       return Log(Severity::kInfo, "Evicted",
                  {{"pod", move.pod},
                   {"from", move.from},
                   {"to", move.to},
                   {"wave", std::to_string(move.wave)},
                   {"strategy", move.strategy}});
-    case MoveResult::Fate::kLanded:
-      workspace_.metrics.Count(kLandings, {{"strategy", move.strategy}});
+    case MoveResult::Outcome::kLanded:
+      context_.metrics.Count(kLandings, {{"strategy", move.strategy}});
       return Log(Severity::kDetail, "A replacement landed", {{"pod", move.pod}, {"node", result.landed}});
-    case MoveResult::Fate::kMissed:
-      workspace_.metrics.Count(kLandings, {{"strategy", move.strategy}});
-      workspace_.metrics.Count(kMisses, {{"strategy", move.strategy}});
+    case MoveResult::Outcome::kMissed:
+      context_.metrics.Count(kLandings, {{"strategy", move.strategy}});
+      context_.metrics.Count(kMisses, {{"strategy", move.strategy}});
       return Log(Severity::kWarning,
                  "A replacement landed where none was foreseen; planning again without its workload",
                  {{"pod", move.pod}, {"expected", move.to}, {"node", result.landed}});
-    case MoveResult::Fate::kSkipped:
-      workspace_.metrics.Count(kSkips, {{"strategy", move.strategy}});
+    case MoveResult::Outcome::kSkipped:
+      context_.metrics.Count(kSkips, {{"strategy", move.strategy}});
       return Log(Severity::kInfo, "Skipped", {{"pod", move.pod}, {"reason", result.reason}});
-    case MoveResult::Fate::kRefused:
+    case MoveResult::Outcome::kRefused:
       CountEviction("error", move.strategy, move.profile, pod, move.from);
       WarnOwner(pod, move.from, result.reason);
       return Log(Severity::kWarning, "An eviction was refused", {{"pod", move.pod}, {"error", result.reason}});

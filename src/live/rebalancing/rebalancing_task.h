@@ -5,9 +5,9 @@
 #include <memory>
 #include <thread>
 
-#include "kube/access.h"
-#include "live/rebalancing/pass_memory.h"
-#include "live/rebalancing/rollout.h"
+#include "kube/rest_config.h"
+#include "live/rebalancing/plan_executor.h"
+#include "live/rebalancing/rebalance_history.h"
 #include "live/task.h"
 
 namespace stowage {
@@ -21,7 +21,7 @@ struct RebalancingOptions {
   Duration wave_timeout = kDefaultWaveTimeout;
   bool dry_run = false;
   std::optional<Time> now;  // To judge ages by, in place of the clock.
-  Access access;            // For the Secret that holds a Prometheus token.
+  RestConfig rest_config;   // For the Secret that holds a Prometheus token.
                             // Shows a plan before any of it is carried out. An error ends the pass.
   std::function<Result<>(Scheduler&, const Plan&)> on_plan;
 };
@@ -29,7 +29,7 @@ struct RebalancingOptions {
 // Rebalances a live cluster by a policy. It does the I/O for a Rollout: evictions, events, metrics and the log.
 class RebalancingTask final : public Task {
  public:
-  RebalancingTask(Workspace workspace, Policy policy, RebalancingOptions options);
+  RebalancingTask(TaskContext context, Policy policy, RebalancingOptions options);
 
   std::vector<WatchSpec> ExtraKinds() const override;
   void Start(Instant now) override;
@@ -39,7 +39,7 @@ class RebalancingTask final : public Task {
   bool IsFinished() const override { return next_pass_ == Instant::max(); }
 
   // The pass under way, else the last one.
-  const PassResult& result() const { return rollout_ ? rollout_->result() : last_; }
+  const PassResult& result() const { return executor_ ? executor_->result() : last_; }
 
  private:
   // Nothing while Prometheus has yet to answer.
@@ -50,15 +50,15 @@ class RebalancingTask final : public Task {
   void Evict(const Move& move);
   void Tell(const MoveResult& result);
   void TellCapped(const Plan& plan);
-  void CountEviction(std::string_view result, std::string_view strategy, std::string_view profile, const Meta& pod,
-                     std::string_view node);
-  void WarnOwner(const Meta& pod, std::string_view node, std::string_view why);
+  void CountEviction(std::string_view result, std::string_view strategy, std::string_view profile,
+                     const ObjectMeta& pod, std::string_view node);
+  void WarnOwner(const ObjectMeta& pod, std::string_view node, std::string_view why);
 
-  Workspace workspace_;
+  TaskContext context_;
   const Policy policy_;
   const RebalancingOptions options_;
-  PassMemory memory_;
-  std::unique_ptr<Rollout> rollout_;
+  RebalanceHistory history_;
+  std::unique_ptr<PlanExecutor> executor_;
   PassResult last_;
   Instant now_;
   Instant next_pass_;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "kube/clock.h"
+#include "base/clock.h"
 #include "rebalance/planner.h"
 
 namespace stowage {
@@ -12,7 +12,7 @@ namespace stowage {
 // destination's room, first with a stand-in and then for the replacement itself. A hold lives in memory alone.
 class Replacements {
  public:
-  struct Flight {
+  struct PendingReplacement {
     size_t result = 0;  // The caller's own index.
     Move move;
     std::vector<std::string> landings;  // Those that were foreseen. Empty for any.
@@ -36,11 +36,11 @@ class Replacements {
   void Clear();
 
   // Returns the flight whose replacement has just been bound, if any. Valid until the next Expect.
-  const Flight* OnPodChange(PodId pod, bool is_new);
+  const PendingReplacement* OnPodChange(PodId pod, bool is_new);
   void OnPodRemoval(PodId pod);
   void ReleaseStaleHolds(Instant now);
 
-  const std::vector<Flight>& flights() const { return flights_; }
+  const std::vector<PendingReplacement>& expected() const { return expected_; }
   bool AllSettled() const;
   // Whether some evicted pod is still terminating, and within its time.
   bool AnyLingers(Instant now) const;
@@ -48,14 +48,14 @@ class Replacements {
   void PlaceExpected(Trial& trial) const;
 
  private:
-  Flight* Adopt(PodId pod);
-  void Release(Flight& flight);
+  PendingReplacement* Adopt(PodId pod);
+  void Release(PendingReplacement& expected);
 
   Scheduler& scheduler_;
   Cluster& cluster_;
   bool steers_;
-  std::vector<Flight> flights_;
-  FlatMap<PodId, size_t> flight_of_;  // By replacement.
+  std::vector<PendingReplacement> expected_;
+  FlatMap<PodId, size_t> index_of_;  // By replacement.
 };
 
 }  // namespace stowage

@@ -15,21 +15,21 @@ bool WasNotStored(const Response& response) {
 
 bool Binder::HasRoom() const {
   constexpr size_t kMostRetries = 256;
-  return writer_.HasRoom(Lane::kUrgent) && retries_.size() < kMostRetries;
+  return writer_.HasRoom(RequestPriority::kUrgent) && retries_.size() < kMostRetries;
 }
 
 void Binder::Start(PodId pod, Instant volume_deadline) {
-  const auto binding = std::make_shared<Binding>(
-      Binding{.pod = pod, .node = cluster_.nodes().NameOf(*cluster_.NodeOf(pod)), .grant = cluster_.GrantOf(pod)});
+  const auto binding = std::make_shared<Binding>(Binding{
+      .pod = pod, .node = cluster_.nodes().NameOf(*cluster_.NodeOf(pod)), .allocation = cluster_.AllocationOf(pod)});
   bindings_[pod] = binding;
-  if (!binding->grant || binding->grant->volumes.empty()) return Bind(binding);
+  if (!binding->allocation || binding->allocation->volumes.empty()) return Bind(binding);
   binding->awaits_volumes = true;
   volume_deadlines_.emplace(volume_deadline, binding);
   ClaimVolumes(binding);
 }
 
 void Binder::Send(const BindingPtr& binding, Request request, ReplyStep next) {
-  writer_.Send(Lane::kUrgent, std::move(request),
+  writer_.Send(RequestPriority::kUrgent, std::move(request),
                [weak = std::weak_ptr(binding), step = std::move(next)](const Response& reply) {
                  if (const BindingPtr alive = weak.lock()) step(alive, reply);
                });
@@ -39,9 +39,9 @@ void Binder::ClaimVolumes(const BindingPtr& binding) {
   const auto on_reply = [this](const BindingPtr& asked, const Response& response) {
     if (!response.ok() && asked->awaits_volumes) RollBack(asked, "binding volumes: " + response.Describe());
   };
-  for (const VolumePromise& promise : binding->grant->volumes) {
-    const auto* claim = cluster_.catalog().Find<Claim>(promise.claim_key);
-    const auto* volume = cluster_.catalog().Find<Volume>(promise.volume_name);
+  for (const AssumedVolume& promise : binding->allocation->volumes) {
+    const auto* claim = cluster_.objects().Find<PersistentVolumeClaim>(promise.claim_key);
+    const auto* volume = cluster_.objects().Find<PersistentVolume>(promise.volume_name);
     binding->claim_versions.push_back(claim ? claim->meta.resource_version : "");
     if (!claim) continue;
     if (volume && volume->claim_uid != claim->meta.uid) Send(binding, ReserveVolumeRequest(*volume, *claim), on_reply);
@@ -57,11 +57,11 @@ Result<bool> Binder::AreVolumesReady(const Binding& binding) const {
   if (!node) return Fail("node \"{}\" was deleted", binding.node);
   bool ready = true;
   for (size_t i = 0; i < binding.claim_versions.size(); ++i) {
-    const VolumePromise& promise = binding.grant->volumes[i];
-    const auto* claim = cluster_.catalog().Find<Claim>(promise.claim_key);
+    const AssumedVolume& promise = binding.allocation->volumes[i];
+    const auto* claim = cluster_.objects().Find<PersistentVolumeClaim>(promise.claim_key);
     if (!claim) return Fail("claim {} was deleted", promise.claim_key);
     const auto* volume =
-        cluster_.catalog().Find<Volume>(claim->IsBound() ? claim->spec.volume_name : promise.volume_name);
+        cluster_.objects().Find<PersistentVolume>(claim->IsBound() ? claim->spec.volume_name : promise.volume_name);
     if (claim->IsBound() && volume) {
       if (!volume->node_affinity || MatchesAny(*volume->node_affinity, cluster_.nodes()[*node].meta)) continue;
       return Fail("volume {} cannot be reached from node \"{}\"", volume->meta.name, binding.node);
@@ -93,7 +93,7 @@ void Binder::Bind(const BindingPtr& binding) {
   // The server does not check that the node exists.
   if (!cluster_.nodes().Find(binding->node))
     return RollBack(binding, fmt::format("node \"{}\" was deleted", binding->node));
-  const auto annotations = binding->grant ? std::span(binding->grant->annotations) : std::span<const Label>();
+  const auto annotations = binding->allocation ? std::span(binding->allocation->annotations) : std::span<const Label>();
   Send(binding, BindRequest(cluster_.pod(binding->pod).meta, binding->node, annotations),
        std::bind_front(&Binder::OnBindReply, this));
 }
@@ -147,7 +147,7 @@ void Binder::Recheck() {
   for (const auto& [pod, binding] : bindings_) {
     // A node that was deleted and made again has lost the pods that were on their way to it.
     const std::optional<NodeId> node = cluster_.nodes().Find(binding->node);
-    if (node && cluster_.IsPending(pod)) cluster_.Place(pod, *node, binding->grant);
+    if (node && cluster_.IsPending(pod)) cluster_.Place(pod, *node, binding->allocation);
     if (binding->awaits_volumes) waiting.push_back(binding);
   }
   for (const BindingPtr& binding : waiting) CheckVolumes(binding);

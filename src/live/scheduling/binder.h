@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "base/clock.h"
 #include "cluster/cluster.h"
-#include "kube/clock.h"
 #include "kube/writer.h"
 
 namespace stowage {
@@ -46,7 +46,7 @@ class Binder {
   struct Binding {
     PodId pod{};
     std::string node;
-    GrantPtr grant;
+    AllocationPtr allocation;
     bool awaits_volumes = false;
     bool reported = false;
     std::vector<std::string> claim_versions;  // Before our writes, for each of the grant's volumes.

@@ -7,9 +7,9 @@
 namespace stowage {
 
 void Preemptor::Start(PodId pod, const std::vector<PodId>& victims) {
-  Cluster& cluster = workspace_.cluster;
-  workspace_.metrics.Count(scheduling_metrics::kPreemptions);
-  workspace_.metrics.Observe(scheduling_metrics::kVictims, {}, static_cast<double>(victims.size()));
+  Cluster& cluster = context_.cluster;
+  context_.metrics.Count(scheduling_metrics::kPreemptions);
+  context_.metrics.Observe(scheduling_metrics::kVictims, {}, static_cast<double>(victims.size()));
   std::vector<PodId> awaited;
   for (const PodId id : victims) {
     if (cluster.pod(id).meta.terminating) continue;
@@ -26,7 +26,7 @@ void Preemptor::Start(PodId pod, const std::vector<PodId>& victims) {
 }
 
 void Preemptor::Remove(const VictimPtr& victim, const Pod& preemptor) {
-  Cluster& cluster = workspace_.cluster;
+  Cluster& cluster = context_.cluster;
   const Pod& pod = cluster.pod(victim->id);
   const std::string node = cluster.nodes().NameOf(*cluster.NodeOf(victim->id));
   Log(Severity::kInfo, "Preempting", {{"victim", pod.meta.Key()}, {"pod", preemptor.meta.Key()}, {"node", node}});
@@ -40,17 +40,18 @@ void Preemptor::Remove(const VictimPtr& victim, const Pod& preemptor) {
     if (!alive || response.ok() || response.status == Response::kNotFound) return;
     Settle(alive->id, fmt::format("preempting {}: {}", key, response.Describe()));
   };
-  EventRecorder& recorder = *workspace_.scheduler.profiles().Find(preemptor.spec->scheduler_name)->recorder;
+  EventRecorder& recorder = *context_.scheduler.profiles().Find(preemptor.spec->scheduler_name)->recorder;
   const auto on_deleted = [&recorder, note_failure, pod, preemptor, node](const Response& response) {
     if (response.ok()) recorder.Preempted(pod, preemptor, node);
     note_failure(response);
   };
   const auto on_marked = [this, note_failure, on_deleted,
                           request = DeletePodRequest(pod.meta)](const Response& response) {
-    if (response.ok()) workspace_.writer.Send(Lane::kUrgent, request, on_deleted);
+    if (response.ok()) context_.writer.Send(RequestPriority::kUrgent, request, on_deleted);
     note_failure(response);
   };
-  workspace_.writer.Send(Lane::kUrgent, MarkPreemptedRequest(pod.meta, preemptor.spec->scheduler_name), on_marked);
+  context_.writer.Send(RequestPriority::kUrgent, MarkPreemptedRequest(pod.meta, preemptor.spec->scheduler_name),
+                       on_marked);
 }
 
 void Preemptor::NoteLeaving(PodId victim) { Settle(victim, ""); }

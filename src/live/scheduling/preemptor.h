@@ -16,7 +16,7 @@ class Preemptor {
   // `error` is empty where all victims are leaving.
   using Done = std::function<void(PodId pod, const std::string& error)>;
 
-  Preemptor(Workspace workspace, Done done) : workspace_(workspace), done_(std::move(done)) {}
+  Preemptor(TaskContext context, Done done) : context_(context), done_(std::move(done)) {}
 
   void Start(PodId pod, const std::vector<PodId>& victims);
   // The pod is terminating, or gone.
@@ -34,7 +34,7 @@ class Preemptor {
   void Remove(const VictimPtr& victim, const Pod& preemptor);
   void Settle(PodId victim, const std::string& error);
 
-  Workspace workspace_;
+  TaskContext context_;
   Done done_;
   FlatMap<PodId, VictimPtr> victims_;
   FlatMap<PodId, std::vector<PodId>> awaited_;  // Each preemptor's victims that are not yet leaving.

@@ -1,13 +1,13 @@
 #include "live/scheduling/requests.h"
 
-#include "formats/syntax/json_writer.h"
-#include "kube/clock.h"
+#include "base/clock.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 namespace {
 
 // Leaves the metadata open.
-JsonWriter BeginPatchOf(const Meta& meta) {
+JsonWriter BeginPatchOf(const ObjectMeta& meta) {
   JsonWriter json;
   json.BeginObject().BeginObject("metadata").Member("resourceVersion", meta.resource_version);
   return json;
@@ -22,7 +22,7 @@ void BeginCondition(JsonWriter& json, std::string_view type, std::string_view st
 
 }  // namespace
 
-Request BindRequest(const Meta& pod, std::string_view node, std::span<const Label> annotations) {
+Request BindRequest(const ObjectMeta& pod, std::string_view node, std::span<const Label> annotations) {
   JsonWriter json;
   json.BeginObject().Member("apiVersion", "v1").Member("kind", "Binding");
   json.BeginObject("metadata").Member("name", pod.name).Member("uid", pod.uid);
@@ -35,7 +35,7 @@ Request BindRequest(const Meta& pod, std::string_view node, std::span<const Labe
   return {"POST", ObjectPath("Pod", pod) + "/binding", json.EndObject().Take()};
 }
 
-Request ReserveVolumeRequest(const Volume& volume, const Claim& claim) {
+Request ReserveVolumeRequest(const PersistentVolume& volume, const PersistentVolumeClaim& claim) {
   JsonWriter json = BeginPatchOf(volume.meta);
   if (!volume.IsReservedFor(claim)) {
     json.BeginObject("annotations").Member("pv.kubernetes.io/bound-by-controller", "yes").EndObject();
@@ -47,7 +47,7 @@ Request ReserveVolumeRequest(const Volume& volume, const Claim& claim) {
   return {"PATCH", ObjectPath("PersistentVolume", volume.meta), json.EndObject().Take(), kMergePatch};
 }
 
-Request SelectNodeRequest(const Claim& claim, std::string_view node) {
+Request SelectNodeRequest(const PersistentVolumeClaim& claim, std::string_view node) {
   JsonWriter json = BeginPatchOf(claim.meta);
   json.BeginObject("annotations").Member(kSelectedNodeAnnotation, node).EndObject().EndObject();
   return {"PATCH", ObjectPath("PersistentVolumeClaim", claim.meta), json.EndObject().Take(), kMergePatch};
@@ -63,7 +63,7 @@ Request UnscheduledRequest(const Pod& pod, std::string_view reason, std::string_
   return {"PATCH", ObjectPath("Pod", pod.meta) + "/status", json.EndObject().Take(), kStrategicMergePatch};
 }
 
-Request MarkPreemptedRequest(const Meta& victim, std::string_view scheduler_name) {
+Request MarkPreemptedRequest(const ObjectMeta& victim, std::string_view scheduler_name) {
   JsonWriter json;
   json.BeginObject().BeginObject("metadata").Member("uid", victim.uid).EndObject().BeginObject("status");
   BeginCondition(json, "DisruptionTarget", "True", "PreemptionByScheduler",
@@ -72,7 +72,7 @@ Request MarkPreemptedRequest(const Meta& victim, std::string_view scheduler_name
   return {"PATCH", ObjectPath("Pod", victim) + "/status", json.EndObject().Take(), kStrategicMergePatch};
 }
 
-Request DeletePodRequest(const Meta& pod) {
+Request DeletePodRequest(const ObjectMeta& pod) {
   JsonWriter json;
   json.BeginObject().BeginObject("preconditions").Member("uid", pod.uid).EndObject();
   return {"DELETE", ObjectPath("Pod", pod), json.EndObject().Take()};

@@ -11,17 +11,17 @@
 namespace stowage {
 
 // The API server copies `annotations` to the pod as it binds it.
-Request BindRequest(const Meta& pod, std::string_view node, std::span<const Label> annotations);
+Request BindRequest(const ObjectMeta& pod, std::string_view node, std::span<const Label> annotations);
 
 // The volume controller completes what these two begin.
-Request ReserveVolumeRequest(const Volume& volume, const Claim& claim);
-Request SelectNodeRequest(const Claim& claim, std::string_view node);
+Request ReserveVolumeRequest(const PersistentVolume& volume, const PersistentVolumeClaim& claim);
+Request SelectNodeRequest(const PersistentVolumeClaim& claim, std::string_view node);
 
 // Sets the PodScheduled condition to False, and sets or clears the nominated node.
 Request UnscheduledRequest(const Pod& pod, std::string_view reason, std::string_view message,
                            std::string_view nominated_node);
 
-Request MarkPreemptedRequest(const Meta& victim, std::string_view scheduler_name);
-Request DeletePodRequest(const Meta& pod);
+Request MarkPreemptedRequest(const ObjectMeta& victim, std::string_view scheduler_name);
+Request DeletePodRequest(const ObjectMeta& pod);
 
 }  // namespace stowage

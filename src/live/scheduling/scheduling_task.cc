@@ -3,28 +3,28 @@
 #include <algorithm>
 
 #include "kube/log.h"
+#include "live/scheduling/cluster_events.h"
 #include "live/scheduling/scheduling_metrics.h"
-#include "live/scheduling/wakers.h"
-#include "plugins/volume_binding.h"
+#include "plugins/volumes/volume_binding.h"
 #include "schedule/batch.h"
 
 namespace stowage {
 
-SchedulingTask::SchedulingTask(Workspace workspace, const SchedulerConfig& config)
-    : workspace_(workspace),
-      cluster_(workspace.cluster),
-      scheduler_(workspace.scheduler),
+SchedulingTask::SchedulingTask(TaskContext context, const SchedulerConfig& config)
+    : context_(context),
+      cluster_(context.cluster),
+      scheduler_(context.scheduler),
       queue_(config.initial_backoff, config.max_backoff),
-      binder_(cluster_, workspace.writer, *this),
-      preemptor_(workspace, std::bind_front(&SchedulingTask::OnPreempted, this)),
-      statuses_(cluster_, workspace.writer) {}
+      binder_(cluster_, context.writer, *this),
+      preemptor_(context, std::bind_front(&SchedulingTask::OnPreempted, this)),
+      statuses_(cluster_, context.writer) {}
 
 void SchedulingTask::Start(Instant now) {
   now_ = now;
   for (const Profile& profile : scheduler_.profiles().all()) {
     // A rate over a counter misses its first rise unless it has been seen at zero.
     for (const std::string_view result : {"scheduled", "unschedulable", "error"}) {
-      workspace_.metrics.Count(scheduling_metrics::kAttempts, {{"profile", profile.name}, {"result", result}}, 0);
+      context_.metrics.Count(scheduling_metrics::kAttempts, {{"profile", profile.name}, {"result", result}}, 0);
     }
   }
   for (const PodId pod : PendingInQueueOrder(scheduler_)) {
@@ -62,7 +62,7 @@ void SchedulingTask::AfterPodChange(PodId id) {
     cluster_.Nominate(id, former_.nomination);
     statuses_.Refresh(id);
   }
-  if (reclassed && queue_.PlaceOf(id) != Place::kHeld) Enqueue(id);
+  if (reclassed && queue_.StateOf(id) != State::kInFlight) Enqueue(id);
 }
 
 void SchedulingTask::Enqueue(PodId pod) {
@@ -74,10 +74,10 @@ void SchedulingTask::Enqueue(PodId pod) {
     return Forget(pod);
   }
   const std::optional<std::string> obstacle = scheduler_.WhySkipped(pod_class);
-  if (!obstacle) return queue_.Activate(pod, scheduler_.profiles().queue_sort().Rank(pod_class), now_);
+  if (!obstacle) return queue_.Activate(pod, scheduler_.profiles().queue_sort().SortKey(pod_class), now_);
   queue_.Gate(pod);
   // The API server itself explains a scheduling gate.
-  if (!profile->framework->Hold(pod_class)) {
+  if (!profile->framework->PreEnqueue(pod_class)) {
     ReportFailure(pod, StatusReporter::Reason::kSchedulerError, "the pod cannot be scheduled: " + *obstacle);
   }
 }
@@ -103,7 +103,7 @@ Instant SchedulingTask::Tick(Instant now) {
   if (cluster_.nominees().size() < nominees_) Wake(Wakers::kRoomFreed);
   const Instant next_retry = binder_.Tick(now);
   queue_.Advance(now);
-  const auto may_attempt = [&] { return queue_.Count(Place::kActive) > 0 && binder_.HasRoom(); };
+  const auto may_attempt = [&] { return queue_.Count(State::kActive) > 0 && binder_.HasRoom(); };
   for (int i = 0; i < kAttemptsPerTick && may_attempt(); ++i) Attempt(*queue_.Pop(now));
   nominees_ = cluster_.nominees().size();
 
@@ -119,28 +119,29 @@ Instant SchedulingTask::Tick(Instant now) {
 void SchedulingTask::Attempt(PodId pod) {
   const uint64_t class_serial = cluster_.ClassOf(pod).serial;
   const bool is_nominee = cluster_.NominationOf(pod).has_value();
-  if (const Failure* known = is_nominee ? nullptr : FindOrNull(failures_, class_serial)) return Park(pod, *known);
+  if (const Failure* known = is_nominee ? nullptr : FindOrNull(failures_, class_serial))
+    return AddUnschedulable(pod, *known);
 
   const Instant started = Clock::now();
   Decision decision = scheduler_.Decide(pod);
-  workspace_.metrics.Observe(scheduling_metrics::kDecisionSeconds, {}, Seconds(Clock::now() - started));
+  context_.metrics.Observe(scheduling_metrics::kDecisionSeconds, {}, Seconds(Clock::now() - started));
   switch (decision.kind) {
     case Decision::Kind::kFits: return Assume(pod, std::move(decision));
     case Decision::Kind::kPreempts: return Preempt(pod, decision);
-    case Decision::Kind::kAwaitsVictims: return Park(pod, Explain(pod));
+    case Decision::Kind::kAwaitsVictims: return AddUnschedulable(pod, Explain(pod));
     case Decision::Kind::kDoesNotFit:
       Renominate(pod, std::nullopt);
-      return Park(pod, failures_[class_serial] = Explain(pod));
+      return AddUnschedulable(pod, failures_[class_serial] = Explain(pod));
   }
 }
 
 void SchedulingTask::Assume(PodId pod, Decision decision) {
   if (cluster_.NominationOf(pod) != decision.node) Renominate(pod, std::nullopt);
   cluster_.Nominate(pod, std::nullopt);
-  cluster_.Place(pod, decision.node, std::move(decision.grant));
+  cluster_.Place(pod, decision.node, std::move(decision.allocation));
   statuses_.Forget(pod);
   const auto* volumes =
-      cluster_.GrantOf(pod) ? scheduler_.ProfileOf(pod).framework->FindFilter<VolumeBinding>() : nullptr;
+      cluster_.AllocationOf(pod) ? scheduler_.ProfileOf(pod).framework->FindFilter<VolumeBinding>() : nullptr;
   binder_.Start(pod, volumes ? now_ + volumes->bind_timeout() : Instant::max());
   Wake(Wakers::kPodPlaced);
 }
@@ -164,10 +165,11 @@ SchedulingTask::Failure SchedulingTask::Explain(PodId pod) {
   return {diagnosis.Message(), WakersFor(cluster_.ClassOf(pod), diagnosis, cluster_)};
 }
 
-void SchedulingTask::Park(PodId pod, const Failure& failure) {
+void SchedulingTask::AddUnschedulable(PodId pod, const Failure& failure) {
   CountAttempt(pod, "unschedulable");
   ReportFailure(pod, StatusReporter::Reason::kUnschedulable, failure.message);
-  queue_.Park(pod, failure.wakers, cluster_.NominationOf(pod).has_value());  // Room that is held should not stand idle.
+  queue_.AddUnschedulable(pod, failure.wakers,
+                          cluster_.NominationOf(pod).has_value());  // Room that is held should not stand idle.
 }
 
 void SchedulingTask::Renominate(PodId pod, std::optional<NodeId> node) {
@@ -181,9 +183,9 @@ void SchedulingTask::OnBound(PodId pod, std::string_view node) {
   const PodQueue::History& history = queue_.HistoryOf(pod);
   const std::string attempts = history.attempts < kMostAttemptLabels ? std::to_string(history.attempts) : "15+";
   CountAttempt(pod, "scheduled");
-  workspace_.metrics.Observe(scheduling_metrics::kPodAttempts, {}, history.attempts);
-  workspace_.metrics.Observe(scheduling_metrics::kPodSeconds, {{"attempts", attempts}},
-                             Seconds(Clock::now() - history.first_active));
+  context_.metrics.Observe(scheduling_metrics::kPodAttempts, {}, history.attempts);
+  context_.metrics.Observe(scheduling_metrics::kPodSeconds, {{"attempts", attempts}},
+                           Seconds(Clock::now() - history.first_active));
   scheduler_.ProfileOf(pod).recorder->Scheduled(cluster_.pod(pod), node);
   Log(Severity::kDetail, "Bound", {{"pod", cluster_.pod(pod).meta.Key()}, {"node", node}});
 }
@@ -215,20 +217,20 @@ void SchedulingTask::ReportFailure(PodId pod, StatusReporter::Reason reason, con
 
 void SchedulingTask::CountAttempt(PodId pod, std::string_view result) {
   const Metrics::Tags tags = {{"profile", scheduler_.ProfileOf(pod).name}, {"result", result}};
-  workspace_.metrics.Count(scheduling_metrics::kAttempts, tags);
-  workspace_.metrics.Observe(scheduling_metrics::kAttemptSeconds, tags,
-                             Seconds(Clock::now() - queue_.HistoryOf(pod).last_attempt));
+  context_.metrics.Count(scheduling_metrics::kAttempts, tags);
+  context_.metrics.Observe(scheduling_metrics::kAttemptSeconds, tags,
+                           Seconds(Clock::now() - queue_.HistoryOf(pod).last_attempt));
 }
 
 void SchedulingTask::PublishSizes() {
-  constexpr std::pair<Place, std::string_view> kQueues[] = {{Place::kActive, "active"},
-                                                            {Place::kBackoff, "backoff"},
-                                                            {Place::kUnschedulable, "unschedulable"},
-                                                            {Place::kGated, "gated"}};
-  Metrics& metrics = workspace_.metrics;
-  for (const auto& [place, name] : kQueues) {
-    metrics.Set(scheduling_metrics::kPending, {{"queue", name}}, static_cast<double>(queue_.Count(place)));
-    metrics.Count(scheduling_metrics::kIncoming, {{"queue", name}}, static_cast<double>(queue_.TakeArrivals(place)));
+  constexpr std::pair<State, std::string_view> kQueues[] = {{State::kActive, "active"},
+                                                            {State::kBackoff, "backoff"},
+                                                            {State::kUnschedulable, "unschedulable"},
+                                                            {State::kGated, "gated"}};
+  Metrics& metrics = context_.metrics;
+  for (const auto& [state, name] : kQueues) {
+    metrics.Set(scheduling_metrics::kPending, {{"queue", name}}, static_cast<double>(queue_.Count(state)));
+    metrics.Count(scheduling_metrics::kIncoming, {{"queue", name}}, static_cast<double>(queue_.TakeArrivals(state)));
   }
   metrics.Set(scheduling_metrics::kCacheSize, {{"type", "nodes"}}, static_cast<double>(cluster_.nodes().size()));
   metrics.Set(scheduling_metrics::kCacheSize, {{"type", "assumed_pods"}}, static_cast<double>(binder_.size()));

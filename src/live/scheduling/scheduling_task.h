@@ -15,7 +15,7 @@ namespace stowage {
 // A pod that another task has nominated tries that node first. Add that task before this one.
 class SchedulingTask final : public Task, private Binder::Listener {
  public:
-  SchedulingTask(Workspace workspace, const SchedulerConfig& config);
+  SchedulingTask(TaskContext context, const SchedulerConfig& config);
 
   void Start(Instant now) override;
   void BeforeChange(const Change& change) override;
@@ -23,7 +23,7 @@ class SchedulingTask final : public Task, private Binder::Listener {
   Instant Tick(Instant now) override;
 
  private:
-  using Place = PodQueue::Place;
+  using State = PodQueue::State;
 
   // A pod as it was before the update that is being applied.
   struct Former {
@@ -44,7 +44,7 @@ class SchedulingTask final : public Task, private Binder::Listener {
   void Assume(PodId pod, Decision decision);
   void Preempt(PodId pod, const Decision& decision);
   Failure Explain(PodId pod);
-  void Park(PodId pod, const Failure& failure);
+  void AddUnschedulable(PodId pod, const Failure& failure);
   void Renominate(PodId pod, std::optional<NodeId> node);
 
   void OnBound(PodId pod, std::string_view node) override;
@@ -56,7 +56,7 @@ class SchedulingTask final : public Task, private Binder::Listener {
   void CountAttempt(PodId pod, std::string_view result);
   void PublishSizes();
 
-  Workspace workspace_;
+  TaskContext context_;
   Cluster& cluster_;
   Scheduler& scheduler_;
   PodQueue queue_;

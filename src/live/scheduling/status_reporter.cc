@@ -32,7 +32,7 @@ Instant StatusReporter::Pump(Instant now) {
     }
     if (due_.size() > 2 * reports_.size()) std::erase_if(due_, [](const auto& each) { return each.expired(); });
   }
-  while (!due_.empty() && writer_.HasRoom(Lane::kStatus)) {
+  while (!due_.empty() && writer_.HasRoom(RequestPriority::kStatus)) {
     const std::shared_ptr<Status> status = due_.front().lock();
     due_.pop_front();
     if (status) Write(status);
@@ -48,7 +48,7 @@ void StatusReporter::Write(const std::shared_ptr<Status>& status) {
   const std::string_view node = nomination ? std::string_view(cluster_.nodes().NameOf(*nomination)) : "";
   if (pod.status.unscheduled_message == *status->message && pod.status.nominated_node == node) return;
   const std::string_view reason = status->reason == Reason::kUnschedulable ? "Unschedulable" : "SchedulerError";
-  writer_.Send(Lane::kStatus, UnscheduledRequest(pod, reason, *status->message, node),
+  writer_.Send(RequestPriority::kStatus, UnscheduledRequest(pod, reason, *status->message, node),
                [this, weak = std::weak_ptr(status), key = pod.meta.Key()](const Response& response) {
                  if (response.ok() || response.status == Response::kNotFound) return;
                  if (!response.refused() || response.status == Response::kConflict) return failed_.push_back(weak);

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "base/clock.h"
 #include "cluster/cluster.h"
-#include "kube/clock.h"
 #include "kube/writer.h"
 
 namespace stowage {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "plugins/node_resources_fit.h"
-#include "rebalance/pod_traits.h"
+#include "plugins/resources/node_resources_fit.h"
+#include "rebalance/policy/pod_traits.h"
 #include "rebalance/strategies/table.h"
 #include "rebalance/strategies/utilization.h"
 
@@ -55,11 +55,13 @@ class Consolidation final : public Utilization {
     queue_ = std::move(waiting);
   }
 
-  void Guard(PodId /*pod*/, Sieve& sieve) override { sieve.Drop(empty_ - empty_before_, {"this plan empties"}); }
+  void Guard(PodId /*pod*/, FeasibleNodes& feasible) override {
+    feasible.Reject(empty_ - empty_before_, {"this plan empties"});
+  }
 
   void Report(Plan& plan) override {
-    Survey survey = band().ToSurvey(mandate());
-    for (Survey::Row& row : survey.nodes) {
+    UtilizationReport report = band().ToSurvey(mandate());
+    for (UtilizationReport::Row& row : report.nodes) {
       const NodeId node = *cluster().nodes().Find(row.node);
       if (row.before.node_class != NodeClass::kUnderutilized) continue;
       if (empty_before_.Has(node)) row.before.node_class = NodeClass::kEmpty;
@@ -71,7 +73,7 @@ class Consolidation final : public Utilization {
         row.blocker = *blocker;
       }
     }
-    plan.surveys.push_back(std::move(survey));
+    plan.utilization.push_back(std::move(report));
     if (spreading_profile_.empty()) return;
     plan.notes.push_back(fmt::format(
         "The profile {} spreads pods, so replacements go back to the nodes being emptied. Give NodeResourcesFit the "
@@ -180,7 +182,8 @@ class Consolidation final : public Utilization {
       bool waits = false;
       for (const PodId pod : left) {
         const Draft::Outcome outcome = draft().Propose(
-            mandate(), {.pod = pod, .reason = ReasonFor(node), .aim = [this](Sieve& sieve) { Aim(sieve); }});
+            mandate(),
+            {.pod = pod, .reason = ReasonFor(node), .aim = [this](FeasibleNodes& feasible) { Aim(feasible); }});
         if (outcome == Draft::Outcome::kKept && draft().focus() && draft().focus()->pod == pod) return pod;
         if (outcome != Draft::Outcome::kMoved) rest.push_back(pod);
         waits = waits || outcome == Draft::Outcome::kWaits;
@@ -189,20 +192,20 @@ class Consolidation final : public Utilization {
       if (rest.size() == left.size()) draft().OpenWave();
       left = std::move(rest);
     }
-    attempt.Keep();
+    attempt.Commit();
     return std::nullopt;
   }
 
-  void Aim(Sieve& sieve) const {
-    sieve.Keep(draft().nodes(), {"is outside the policy's nodeSelector"});
-    sieve.Drop(empty_, {"is empty"});
-    sieve.Drop(draft().drained(), {"is losing pods itself"});
-    if (draft().options().mode != PlanMode::kSteered || sieve.explains()) return;
+  void Aim(FeasibleNodes& feasible) const {
+    feasible.Restrict(draft().nodes(), {"is outside the policy's nodeSelector"});
+    feasible.Reject(empty_, {"is empty"});
+    feasible.Reject(draft().drained(), {"is losing pods itself"});
+    if (draft().options().mode != PlanMode::kSteered || feasible.records_reasons()) return;
     // Spare the nodes that may yet be emptied. If one must be given up, let it be the last in line.
     const NodeMask promising = open_ - draft().filled();
-    if (!sieve.nodes().IsSubsetOf(promising)) return sieve.Drop(promising, {});
-    const auto keeper = std::ranges::find_if(keepers_, [&](NodeId node) { return sieve.nodes().Has(node); });
-    if (keeper != keepers_.end()) sieve.Keep(cluster().nodes().Only(*keeper), {});
+    if (!feasible.nodes().IsSubsetOf(promising)) return feasible.Reject(promising, {});
+    const auto keeper = std::ranges::find_if(keepers_, [&](NodeId node) { return feasible.nodes().Has(node); });
+    if (keeper != keepers_.end()) feasible.Restrict(cluster().nodes().Only(*keeper), {});
   }
 
   const ConsolidationArgs& args_;

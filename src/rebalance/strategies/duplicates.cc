@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "rebalance/pod_traits.h"
+#include "rebalance/policy/pod_traits.h"
 #include "rebalance/strategies/pod_by_pod.h"
 #include "rebalance/strategies/table.h"
 
@@ -35,13 +35,13 @@ class Duplicates final : public PodByPod {
     }
   }
 
-  void Guard(PodId pod, Sieve& sieve) override {
+  void Guard(PodId pod, FeasibleNodes& feasible) override {
     Group* group = GroupOf(pod);
     if (!group) return;
     FlatMap<NodeId, size_t> counts;
     for (const PodId member : group->members) {
       const std::optional<NodeId> node = draft().Whereabouts(member);
-      if (node && ++counts[*node] == group->share) sieve.Drop(*node, {"has its share of these replicas already"});
+      if (node && ++counts[*node] == group->share) feasible.Reject(*node, {"has its share of these replicas already"});
     }
   }
 
@@ -73,7 +73,7 @@ class Duplicates final : public PodByPod {
     for (const PodId member : group.members) {
       if (!seen.insert(cluster().ClassOf(member).id).second) continue;
       const PodSpec& spec = *cluster().pod(member).spec;
-      accepting |= cluster().nodes().Allowed(*spec.node_rules) - cluster().nodes().Barred(*spec.tolerations);
+      accepting |= cluster().nodes().Allowed(*spec.node_constraints) - cluster().nodes().Barred(*spec.tolerations);
     }
     const size_t nodes = (accepting & draft().nodes()).Count();
     return nodes < 2 ? SIZE_MAX : (group.members.size() + nodes - 1) / nodes;

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "rebalance/pod_traits.h"
+#include "rebalance/policy/pod_traits.h"
 #include "rebalance/strategies/relief.h"
 #include "rebalance/strategies/table.h"
 

@@ -19,9 +19,9 @@ class NodeAffinityViolations final : public PodByPod {
   NodeAffinityViolations(const Mandate& mandate, const NodeAffinityArgs& args)
       : PodByPod(mandate, args.scope, Purpose::kRelocates), args_(args) {}
 
-  void Guard(PodId pod, Sieve& sieve) override {
+  void Guard(PodId pod, FeasibleNodes& feasible) override {
     if (MindsPreferences(pod) && !BreaksRequired(pod))
-      KeepFrom(WeightsOf(pod).by_node[HomeOf(pod)], pod, sieve, "it prefers less");
+      KeepFrom(WeightsOf(pod).by_node[HomeOf(pod)], pod, feasible, "it prefers less");
   }
 
  private:
@@ -30,28 +30,28 @@ class NodeAffinityViolations final : public PodByPod {
     int64_t best = 0;
   };
 
-  const NodeRules& RulesOf(PodId pod) const { return *cluster().pod(pod).spec->node_rules; }
+  const NodeConstraints& RulesOf(PodId pod) const { return *cluster().pod(pod).spec->node_constraints; }
   bool MindsPreferences(PodId pod) const { return args_.preferred && !RulesOf(pod).preferred.empty() && Covers(pod); }
   bool BreaksRequired(PodId pod) const {
     return args_.required && RulesOf(pod).required && !RulesOf(pod).Allows(cluster().nodes()[HomeOf(pod)].meta);
   }
 
   const Weights& WeightsOf(PodId pod) {
-    const auto [entry, is_new] = weights_.try_emplace(cluster().pod(pod).spec->node_rules);
+    const auto [entry, is_new] = weights_.try_emplace(cluster().pod(pod).spec->node_constraints);
     Weights& weights = entry->second;
     if (!is_new) return weights;
     weights.by_node.resize(cluster().nodes().capacity());
-    for (const PreferredNodeTerm& preferred : RulesOf(pod).preferred) {
+    for (const PreferredSchedulingTerm& preferred : RulesOf(pod).preferred) {
       for (const NodeId node : cluster().nodes().Matching(preferred.term)) weights.by_node[node] += preferred.weight;
     }
     for (const NodeId node : draft().nodes()) weights.best = std::max(weights.best, weights.by_node[node]);
     return weights;
   }
 
-  void KeepFrom(int64_t least, PodId pod, Sieve& sieve, std::string_view reason) {
+  void KeepFrom(int64_t least, PodId pod, FeasibleNodes& feasible, std::string_view reason) {
     const Weights& weights = WeightsOf(pod);
-    for (const NodeId node : sieve.nodes()) {
-      if (weights.by_node[node] < least) sieve.Drop(node, {reason});
+    for (const NodeId node : feasible.nodes()) {
+      if (weights.by_node[node] < least) feasible.Reject(node, {reason});
     }
   }
 
@@ -63,17 +63,17 @@ class NodeAffinityViolations final : public PodByPod {
     return breaks ? "its node no longer meets its required affinity" : "it prefers another node";
   }
 
-  void Aim(PodId pod, Sieve& sieve) override {
-    if (!BreaksRequired(pod)) KeepFrom(WeightsOf(pod).by_node[HomeOf(pod)] + 1, pod, sieve, "it likes no better");
-    if (draft().options().mode != PlanMode::kSteered || !MindsPreferences(pod) || sieve.explains()) return;
+  void Aim(PodId pod, FeasibleNodes& feasible) override {
+    if (!BreaksRequired(pod)) KeepFrom(WeightsOf(pod).by_node[HomeOf(pod)] + 1, pod, feasible, "it likes no better");
+    if (draft().options().mode != PlanMode::kSteered || !MindsPreferences(pod) || feasible.records_reasons()) return;
     // A second best node would only have it moved again.
     int64_t best = 0;
-    for (const NodeId node : sieve.nodes()) best = std::max(best, WeightsOf(pod).by_node[node]);
-    KeepFrom(best, pod, sieve, {});
+    for (const NodeId node : feasible.nodes()) best = std::max(best, WeightsOf(pod).by_node[node]);
+    KeepFrom(best, pod, feasible, {});
   }
 
   const NodeAffinityArgs& args_;
-  FlatMap<Shared<NodeRules>, Weights> weights_;
+  FlatMap<Shared<NodeConstraints>, Weights> weights_;
 };
 
 }  // namespace

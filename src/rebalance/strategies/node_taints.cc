@@ -28,10 +28,10 @@ class NodeTaints final : public PodByPod {
   NodeTaints(const Mandate& mandate, const NodeTaintsArgs& args)
       : PodByPod(mandate, args.scope, Purpose::kRelocates), args_(args) {}
 
-  void Guard(PodId pod, Sieve& sieve) override {
+  void Guard(PodId pod, FeasibleNodes& feasible) override {
     if (!Covers(pod)) return;
     for (const auto& [taint, nodes] : cluster().nodes().taints()) {
-      if (Offends(pod, taint)) sieve.Drop(nodes, {"has the taint " + taint.ToString()});
+      if (Offends(pod, taint)) feasible.Reject(nodes, {"has the taint " + taint.ToString()});
     }
   }
 

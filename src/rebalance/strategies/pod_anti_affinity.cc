@@ -23,7 +23,7 @@ class PodAntiAffinity final : public PodByPod {
   }
 
   bool Shuns(const AffinityTerm& term, const PodClass& other) const {
-    if (draft().verifies()) return !other.terminating && cluster().catalog().Selects(term.pods, other.ns, other.labels);
+    if (draft().verifies()) return !other.terminating && cluster().objects().Selects(term.pods, other.ns, other.labels);
     return Contains(term.pods.namespaces, other.ns) && term.pods.labels.Matches(other.labels);
   }
 

@@ -43,7 +43,7 @@ void PodByPod::Propose() {
       draft().Propose(mandate(), {.pod = pod,
                                   .reason = std::move(*reason),
                                   .removes = purpose_ == Purpose::kRemoves,
-                                  .aim = [&](Sieve& sieve) { Aim(pod, sieve); }});
+                                  .aim = [&](FeasibleNodes& feasible) { Aim(pod, feasible); }});
     }
   }
   charged_ = std::move(waiting);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "rebalance/draft.h"
-#include "rebalance/policy_fields.h"
+#include "rebalance/policy/policy_fields.h"
 
 namespace stowage {
 
@@ -36,7 +36,7 @@ class PodByPod : public Strategy {
   // Why the pod should go, or nothing.
   virtual std::optional<std::string> Charge(PodId pod) = 0;
   // What this strategy asks of the landings of its own moves, beyond its Guard.
-  virtual void Aim(PodId /*pod*/, Sieve& /*sieve*/) {}
+  virtual void Aim(PodId /*pod*/, FeasibleNodes& /*sieve*/) {}
   // Reorders pods that come by node and then in UpstreamOrder. It is not asked where the policy gives an order.
   virtual void Prioritize(std::vector<PodId>& /*pods*/) {}
 

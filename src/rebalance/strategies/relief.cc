@@ -145,8 +145,9 @@ bool Relief::Relieve(Source& source) {
       draft().Keep(mandate(), best->pod, std::move(*refusal));
     } else if (!draft().WasEvicted(best->pod)) {
       if (draft().Postpones(best->pod)) return true;
-      draft().Propose(
-          mandate(), {.pod = best->pod, .reason = ReasonFor(source.node), .aim = [this](Sieve& sieve) { Aim(sieve); }});
+      draft().Propose(mandate(), {.pod = best->pod,
+                                  .reason = ReasonFor(source.node),
+                                  .aim = [this](FeasibleNodes& feasible) { Aim(feasible); }});
     }
     left.erase(best);
   }
@@ -157,28 +158,28 @@ std::string Relief::ReasonFor(NodeId node) const {
   return "its node is at " + band().DescribeOverflow(node, band().Overflow(node).value_or(0));
 }
 
-void Relief::Aim(Sieve& sieve) const {
-  sieve.Keep(gauge().pool(), {"is outside the policy's nodeSelector"});
-  sieve.Keep(gauge().nodes(), {"has no measured usage"});
+void Relief::Aim(FeasibleNodes& feasible) const {
+  feasible.Restrict(gauge().pool(), {"is outside the policy's nodeSelector"});
+  feasible.Restrict(gauge().nodes(), {"has no measured usage"});
   // A node that has been relieved takes pods only as a last resort, in a later round.
   NodeMask relieved = draft().drained();
   if (const Focus* focus = draft().focus(); focus && focus->planned) relieved.Remove(*focus->planned);
-  if (draft().is_first_round()) sieve.Drop(relieved, {"is losing pods itself"});
-  sieve.Drop(unsettled_, {"an earlier pass has only just changed"});
-  if (!gauge().knows_shares()) sieve.Keep(band().under(), {"is not underutilized"});
+  if (draft().is_first_round()) feasible.Reject(relieved, {"is losing pods itself"});
+  feasible.Reject(unsettled_, {"an earlier pass has only just changed"});
+  if (!gauge().knows_shares()) feasible.Restrict(band().under(), {"is not underutilized"});
 }
 
-void Relief::Guard(PodId pod, Sieve& sieve) {
+void Relief::Guard(PodId pod, FeasibleNodes& feasible) {
   const Amounts share = gauge().ShareOf(pod).value_or(Amounts(gauge().resources().size()));
   NodeMask overflowing = cluster().nodes().None();
-  for (const NodeId node : sieve.nodes() & gauge().nodes()) {
+  for (const NodeId node : feasible.nodes() & gauge().nodes()) {
     const std::optional<size_t> resource = band().Overflow(node, &share);
     if (!resource) continue;
-    if (sieve.explains())
-      sieve.Drop(node, {"would reach " + band().DescribeOverflow(node, *resource, share[*resource])});
+    if (feasible.records_reasons())
+      feasible.Reject(node, {"would reach " + band().DescribeOverflow(node, *resource, share[*resource])});
     overflowing.Add(node);
   }
-  sieve.Drop(overflowing, {});
+  feasible.Reject(overflowing, {});
 }
 
 // A node can be nearly out of memory while its requests look fine.
@@ -186,7 +187,7 @@ void Relief::NoteUnseenLoad(Plan& plan) const {
   constexpr double kTellingGap = 20;
   std::vector<std::string> findings;
   for (const NodeId node : gauge().nodes()) {
-    const auto* metrics = cluster().catalog().Find<NodeMetrics>(cluster().nodes().NameOf(node));
+    const auto* metrics = cluster().objects().Find<NodeMetrics>(cluster().nodes().NameOf(node));
     for (size_t i = 0; metrics && i < band().named(); ++i) {
       const std::string& name = gauge().resources()[i];
       const int64_t used = metrics->usage.Amount(name);
@@ -204,7 +205,7 @@ void Relief::NoteUnseenLoad(Plan& plan) const {
 
 void Relief::Report(Plan& plan) {
   if (!gauge().measured()) NoteUnseenLoad(plan);
-  plan.surveys.push_back(band().ToSurvey(mandate()));
+  plan.utilization.push_back(band().ToSurvey(mandate()));
 }
 
 }  // namespace stowage

@@ -14,7 +14,7 @@ class Relief : public Utilization {
 
   void Look() override;
   void Propose() override;
-  void Guard(PodId pod, Sieve& sieve) override;
+  void Guard(PodId pod, FeasibleNodes& feasible) override;
   void Report(Plan& plan) override;
 
  protected:
@@ -39,7 +39,7 @@ class Relief : public Utilization {
   bool Relieve(Source& source);
   double Merit(NodeId node, const Amounts& share) const;
   bool FitsBandSomewhere(const Amounts& share) const;
-  void Aim(Sieve& sieve) const;
+  void Aim(FeasibleNodes& feasible) const;
   void NoteUnseenLoad(Plan& plan) const;
 
   std::vector<Source> sources_;

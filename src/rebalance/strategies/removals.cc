@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "rebalance/pod_traits.h"
+#include "rebalance/policy/pod_traits.h"
 #include "rebalance/strategies/pod_by_pod.h"
 #include "rebalance/strategies/table.h"
 

@@ -50,7 +50,7 @@ std::vector<size_t> Surpluses(std::vector<double> sizes, double mean, double max
 SpreadRule SpreadRule::Of(const Draft& draft, const PodClass& pod, const SpreadConstraint& constraint) {
   const NodeTable& table = draft.cluster().nodes();
   NodeMask nodes = draft.nodes() & table.TopologyOf(constraint.topology_key).labelled();
-  if (constraint.honors_node_rules) nodes &= table.Allowed(*pod.spec->node_rules);
+  if (constraint.honors_node_affinity) nodes &= table.Allowed(*pod.spec->node_constraints);
   if (constraint.honors_taints) nodes -= table.Barred(*pod.spec->tolerations);
   return {pod.ns, constraint.topology_key, constraint.max_skew, constraint.SelectorFor(pod.labels), std::move(nodes)};
 }
@@ -77,7 +77,7 @@ std::vector<PodId> PickToEvenOut(const Mandate& mandate, const SpreadRule& rule,
     if (surpluses[i] == 0) continue;
     std::vector<std::tuple<bool, bool, int32_t, PodId>> ranked;  // The highest go first.
     for (const PodId id : domains[i].second) {
-      const NodeRules& rules = *cluster.pod(id).spec->node_rules;
+      const NodeConstraints& rules = *cluster.pod(id).spec->node_constraints;
       ranked.emplace_back(RoughlyFits(cluster, id, roomy), !rules.RestrictsNodes() && rules.preferred.empty(),
                           cluster.pod(id).Priority(), id);
     }

@@ -56,7 +56,7 @@ class VerifiedSpread final : public PodByPod {
   VerifiedSpread(const Mandate& mandate, const SpreadArgs& args)
       : PodByPod(mandate, args.scope, Purpose::kRelocates), args_(args) {}
 
-  void Guard(PodId pod, Sieve& sieve) override {
+  void Guard(PodId pod, FeasibleNodes& feasible) override {
     if (!Covers(pod)) return;
     for (const Tally& tally : TalliesOf(pod)) {
       const int32_t here = tally.counts->At(HomeOf(pod));
@@ -67,14 +67,14 @@ class VerifiedSpread final : public PodByPod {
       if (elsewhere.Has(HomeOf(pod)))
         tally.counts->topology().RemoveNodesOf(tally.counts->topology().DomainOf(HomeOf(pod)), elsewhere);
       const int32_t least_after = tally.nodes.Has(HomeOf(pod)) ? std::min(least, here - 1) : least;
-      const std::string reason = sieve.explains() ? "would skew its spread over " + tally.key : std::string();
+      const std::string reason = feasible.records_reasons() ? "would skew its spread over " + tally.key : std::string();
       if (tally.counts->Most() - least_after > allowed_skew) {
-        sieve.Drop(elsewhere, {reason});
+        feasible.Reject(elsewhere, {reason});
         continue;
       }
       for (const DomainCounts::Level& level : tally.counts->levels()) {
         if (level.count + 1 - least_after > tally.max_skew && level.count + 1 >= here)
-          sieve.Drop(level.nodes & elsewhere, {reason});
+          feasible.Reject(level.nodes & elsewhere, {reason});
       }
     }
   }
@@ -122,12 +122,12 @@ class VerifiedSpread final : public PodByPod {
                        tally->max_skew);
   }
 
-  void Aim(PodId pod, Sieve& sieve) override {
+  void Aim(PodId pod, FeasibleNodes& feasible) override {
     const Tally& tally = *BrokenBy(pod);
     const std::string reason = "does not even out its spread over " + tally.key;
-    sieve.Keep(tally.nodes, {reason});
+    feasible.Restrict(tally.nodes, {reason});
     for (const DomainCounts::Level& level : tally.counts->levels()) {
-      if (level.count + 1 >= tally.counts->At(HomeOf(pod))) sieve.Drop(level.nodes, {reason});
+      if (level.count + 1 >= tally.counts->At(HomeOf(pod))) feasible.Reject(level.nodes, {reason});
     }
   }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "rebalance/band.h"
-#include "rebalance/policy_fields.h"
+#include "rebalance/policy/policy_fields.h"
 
 namespace stowage {
 

@@ -26,15 +26,16 @@ Page::Listing ReplicaListing(const Cluster& cluster, const DeployPlan& plan) {
       "New replicas", "Each has passed the scheduler's filters on its node.", {"Pod", "Node", "Gets"}};
   for (const PodId pod : plan.pods) {
     listing.rows.push_back({cluster.pod(pod).meta.Key(), cluster.nodes().NameOf(*cluster.NodeOf(pod)),
-                            DescribeGrant(cluster.GrantOf(pod).get())});
+                            DescribeAllocation(cluster.AllocationOf(pod).get())});
   }
   return listing;
 }
 
 }  // namespace
 
-Page DeployPage(const Cluster& cluster, const Fullness& before, const Blueprint& blueprint, const DeployPlan& plan) {
-  const std::string name = blueprint.workload.meta.Key();
+Page DeployPage(const Cluster& cluster, const UtilizationBaseline& before, const WorkloadTemplate& workload_template,
+                const DeployPlan& plan) {
+  const std::string name = workload_template.workload.meta.Key();
   const int64_t left = plan.capacity.total - std::ssize(plan.pods);
   Page page{.kind = "Deploy plan",
             .headline = fmt::format("{} of {} {} on {}", Counted(plan.pods.size(), "replica"), name,

@@ -63,9 +63,9 @@ void WriteListing(const Page::Listing& listing, JsonWriter& json) {
 
 void WriteGpuNode(const Page::GpuNode& node, JsonWriter& json) {
   json.BeginObject().Member("name", node.node).BeginArray("cards");
-  for (const Page::GpuNode::Use& card : node.cards) {
-    json.BeginObject().Member("index", card.index).Member("before", card.before).Member("after", card.after);
-    json.Member("healthy", card.healthy).EndObject();
+  for (const Page::GpuNode::Use& gpu : node.gpus) {
+    json.BeginObject().Member("index", gpu.index).Member("before", gpu.before).Member("after", gpu.after);
+    json.Member("healthy", gpu.healthy).EndObject();
   }
   json.EndArray().EndObject();
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/time.h"
+#include "base/time.h"
 #include "report/output.h"
 
 namespace stowage {
@@ -52,7 +52,7 @@ struct Page {
     };
 
     std::string node;
-    std::vector<Use> cards;
+    std::vector<Use> gpus;
   };
 
   std::string kind;  // "Rebalancing plan"

@@ -2,23 +2,23 @@
 
 #include "base/text.h"
 #include "cluster/trial.h"
+#include "controllers/replacement.h"
 #include "rebalance/plan.h"
 #include "report/html/command_pages.h"
-#include "schedule/replacement.h"
 #include "schedule/scheduler.h"
 
 namespace stowage {
 namespace {
 
 // A strategy with a target aims at fewer overutilized nodes, and one without at more empty ones.
-Page::Figure AimOf(const Survey& survey) {
-  const bool empties = survey.upper.empty();
-  const auto count = [&](Survey::Load Survey::Row::* when) {
-    return std::ranges::count(survey.nodes, empties ? NodeClass::kEmpty : NodeClass::kOverutilized,
-                              [&](const Survey::Row& row) { return (row.*when).node_class; });
+Page::Figure AimOf(const UtilizationReport& report) {
+  const bool empties = report.upper.empty();
+  const auto count = [&](UtilizationReport::Load UtilizationReport::Row::* when) {
+    return std::ranges::count(report.nodes, empties ? NodeClass::kEmpty : NodeClass::kOverutilized,
+                              [&](const UtilizationReport::Row& row) { return (row.*when).node_class; });
   };
-  const auto before = count(&Survey::Row::before);
-  const auto after = count(&Survey::Row::after);
+  const auto before = count(&UtilizationReport::Row::before);
+  const auto after = count(&UtilizationReport::Row::after);
   const bool gains = empties ? after > before : after < before || after == 0;
   return {empties ? "Empty nodes" : "Overutilized nodes", DescribeChange(std::to_string(before), std::to_string(after)),
           gains     ? Tone::kGood
@@ -26,15 +26,15 @@ Page::Figure AimOf(const Survey& survey) {
                     : Tone::kBad};
 }
 
-Page::Load LoadOf(const Survey& survey, bool is_only_one) {
+Page::Load LoadOf(const UtilizationReport& report, bool is_only_one) {
   Page::Load load{
-      .title = is_only_one ? "Nodes" : "Nodes: " + survey.strategy,
+      .title = is_only_one ? "Nodes" : "Nodes: " + report.strategy,
       .about = fmt::format("{}, against the thresholds of {} in profile {}.",
-                           survey.measured ? "Measured usage" : "What pods request", survey.strategy, survey.profile),
-      .lower = survey.lower,
-      .upper = survey.upper};
-  for (const std::string& resource : survey.resources) load.resources.push_back(TitleOfResource(resource));
-  for (const Survey::Row& row : survey.nodes) {
+                           report.measured ? "Measured usage" : "What pods request", report.strategy, report.profile),
+      .lower = report.lower,
+      .upper = report.upper};
+  for (const std::string& resource : report.resources) load.resources.push_back(TitleOfResource(resource));
+  for (const UtilizationReport::Row& row : report.nodes) {
     const NodeClass before = row.before.node_class;
     const NodeClass after = row.after.node_class;
     const bool is_mended = before != after && (before == NodeClass::kOverutilized || after == NodeClass::kEmpty);
@@ -108,15 +108,15 @@ Page RebalancePage(Scheduler& scheduler, const Plan& plan) {
       .kind = "Rebalancing plan",
       .headline = RebalanceHeadline(plan),
       .context = fmt::format("Planned on {}. {}", Counted(cluster.nodes().size(), "node"), DescribeMode(plan.mode))};
-  for (const Survey& survey : plan.surveys) {
-    page.figures.push_back(AimOf(survey));
-    page.loads.push_back(LoadOf(survey, plan.surveys.size() == 1));
+  for (const UtilizationReport& report : plan.utilization) {
+    page.figures.push_back(AimOf(report));
+    page.loads.push_back(LoadOf(report, plan.utilization.size() == 1));
   }
   page.figures.push_back({"Pods to move", std::to_string(plan.moves.size())});
   page.figures.push_back({"Pods kept", std::to_string(plan.kept.size())});
   page.listings = {MoveListing(plan), KeptListing(plan), NoteListing(plan)};
 
-  const Fullness before(cluster);
+  const UtilizationBaseline before(cluster);
   Trial trial(cluster);
   PlayMoves(scheduler, plan, trial);
   if (page.loads.empty()) page.loads.push_back(before.Requests(cluster));

@@ -12,10 +12,10 @@ namespace {
 constexpr size_t kMostExplained = 200;
 
 // The pods of each class, the largest group first.
-std::vector<std::vector<const PodRemark*>> GroupByClass(const Cluster& cluster, const std::vector<PodRemark>& pods) {
-  std::vector<std::vector<const PodRemark*>> groups;
+std::vector<std::vector<const PodMessage*>> GroupByClass(const Cluster& cluster, const std::vector<PodMessage>& pods) {
+  std::vector<std::vector<const PodMessage*>> groups;
   FlatMap<uint64_t, size_t> positions;
-  for (const PodRemark& each : pods) {
+  for (const PodMessage& each : pods) {
     const auto [entry, is_new] = positions.try_emplace(cluster.ClassOf(each.pod).serial, groups.size());
     if (is_new) groups.emplace_back();
     groups[entry->second].push_back(&each);
@@ -43,7 +43,7 @@ Advice AdviceOn(Scheduler& scheduler, PodId pod) {
 }
 
 // A row for each pod, so that any of them can be searched for. Replicas point to the first of their kind.
-Page::Listing PendingListing(Scheduler& scheduler, const std::vector<PodRemark>& pods) {
+Page::Listing PendingListing(Scheduler& scheduler, const std::vector<PodMessage>& pods) {
   const Cluster& cluster = scheduler.cluster();
   Page::Listing listing{.title = "Pending",
                         .about = "These pods fit on no node. Each fix has been tried, and is enough for one pod.",
@@ -56,7 +56,7 @@ Page::Listing PendingListing(Scheduler& scheduler, const std::vector<PodRemark>&
                                                                : Advice{.fixes = "Run: stowage explain " + first};
     const std::string others = group.size() > 1 ? fmt::format("\nand {} like it", group.size() - 1) : "";
     listing.rows.push_back({first + others, group[0]->text, advice.nearest, advice.fixes});
-    for (const PodRemark* other : std::span(group).subspan(1)) {
+    for (const PodMessage* other : std::span(group).subspan(1)) {
       replicas.push_back({cluster.pod(other->pod).meta.Key(), "As for " + first, "", ""});
     }
   }
@@ -68,14 +68,14 @@ Page::Listing PlacementListing(const Cluster& cluster, const BatchResult& batch)
   Page::Listing listing{"Placements", "In the order of decision.", {"Pod", "Node", "Gets", "Preempts"}};
   for (const Placement& each : batch.placements) {
     listing.rows.push_back({cluster.pod(each.pod).meta.Key(), cluster.nodes().NameOf(each.node),
-                            DescribeGrant(each.grant.get()), DescribeVictims(cluster, each)});
+                            DescribeAllocation(each.allocation.get()), DescribeVictims(cluster, each)});
   }
   return listing;
 }
 
 Page::Listing LeftOutListing(const Cluster& cluster, const ScheduleOutcome& outcome) {
   Page::Listing listing{"Other pods", "Pods that need a look for another reason.", {"Pod", "Why"}};
-  for (const PodRemark& each : outcome.batch.skipped) {
+  for (const PodMessage& each : outcome.batch.skipped) {
     listing.rows.push_back({cluster.pod(each.pod).meta.Key(), "Skipped: " + each.text});
   }
   for (const std::string& pod : outcome.unmanaged) {
@@ -95,7 +95,7 @@ std::string ScheduleHeadline(const BatchResult& batch) {
 
 }  // namespace
 
-Page SchedulePage(Scheduler& scheduler, const Fullness& before, const ScheduleOutcome& outcome) {
+Page SchedulePage(Scheduler& scheduler, const UtilizationBaseline& before, const ScheduleOutcome& outcome) {
   const Cluster& cluster = scheduler.cluster();
   const BatchResult& batch = outcome.batch;
   Page page{.kind = "Scheduling preview",

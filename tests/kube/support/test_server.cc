@@ -34,7 +34,7 @@ TestServer::TestServer(Handler handler) : state_(std::make_unique<State>()) {
   state.server.set_socket_options([&](int socket) { listener = socket; });
   const int port = state.server.bind_to_any_port("127.0.0.1");
   listen(listener, SOMAXCONN);
-  state.api = std::make_unique<ApiServer>(Access{.server = fmt::format("http://127.0.0.1:{}", port)});
+  state.api = std::make_unique<ApiServer>(RestConfig{.server = fmt::format("http://127.0.0.1:{}", port)});
   state.thread = std::jthread([&state] { state.server.listen_after_bind(); });
   while (!state.server.is_running()) std::this_thread::yield();
 }

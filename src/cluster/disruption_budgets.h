@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cluster/pod_class.h"
+#include "cluster/selector_index.h"
+#include "model/workload.h"
+
+namespace stowage {
+
+// The disruption budgets, and what each still allows.
+class DisruptionBudgets {
+ public:
+  const PodDisruptionBudget& operator[](BudgetId id) const { return entries_[id].budget; }
+  // Negative once it has been broken.
+  int32_t Allowed(BudgetId id) const { return entries_[id].allowed; }
+  bool empty() const { return ids_.empty(); }
+  // Rises when the answers of Covering or ChargedFor may change.
+  uint64_t epoch() const { return epoch_; }
+
+  // The budgets that select these pods. Valid until the next call.
+  const std::vector<BudgetId>& Covering(const PodClass& pod) const;
+  // Those of them that have not counted this pod's disruption already.
+  std::vector<BudgetId> ChargedFor(const PodClass& pod, std::string_view pod_name) const;
+
+  void Charge(BudgetId id, int32_t disruptions) { entries_[id].allowed -= disruptions; }
+  // The budget's status replaces what was charged to it.
+  void Set(const PodDisruptionBudget& budget);
+  void Erase(std::string_view key);
+
+ private:
+  struct Entry {
+    PodDisruptionBudget budget;
+    int32_t allowed = 0;
+  };
+  struct Cover {
+    uint64_t serial = 0;
+    std::vector<BudgetId> budgets;
+  };
+
+  void ForgetCovers();
+
+  IdVector<BudgetId, Entry> entries_;
+  FlatMap<std::string, BudgetId> ids_;
+  std::vector<BudgetId> free_ids_;
+  uint64_t epoch_ = 0;
+
+  mutable std::optional<SelectorIndex<BudgetId>> index_;
+  mutable IdVector<ClassId, Cover> covers_;
+};
+
+}  // namespace stowage

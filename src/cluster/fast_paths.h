@@ -1,0 +1,13 @@
+#pragma once
+
+namespace stowage {
+
+// The fast paths. They never change an answer, which tests check by turning them off.
+struct FastPaths {
+  bool caches = true;
+  bool vectors = true;
+
+  static constexpr FastPaths Plain() { return {.caches = false, .vectors = false}; }
+};
+
+}  // namespace stowage

@@ -1,0 +1,1 @@
+stowage_library(controllers PUBLIC stowage_decode)

@@ -1,0 +1,135 @@
+#include "controllers/snapshot_builder.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/text.h"
+#include "controllers/gaps.h"
+#include "controllers/manifests.h"
+#include "decode/caveats.h"
+#include "syntax/input_files.h"
+
+namespace stowage {
+namespace {
+
+// Positions are filed by hash, to keep no second copy of each name. Names whose hashes collide take the next numbers.
+template <class Sequence, class T>
+void AppendOrReplace(Sequence& objects, FlatMap<uint64_t, size_t>& positions, T object) {
+  for (uint64_t slot = MixHash(HashText(object.meta.ns), HashText(object.meta.name));; ++slot) {
+    const auto [entry, is_new] = positions.try_emplace(slot, objects.size());
+    if (is_new) return objects.push_back(std::move(object));
+    if (T& known = objects[entry->second]; known.meta.name == object.meta.name && known.meta.ns == object.meta.ns) {
+      known = std::move(object);
+      return;
+    }
+  }
+}
+
+std::optional<std::string_view> MisspeltKind(TypeName type) {
+  for (const KindInfo& known : KnownKinds()) {
+    if (known.api_version == type.api_version && EditDistance(known.kind, type.kind) <= 1) return known.kind;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result<> SnapshotBuilder::AddPath(const std::string& path, const std::function<void(size_t)>& on_read) {
+  STOWAGE_ASSIGN(const std::vector<std::string> files, ListInputFiles(path));
+  for (const std::string& file : files) {
+    size_t size = 0;
+    const auto count = [&](size_t more) {
+      size += more;
+      if (on_read) on_read(more);
+    };
+    STOWAGE_ASSIGN(std::unique_ptr<ByteSource> bytes, OpenFile(file, count));
+    const size_t seen_before = objects_seen_;
+    const std::string origin = file == "-" ? "standard input" : file;
+    if (const Result<> added = AddStream(std::move(bytes), origin); !added) {
+      return Fail("{}{}", added.error().message,
+                  IsHelmChart(path) ? ". This folder is a chart; use the output of helm template" : "");
+    }
+    if (size == 0) return Fail("{}: is empty; the command that wrote it may have failed", origin);
+    if (objects_seen_ == seen_before && file == path) warnings_.push_back(origin + " holds no objects");
+  }
+  return {};
+}
+
+Result<> SnapshotBuilder::AddStream(std::unique_ptr<ByteSource> bytes, std::string_view origin) {
+  return ReadObjects(std::move(bytes), origin, [&](Field object, TypeName type) { return AddDocument(object, type); });
+}
+
+Result<> SnapshotBuilder::AddDocument(Field object, TypeName type) {
+  if (type.kind.empty() && object.Peek().empty()) return {};
+  if (type.kind.empty())
+    return Fail("{}: is missing; every object needs one, such as \"kind: Pod\"", object["kind"].Where());
+  ++objects_seen_;
+  const KindInfo* kind = FindKind(type);
+  if (!kind) {
+    const std::optional<std::string_view> meant = MisspeltKind(type);
+    if (!std::ranges::all_of(type.kind, [](unsigned char c) { return std::isalnum(c); }) && !meant) {
+      return Fail("{}: \"{}\" is not a kind; write it in plain letters and digits", object["kind"].Where(), type.kind);
+    }
+    if (meant) return Fail("{}: unknown kind \"{}\"; did you mean \"{}\"?", object["kind"].Where(), type.kind, *meant);
+    if (std::optional<std::string> caveat = CaveatOfUnknownKind(object, type.kind))
+      warnings_.push_back(std::move(*caveat));
+    return {};
+  }
+  STOWAGE_ASSIGN(Object decoded, decoder_.Decode(object, *kind));
+  Add(std::move(decoded));
+  return {};
+}
+
+void SnapshotBuilder::Add(Object object) {
+  ObjectStore& objects = snapshot_.objects;
+  if (auto* pod = std::get_if<Pod>(&object)) return AppendOrReplace(snapshot_.pods, pod_positions_, std::move(*pod));
+  if (auto* node = std::get_if<Node>(&object))
+    return AppendOrReplace(snapshot_.nodes, node_positions_, std::move(*node));
+  if (const auto* claim = std::get_if<PersistentVolumeClaim>(&object);
+      claim && claim->meta.IsManifest() && !claim->IsBound()) {
+    // Applying a claim's manifest again does not unbind it.
+    if (const auto* stored = objects.Find<PersistentVolumeClaim>(claim->meta.Key()); stored && stored->IsBound())
+      return;
+  }
+  const auto* workload = std::get_if<Workload>(&object);
+  if (!workload || objects.FindWorkload(workload->kind, workload->meta.ns, workload->meta.name)) {
+    return objects.Set(std::move(object));
+  }
+  objects.Set(*workload);
+  workloads_.push_back(objects.FindWorkload(workload->kind, workload->meta.ns, workload->meta.name));
+}
+
+Result<> SnapshotBuilder::AdmitPods(const Admission& admission) {
+  Interner<PodSpec> specs;  // So that replicas go on sharing one.
+  for (Pod& pod : snapshot_.pods) {
+    if (!pod.meta.IsManifest()) continue;
+    if (admission.MayChange(*pod.spec)) {
+      if (const Result<> result = admission.Admit(pod); !result)
+        return Fail("Pod {}: {}", pod.meta.Key(), result.error().message);
+      pod.spec = specs.Intern(pod.spec);
+    }
+    if (pod.node_name.empty()) AddEphemeralClaims(pod, admission, snapshot_.objects);
+  }
+  return {};
+}
+
+Result<LoadedSnapshot> SnapshotBuilder::Finish() && {
+  const Admission admission(snapshot_);
+  for (const auto& [key, listed] : snapshot_.objects.All<PersistentVolumeClaim>()) {
+    if (!listed.meta.IsManifest()) continue;
+    PersistentVolumeClaim claim = listed;
+    admission.Admit(claim);
+    snapshot_.objects.Set(std::move(claim));
+  }
+  STOWAGE_TRY(AdmitPods(admission));
+  std::erase_if(workloads_, [](const Workload* workload) { return !workload->meta.IsManifest(); });
+  STOWAGE_TRY(AddMissingReplicas(workloads_, admission, snapshot_, warnings_));
+  BindImmediateClaims(snapshot_.objects);
+  ComputeBudgetStatuses(snapshot_);
+
+  for (std::string& warning : decoder_.TakeWarnings()) warnings_.push_back(std::move(warning));
+  FindGaps(snapshot_, warnings_);
+  return LoadedSnapshot{std::move(snapshot_), std::move(warnings_)};
+}
+
+}  // namespace stowage

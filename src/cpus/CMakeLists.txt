@@ -1,1 +1,0 @@
-stowage_library(cpus PUBLIC stowage_cluster PRIVATE stowage_formats)

@@ -1,0 +1,1 @@
+stowage_library(decode PUBLIC stowage_syntax)

@@ -1,0 +1,74 @@
+#include <algorithm>
+
+#include "decode/common.h"
+#include "decode/kinds.h"
+
+namespace stowage {
+namespace {
+
+void DecodeContainerStatuses(Field statuses, ContainerStatus::Role role, std::vector<ContainerStatus>& troubled) {
+  for (const Field field : statuses.Items()) {
+    const Field waiting = field["state"]["waiting"];
+    const Field terminated = field["state"]["terminated"];
+    ContainerStatus status{.role = role,
+                           .restarts = field["restartCount"].Int32().value_or(0),
+                           .waiting_reason = waiting["reason"].String(),
+                           .terminated_reason = terminated["reason"].String()};
+    if (terminated) status.exit_code = terminated["exitCode"].Int32().value_or(0);
+    if (status.restarts > 0 || waiting || terminated) troubled.push_back(std::move(status));
+  }
+}
+
+// During a resize a container holds the most of what it has and what it asks for, unless that can never be given.
+void DecodeResizes(Field statuses, bool infeasible, std::vector<Container>& containers) {
+  for (const Field status : statuses.Items()) {
+    const Field actual = status["resources"];
+    if (!actual) continue;
+    const auto container = std::ranges::find(containers, status["name"].Text(), &Container::name);
+    if (container == containers.end()) continue;
+    ResourceList held = DecodeResources(actual["requests"]);
+    held.RaiseTo(DecodeResources(status["allocatedResources"]));
+    if (!infeasible) held.RaiseTo(container->requests);
+    if (held != container->requests) container->resizing = std::move(held);
+  }
+}
+
+PodStatus DecodePodStatus(Field field, PodSpec& spec) {
+  const auto phase = field["phase"].OneOf({"Pending", "Running", "Succeeded", "Failed", "Unknown"});
+  const auto qos = field["qosClass"].OneOf({"BestEffort", "Burstable", "Guaranteed"});
+  PodStatus status{.phase = static_cast<Phase>(phase.value_or(0)),
+                   .qos = qos ? std::optional(static_cast<Qos>(*qos)) : std::nullopt,
+                   .started = field["startTime"].AsTime(),
+                   .reason = field["reason"].String(),
+                   .nominated_node = field["nominatedNodeName"].String()};
+  bool resize_infeasible = false;
+  for (const Field condition : field["conditions"].Items()) {
+    const std::string_view type = condition["type"].Text();
+    const bool holds = DecodeConditionStatus(condition);
+    if (type == "Ready") status.ready = holds;
+    if (type == "PodScheduled" && !holds) status.unscheduled_message = condition["message"].String();
+    if (type == "DisruptionTarget") status.preempted = holds && condition["reason"].Text() == "PreemptionByScheduler";
+    if (type == "PodResizePending") resize_infeasible = condition["reason"].Text() == "Infeasible";
+  }
+  DecodeContainerStatuses(field["containerStatuses"], ContainerStatus::Role::kRegular, status.containers);
+  DecodeContainerStatuses(field["initContainerStatuses"], ContainerStatus::Role::kInit, status.containers);
+  DecodeContainerStatuses(field["ephemeralContainerStatuses"], ContainerStatus::Role::kEphemeral, status.containers);
+  DecodeResizes(field["containerStatuses"], resize_infeasible, spec.containers);
+  DecodeResizes(field["initContainerStatuses"], resize_infeasible, spec.init_containers);
+  return status;
+}
+
+}  // namespace
+
+Object DecodePod(Field object, ObjectMeta meta) {
+  PodSpec spec = DecodePodSpec(object["spec"], meta.ns);
+  if (meta.IsManifest()) AddDefaultTolerations(spec);
+  spec.ClaimEphemeralVolumes(meta.name);
+  PodStatus status = DecodePodStatus(object["status"], spec);
+  return Pod{.meta = std::move(meta),
+             .spec = std::move(spec),
+             .node_name = object["spec"]["nodeName"].String(),
+             .status = std::move(status)};
+}
+
+}  // namespace stowage

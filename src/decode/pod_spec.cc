@@ -1,0 +1,153 @@
+#include "base/flat_map.h"
+#include "decode/common.h"
+#include "decode/kinds.h"
+#include "syntax/limits.h"
+
+namespace stowage {
+namespace {
+
+constexpr int32_t kHighestPort = 65535;
+
+std::vector<HostPort> DecodeHostPorts(Field ports, bool host_network) {
+  std::vector<HostPort> held;
+  for (const Field port : ports.Items()) {
+    const int32_t inner = port["containerPort"].Int32(0, kHighestPort).value_or(0);
+    int32_t number = port["hostPort"].Int32(0, kHighestPort).value_or(0);
+    if (number == 0 && host_network) number = inner;
+    if (number == 0) continue;
+    port["protocol"].OneOf({"TCP", "UDP", "SCTP"});
+    const std::string_view ip = port["hostIP"].Text();
+    held.push_back({number, port["protocol"].String("TCP"), std::string(ip == "0.0.0.0" ? "" : ip)});
+  }
+  return held;
+}
+
+Container DecodeContainer(Field field, bool host_network) {
+  const Field resources = field["resources"];
+  Container container{.name = field["name"].String(),
+                      .image = field["image"].String(),
+                      .requests = DecodeResources(resources["requests"]),
+                      .limits = DecodeResources(resources["limits"]),
+                      .host_ports = DecodeHostPorts(field["ports"], host_network),
+                      .sidecar = field["restartPolicy"].OneOf({"Always", "OnFailure", "Never"}) == 0U};
+  container.requests.FillFrom(container.limits);
+  return container;
+}
+
+bool RequestsTooManyResources(const PodSpec& spec) {
+  FlatSet<std::string_view> names;
+  for (const auto* containers : {&spec.containers, &spec.init_containers}) {
+    for (const Container& container : *containers) {
+      for (const auto& [name, quantity] : container.requests) {
+        if (name != kCpu && name != kMemory) names.insert(name);
+      }
+    }
+  }
+  return names.size() > limits::kResources;
+}
+
+// With pod-level limits and no request, the server asks for the containers' sum, or else for the limit.
+void DefaultPodLevelRequests(PodSpec& spec) {
+  if (spec.pod_limits.empty()) return;
+  PodSpec containers_only{.containers = spec.containers, .init_containers = spec.init_containers};
+  for (const auto& [name, quantity] : PodRequests(containers_only)) {
+    if ((name == kCpu || name == kMemory) && !spec.pod_requests.Has(name)) spec.pod_requests[name] = quantity;
+  }
+  spec.pod_requests.FillFrom(spec.pod_limits);
+}
+
+AffinityTerm DecodeAffinityTerm(Field field, AffinityTerm::Kind kind, std::string_view ns) {
+  AffinityTerm term{.kind = kind,
+                    .pods = {.labels = DecodeSelector(field["labelSelector"]),
+                             .namespaces = field["namespaces"].Strings(),
+                             .namespace_labels = DecodeSelector(field["namespaceSelector"])},
+                    .topology_key = field["topologyKey"].Required().String(),
+                    .match_label_keys = field["matchLabelKeys"].Strings(),
+                    .mismatch_label_keys = field["mismatchLabelKeys"].Strings()};
+  if (term.pods.namespaces.empty() && term.pods.namespace_labels.selects_nothing) term.pods.namespaces.emplace_back(ns);
+  return term;
+}
+
+void DecodePodAffinity(Field group, bool anti, std::string_view ns, std::vector<AffinityTerm>& terms) {
+  using Kind = AffinityTerm::Kind;
+  for (const Field term : group["requiredDuringSchedulingIgnoredDuringExecution"].Items()) {
+    terms.push_back(DecodeAffinityTerm(term, anti ? Kind::kRequiredAnti : Kind::kRequired, ns));
+  }
+  for (const Field weighted : group["preferredDuringSchedulingIgnoredDuringExecution"].Items()) {
+    terms.push_back(
+        DecodeAffinityTerm(weighted["podAffinityTerm"], anti ? Kind::kPreferredAnti : Kind::kPreferred, ns));
+    terms.back().weight = weighted["weight"].Required().Int32(1, 100).value_or(1);
+  }
+}
+
+void DecodePodVolumes(Field volumes, PodSpec& spec) {
+  for (const Field volume : volumes.Items()) {
+    const std::string_view name = volume["name"].Text();
+    if (const Field claim = volume["persistentVolumeClaim"]) {
+      spec.claims.push_back(claim["claimName"].Required().String());
+    } else if (const Field ephemeral = volume["ephemeral"]) {
+      spec.ephemeral_volumes.push_back({std::string(name), DecodeClaimSpec(ephemeral["volumeClaimTemplate"])});
+    } else if (volume["emptyDir"] || volume["hostPath"]) {
+      spec.has_local_storage = true;
+    } else if (volume["projected"] || volume["configMap"] || volume["secret"] || volume["csi"]) {
+      continue;  // An inline CSI volume is not attached, so it counts toward no limit.
+    } else if (std::optional<Disk> disk = DecodeDisk(volume)) {
+      spec.disks.push_back(std::move(*disk));
+    }
+  }
+}
+
+Tolerations WithDefaultTolerations(Tolerations tolerations) {
+  for (const char* key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
+    if (!Tolerates(tolerations, {.key = key, .effect = TaintEffect::kNoExecute})) {
+      tolerations.push_back({.key = key, .any_value = true, .effect = TaintEffect::kNoExecute});
+    }
+  }
+  return tolerations;
+}
+
+}  // namespace
+
+void AddDefaultTolerations(PodSpec& spec) {
+  static const Shared<Tolerations> only_defaults = WithDefaultTolerations({});
+  spec.tolerations = spec.tolerations->empty() ? only_defaults : WithDefaultTolerations(*spec.tolerations);
+}
+
+PodSpec DecodePodSpec(Field field, std::string_view ns) {
+  const bool host_network = field["hostNetwork"].Bool();
+  const auto decode_container = [&](Field container) { return DecodeContainer(container, host_network); };
+  const Field affinity = field["affinity"];
+  NodeConstraints node_constraints = DecodeNodeAffinity(affinity["nodeAffinity"]);
+  node_constraints.selector = Selector::Of(DecodeLabels(field["nodeSelector"]));
+
+  PodSpec spec{
+      .scheduler_name = field["schedulerName"].String(kDefaultSchedulerName),
+      .priority = field["priority"].Int32(),
+      .priority_class = field["priorityClassName"].String(),
+      .never_preempts = field["preemptionPolicy"].OneOf({"PreemptLowerPriority", "Never"}) == 1U,
+      .runtime_class = field["runtimeClassName"].String(),
+      .containers = DecodeEach(field["containers"].Required(), decode_container),
+      .init_containers = DecodeEach(field["initContainers"], decode_container),
+      .pod_requests = DecodeResources(field["resources"]["requests"]),
+      .pod_limits = DecodeResources(field["resources"]["limits"]),
+      .overhead = DecodeResources(field["overhead"]),
+      .spread = DecodeEach(field["topologySpreadConstraints"], DecodeSpreadConstraint),
+      .gates = DecodeEach(field["schedulingGates"], [](Field gate) { return gate["name"].Required().String(); }),
+      .has_resource_claims = !field["resourceClaims"].Items().empty(),
+      .grace_period_seconds = field["terminationGracePeriodSeconds"].Int().value_or(30)};
+  if (node_constraints != NodeConstraints()) spec.node_constraints = std::move(node_constraints);
+  if (Tolerations tolerations = DecodeTolerations(field["tolerations"]); !tolerations.empty()) {
+    spec.tolerations = std::move(tolerations);
+  }
+  DecodePodAffinity(affinity["podAffinity"], false, ns, spec.affinity);
+  DecodePodAffinity(affinity["podAntiAffinity"], true, ns, spec.affinity);
+  DecodePodVolumes(field["volumes"], spec);
+  if (RequestsTooManyResources(spec)) {
+    field.Reject("its containers request over {} resources, which is the limit", limits::kResources);
+  } else {
+    DefaultPodLevelRequests(spec);
+  }
+  return spec;
+}
+
+}  // namespace stowage

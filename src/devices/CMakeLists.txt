@@ -1,1 +1,0 @@
-stowage_library(devices PUBLIC stowage_cluster stowage_formats)

@@ -1,0 +1,1 @@
+stowage_library(explain PUBLIC stowage_schedule)

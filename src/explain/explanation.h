@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "explain/fixes.h"
+#include "schedule/batch.h"
+#include "schedule/scheduler.h"
+
+namespace stowage {
+
+// A node that nearly takes a pod.
+struct NearMiss {
+  NodeId node{};
+  std::vector<std::string> shortfalls;  // At least one for each failing filter.
+};
+
+// One pod, judged alone against the cluster as it is. A running pod is judged as its replacement would be.
+struct Explanation {
+  PodId pod{};
+  std::optional<std::string> skipped;  // If set, nothing below is.
+  Diagnosis diagnosis;
+  ScoreTable scores;
+  Decision decision;
+
+  // Where no node is feasible.
+  std::vector<NearMiss> nearest;
+  NodeMask
+      unresolvable;  // Nodes that its selectors, tolerations or volumes rule out: pools that it was never meant for.
+  std::vector<Fix> fixes;
+};
+
+// Leaves the cluster as it was.
+Explanation Explain(Scheduler& scheduler, PodId pod);
+
+// Replicas share an answer, so this explains the first pod of each class.
+std::vector<Explanation> ExplainEachClass(Scheduler& scheduler, const std::vector<PodMessage>& pods);
+
+}  // namespace stowage

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "schedule/scheduler.h"
+
+namespace stowage {
+
+// The nodes that no eviction or placement could open to the pod.
+NodeMask UnresolvableNodes(const Diagnosis& diagnosis);
+
+// All nodes, those that come closest to taking the pod first: fewest fixed obstacles, then fewest obstacles of any
+// kind, then the smallest share of its requests missing.
+std::vector<NodeId> NodesByNearness(Scheduler& scheduler, PodId pod, const Diagnosis& diagnosis);
+
+}  // namespace stowage

@@ -1,0 +1,65 @@
+#include "framework/equivalence_cache.h"
+
+#include <algorithm>
+
+namespace stowage {
+
+EquivalenceCache::Entry* EquivalenceCache::Find(const PodResources& resources, uint64_t revision, bool may_admit) {
+  constexpr size_t kFewChanges = 8;
+  constexpr int32_t kLongStreak = 16;
+  if (!cluster_.fast_paths().caches) return nullptr;
+  Entry* const* known = FindOrNull(by_hash_, resources.hash);
+  if (known ? (*known)->resources != resources : !may_admit || !CameLately(resources)) return nullptr;
+  Entry& entry = known ? **known : Admit(resources);
+
+  const auto changed = cluster_.changes().Since(std::exchange(entry.position, cluster_.changes().position()));
+  if (std::exchange(entry.revision, revision) != revision || !changed || changed->size() > MostUsefulChanges() ||
+      entry.evaluated.capacity() != cluster_.nodes().capacity()) {
+    Clear(entry);
+  } else if (!changed->empty()) {
+    for (const NodeId node : *changed) entry.evaluated.Remove(node);
+    entry.scored &= entry.evaluated;
+    entry.streak = changed->size() <= kFewChanges ? entry.streak + 1 : 0;
+    if (entry.streak >= kLongStreak) entry.skips_estimates = true;
+  }
+  return &entry;
+}
+
+bool EquivalenceCache::CameLately(const PodResources& resources) {
+  const uint64_t now = cluster_.changes().position();
+  // Two slots, so that two demands that take turns do not keep pushing each other out.
+  Sighting& first = sightings_[resources.hash % kSightings];
+  Sighting& second = sightings_[(resources.hash >> 32U) % kSightings];
+  Sighting& slot = first.hash == resources.hash || (second.hash != resources.hash && first.position <= second.position)
+                       ? first
+                       : second;
+  const Sighting last = std::exchange(slot, {resources.hash, now});
+  return last.hash == resources.hash && now - last.position <= MostUsefulChanges();
+}
+
+EquivalenceCache::Entry& EquivalenceCache::Admit(const PodResources& resources) {
+  constexpr size_t kMostEntries = 4096;
+  const size_t room =
+      std::clamp<size_t>(kMostBytes / (cluster_.nodes().capacity() * sizeof(ScoreColumn::value_type)), 1, kMostEntries);
+  Entry* entry = nullptr;
+  if (entries_.size() < room) {
+    entry = entries_.emplace_back(std::make_unique<Entry>()).get();
+  } else {
+    // A drawn victim, since evicting the oldest misses every time on demands that come in turn.
+    entry = entries_[MixHash(0, ++evictions_) % entries_.size()].get();
+    by_hash_.erase(entry->resources.hash);
+  }
+  entry->resources = resources;
+  Clear(*entry);
+  entry->position = cluster_.changes().position();
+  return *(by_hash_[resources.hash] = entry);
+}
+
+void EquivalenceCache::Clear(Entry& entry) const {
+  const size_t capacity = cluster_.nodes().capacity();
+  for (NodeMask* mask : {&entry.evaluated, &entry.passed, &entry.scored}) mask->Reset(capacity);
+  entry.streak = 0;
+  entry.skips_estimates = false;
+}
+
+}  // namespace stowage

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/flat_map.h"
+#include "cluster/cluster.h"
+#include "framework/node_scores.h"
+
+namespace stowage {
+
+// What the node-local plugins last said of each node, for the demands that keep coming back.
+class EquivalenceCache {
+ public:
+  struct Entry {
+    PodResources resources;
+    uint64_t position = 0;  // In the cluster's change log.
+    uint64_t revision = 0;  // Of the plugins.
+    NodeMask evaluated;     // The nodes for which `passed` is current.
+    NodeMask passed;
+    NodeMask scored;  // The nodes for which `scores` is current.
+    ScoreColumn scores;
+    int32_t streak = 0;            // Decisions in a row that came after just a few changes.
+    bool skips_estimates = false;  // Keeping `scores` current has proved the cheaper way.
+  };
+
+  explicit EquivalenceCache(const Cluster& cluster) : cluster_(cluster) {}
+
+  // The demand's entry, with the nodes that changed since its last use taken out of `judged` and `scored`.
+  // Null if the demand has not come lately, since a fresh scan then costs no more. Valid until the next call.
+  // Without `may_admit`, the call does not count as a coming.
+  Entry* Find(const PodResources& resources, uint64_t revision, bool may_admit);
+
+ private:
+  static constexpr size_t kMostBytes = size_t{32} << 20U;
+  static constexpr size_t kSightings = 4096;
+
+  struct Sighting {
+    uint64_t hash = 0;
+    uint64_t position = 0;
+  };
+
+  bool CameLately(const PodResources& resources);
+  Entry& Admit(const PodResources& resources);
+  void Clear(Entry& entry) const;
+  // Beyond this many changes, nearly every block of nodes has one.
+  size_t MostUsefulChanges() const { return cluster_.nodes().capacity() / 2; }
+
+  const Cluster& cluster_;
+  std::vector<Sighting> sightings_ = std::vector<Sighting>(kSightings);
+  std::vector<std::unique_ptr<Entry>> entries_;
+  FlatMap<uint64_t, Entry*> by_hash_;
+  uint64_t evictions_ = 0;
+};
+
+}  // namespace stowage

@@ -1,0 +1,184 @@
+#include "framework/profile_plugins.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace stowage {
+namespace {
+
+using Entries = std::vector<PluginEntry>;
+
+// Configs written for older releases still turn these off, and upstream lets them.
+constexpr std::string_view kRetired[] = {"SelectorSpread", "EBSLimits", "GCEPDLimits", "AzureDiskLimits",
+                                         "CinderLimits"};
+
+const PluginEntry* FindEntry(const Entries& entries, std::string_view name) {
+  const auto found = std::ranges::find(entries, name, &PluginEntry::name);
+  return found == entries.end() ? nullptr : &*found;
+}
+
+bool Disables(const PluginLists& lists, std::string_view name) {
+  return FindEntry(lists.disabled, "*") || FindEntry(lists.disabled, name);
+}
+
+class PluginEnabler {
+ public:
+  PluginEnabler(const Registry& registry, const ProfileConfig& config, const Cluster& cluster)
+      : registry_(registry), config_(config), cluster_(cluster) {}
+
+  Result<ProfilePlugins> Make() {
+    STOWAGE_TRY(CheckNames());
+    MergeMultiPoint();
+    STOWAGE_TRY(MakePlugins());
+    std::vector<EnabledPlugin<QueueSortPlugin>> queue_sorts;
+    STOWAGE_TRY(EnableAt(ExtensionPoint::kPreEnqueue, plugins_.pre_enqueues));
+    STOWAGE_TRY(EnableAt(ExtensionPoint::kQueueSort, queue_sorts));
+    STOWAGE_TRY(EnableAt(ExtensionPoint::kPreFilter, plugins_.pre_filters));
+    STOWAGE_TRY(EnableAt(ExtensionPoint::kFilter, plugins_.filters));
+    STOWAGE_TRY(EnableAt(ExtensionPoint::kPostFilter, plugins_.post_filters));
+    STOWAGE_TRY(EnableAt(ExtensionPoint::kScore, plugins_.scorers));
+    STOWAGE_TRY(EnableAt(ExtensionPoint::kReserve, plugins_.reservers));
+    if (queue_sorts.size() != 1) {
+      return Fail("{}: has {} queueSort plugins; enable exactly one, such as PrioritySort", config_.where,
+                  queue_sorts.size());
+    }
+    plugins_.queue_sort = queue_sorts[0];
+    STOWAGE_TRY(CheckWeights());
+    return std::move(plugins_);
+  }
+
+ private:
+  const PluginRegistration* FindRegistration(std::string_view name) const {
+    const auto found = std::ranges::find(registry_, name, &PluginRegistration::name);
+    return found == registry_.end() ? nullptr : &*found;
+  }
+
+  Result<> CheckName(const PluginEntry& entry) const {
+    if (FindRegistration(entry.name)) return {};
+    std::vector<std::string_view> names;
+    for (const PluginRegistration& type : registry_) names.emplace_back(type.name);
+    if (Contains(kRetired, entry.name)) {
+      return Fail("{}: {} has left Kubernetes; remove it, as {} does its work", entry.where, entry.name,
+                  entry.name == kRetired[0] ? "PodTopologySpread" : "NodeVolumeLimits");
+    }
+    const std::string_view nearest = NearestName(entry.name, names);
+    const bool is_near = EditDistance(entry.name, nearest) <= std::max(entry.name.size(), nearest.size()) / 3;
+    if (is_near) return Fail("{}: unknown plugin \"{}\"; did you mean \"{}\"?", entry.where, entry.name, nearest);
+    return Fail("{}: unknown plugin \"{}\"; Stowage cannot run out-of-tree Go plugins, and has {}", entry.where,
+                entry.name, Join(names, ", "));
+  }
+
+  Result<> CheckNames() const {
+    for (const PluginLists& lists : config_.points) {
+      for (const PluginEntry& entry : lists.enabled) {
+        STOWAGE_TRY(CheckName(entry));
+        if (FindEntry(lists.enabled, entry.name) != &entry)
+          return Fail("{}: {} is enabled twice; keep one", entry.where, entry.name);
+      }
+      for (const PluginEntry& entry : lists.disabled) {
+        if (entry.name != "*" && !Contains(kRetired, entry.name)) STOWAGE_TRY(CheckName(entry));
+      }
+    }
+    for (const PluginArgs& args : config_.args) STOWAGE_TRY(CheckName(args.plugin));
+    return {};
+  }
+
+  // A default that is enabled again keeps its place and takes the new weight. Other additions go last.
+  void MergeMultiPoint() {
+    const PluginLists& custom = config_.At(ExtensionPoint::kMultiPoint);
+    for (const PluginRegistration& type : registry_) {
+      if (!type.on_by_default || Disables(custom, type.name)) continue;
+      const PluginEntry* again = FindEntry(custom.enabled, type.name);
+      multi_point_.push_back(again ? *again : PluginEntry{.name = type.name, .weight = type.default_weight});
+    }
+    for (const PluginEntry& entry : custom.enabled) {
+      if (!FindEntry(multi_point_, entry.name)) multi_point_.push_back(entry);
+    }
+  }
+
+  bool RunsAt(ExtensionPoint point, std::string_view name) const {
+    const PluginLists& lists = config_.At(point);
+    return FindEntry(lists.enabled, name) || (FindEntry(multi_point_, name) && !Disables(lists, name));
+  }
+
+  // Every plugin is made, enabled or not, so that all args are checked.
+  Result<> MakePlugins() {
+    std::vector<std::string> delegated;
+    for (const PluginRegistration& type : registry_) {
+      if (!RunsAt(ExtensionPoint::kFilter, type.name)) continue;
+      delegated.insert(delegated.end(), type.judged_resources.begin(), type.judged_resources.end());
+    }
+    for (const PluginRegistration& type : registry_) {
+      const Document no_args;
+      const auto given =
+          std::ranges::find(config_.args, type.name, [](const PluginArgs& each) { return each.plugin.name; });
+      const Field args = given == config_.args.end() ? Field(no_args) : given->args;
+      args["apiVersion"].OneOf({"kubescheduler.config.k8s.io/v1"});
+      args["kind"].OneOf({type.name + "Args"});
+      plugins_.members.push_back({std::make_unique<std::string>(type.name), type.make({cluster_, args, delegated})});
+      args.RejectUnknownKeys();
+      STOWAGE_TRY(args.Status());
+    }
+    return {};
+  }
+
+  // As upstream orders them: those named both here and in multiPoint, then multiPoint's, then those named only here.
+  Entries OrderAt(ExtensionPoint point) const {
+    const PluginLists& lists = config_.At(point);
+    if (FindEntry(lists.disabled, "*")) return lists.enabled;
+    const auto inherited = [&](const PluginEntry& entry) {
+      return FindEntry(multi_point_, entry.name) && !Disables(lists, entry.name);
+    };
+    Entries order;
+    std::ranges::copy_if(lists.enabled, std::back_inserter(order), inherited);
+    std::ranges::copy_if(multi_point_, std::back_inserter(order), [&](const PluginEntry& entry) {
+      return inherited(entry) && !FindEntry(lists.enabled, entry.name);
+    });
+    std::ranges::remove_copy_if(lists.enabled, std::back_inserter(order), inherited);
+    return order;
+  }
+
+  template <class Interface>
+  Result<> EnableAt(ExtensionPoint point, std::vector<EnabledPlugin<Interface>>& plugins) {
+    for (const PluginEntry& entry : OrderAt(point)) {
+      const ProfilePlugins::Member& member = plugins_.members[FindRegistration(entry.name) - registry_.data()];
+      if (auto* extension = dynamic_cast<Interface*>(member.plugin.get())) {
+        plugins.push_back({*member.name, member.plugin.get(), extension, std::max(entry.weight, 1)});
+      } else if (FindEntry(config_.At(point).enabled, entry.name) && !IsIgnoredAt(point, member)) {
+        return Fail("{}: {} does not run at {}; enable it under multiPoint", entry.where, entry.name,
+                    kExtensionPointNames.at(static_cast<size_t>(point)));
+      }
+    }
+    return {};
+  }
+
+  // Upstream splits a filter's work over more stages than we do, and a config may name them all.
+  bool IsIgnoredAt(ExtensionPoint point, const ProfilePlugins::Member& member) const {
+    return Contains(FindRegistration(*member.name)->ignored_points, point) ||
+           (point == ExtensionPoint::kPreFilter && dynamic_cast<FilterPlugin*>(member.plugin.get()));
+  }
+
+  Result<> CheckWeights() const {
+    constexpr int64_t kMostWeight = INT32_MAX / kMaxScore;
+    int64_t total = 0;
+    for (const EnabledPlugin<ScorePlugin>& enabled : plugins_.scorers) total += enabled.weight;
+    if (total <= kMostWeight) return {};
+    return Fail("{}: the score weights add up to {}; scale them down to at most {}", config_.where, total, kMostWeight);
+  }
+
+  const Registry& registry_;
+  const ProfileConfig& config_;
+  const Cluster& cluster_;
+  Entries multi_point_;
+  ProfilePlugins plugins_;
+};
+
+}  // namespace
+
+Result<ProfilePlugins> MakeProfilePlugins(const Registry& registry, const ProfileConfig& config,
+                                          const Cluster& cluster) {
+  return PluginEnabler(registry, config, cluster).Make();
+}
+
+}  // namespace stowage

@@ -1,0 +1,65 @@
+#include "framework/score_normalizer.h"
+
+namespace stowage {
+
+void ScoreNormalizer::Reset(const NodeMask& nodes, double value) {
+  if (groups_.empty()) groups_.emplace_back();
+  groups_[0].nodes = nodes;
+  groups_[0].value = value;
+  used_ = nodes.Any() ? 1 : 0;
+  per_node_ = false;
+}
+
+void ScoreNormalizer::SwitchToPerNode() {
+  per_node_ = true;
+  nodes_.Reset(groups_[0].nodes.capacity());
+  values_.resize(nodes_.capacity());
+  for (size_t i = 0; i < used_; ++i) {
+    nodes_ |= groups_[i].nodes;
+    for (const NodeId node : groups_[i].nodes) values_[node] = groups_[i].value;
+  }
+}
+
+void ScoreNormalizer::Add(const NodeMask& nodes, double value) {
+  if (!per_node_ && used_ > most_groups_) SwitchToPerNode();
+  if (per_node_) {
+    for (const NodeId node : nodes) values_[node] += value;
+    return;
+  }
+  for (size_t i = 0, before = used_; i < before; ++i) {
+    if (!groups_[i].nodes.Intersects(nodes)) continue;
+    if (groups_[i].nodes.IsSubsetOf(nodes)) {
+      groups_[i].value += value;
+      continue;
+    }
+    if (used_ == groups_.size()) groups_.emplace_back();
+    Group& inside = groups_[used_++];
+    inside.nodes = groups_[i].nodes;
+    inside.nodes &= nodes;
+    inside.value = groups_[i].value + value;
+    groups_[i].nodes -= nodes;
+  }
+}
+
+ScoreNormalizer::Range ScoreNormalizer::range() const {
+  Range range;
+  const auto include = [&](double value) {
+    range = {std::min(range.least, Round(value)), std::max(range.most, Round(value))};
+  };
+  if (per_node_) {
+    for (const NodeId node : nodes_) include(values_[node]);
+  } else {
+    for (size_t i = 0; i < used_; ++i) include(groups_[i].value);
+  }
+  return range;
+}
+
+void ScoreNormalizer::AwardInProportion(NodeScores& scores, bool reversed) const {
+  const int64_t most = range().most;
+  Award(scores, [&](int64_t value) {
+    const int64_t points = most == 0 ? 0 : kMaxScore * value / most;
+    return reversed ? kMaxScore - points : points;
+  });
+}
+
+}  // namespace stowage

@@ -1,0 +1,68 @@
+#include "live/informers.h"
+
+#include <algorithm>
+
+namespace stowage {
+namespace {
+
+std::vector<WatchSpec> OnePerKind(const std::vector<WatchSpec>& asked) {
+  std::vector<WatchSpec> merged;
+  for (const WatchSpec& spec : asked) {
+    const auto same = std::ranges::find(merged, spec.kind, &WatchSpec::kind);
+    if (same == merged.end()) {
+      merged.push_back(spec);
+      continue;
+    }
+    if (same->field_selector != spec.field_selector) same->field_selector.clear();
+    same->optional = same->optional && spec.optional;
+  }
+  return merged;
+}
+
+}  // namespace
+
+std::vector<WatchSpec> PlacementKinds() {
+  std::vector<WatchSpec> kinds = {{.kind = "Pod", .field_selector = "status.phase!=Succeeded,status.phase!=Failed"}};
+  for (const std::string_view kind :
+       {"Node", "Namespace", "Service", "ReplicationController", "ReplicaSet", "StatefulSet", "PodDisruptionBudget",
+        "PersistentVolume", "PersistentVolumeClaim", "StorageClass", "CSINode", "CSIDriver", "CSIStorageCapacity"}) {
+    kinds.push_back({.kind = kind});
+  }
+  for (const std::string_view kind : {"VolumeAttachment", "Device", "NodeResourceTopology"}) {
+    kinds.push_back({.kind = kind, .optional = true});
+  }
+  return kinds;
+}
+
+Informers::Informers(ApiServer& server, const std::vector<WatchSpec>& kinds, std::function<void()> wake)
+    : wake_(std::move(wake)) {
+  for (const WatchSpec& spec : OnePerKind(kinds)) {
+    ++unlisted_kinds_;
+    threads_.emplace_back([this, &server, spec](const std::stop_token& stop) {
+      Watcher(server, spec, [&](ChangeBatch batch) { Put(std::move(batch), stop); }, stop).Run();
+    });
+  }
+}
+
+Informers::~Informers() {
+  for (std::jthread& thread : threads_) thread.request_stop();
+}
+
+void Informers::Put(ChangeBatch batch, const std::stop_token& stop) {
+  constexpr size_t kMostHeld = 8192;
+  std::unique_lock lock(mutex_);
+  if (!taken_.wait(lock, stop, [&] { return held_changes_ < kMostHeld; })) return;
+  held_changes_ += batch.changes.size();
+  batches_.push_back(std::move(batch));
+  if (batches_.size() == 1) wake_();
+}
+
+std::vector<ChangeBatch> Informers::Take() {
+  const std::scoped_lock lock(mutex_);
+  unlisted_kinds_ -= static_cast<size_t>(std::ranges::count(batches_, true, &ChangeBatch::completes_first_list));
+  held_changes_ = 0;
+  taken_.notify_all();
+  return std::exchange(batches_, {});
+}
+
+}  // namespace stowage

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "kube/watcher.h"
+
+namespace stowage {
+
+// The kinds that a placement depends on. kube-scheduler's role allows all that are not optional.
+std::vector<WatchSpec> PlacementKinds();
+
+// Watches several kinds, each on a thread and a connection of its own, and holds their changes for one reader.
+// A watch waits while the reader is far behind, which bounds memory.
+class Informers {
+ public:
+  // A kind that is asked for twice is watched once, in a way that serves both. `wake` is called when Take has news.
+  Informers(ApiServer& server, const std::vector<WatchSpec>& kinds, std::function<void()> wake);
+  ~Informers();
+
+  std::vector<ChangeBatch> Take();
+  // Whether Take has handed over the first list of every kind.
+  bool IsLoaded() const { return unlisted_kinds_ == 0; }
+
+ private:
+  void Put(ChangeBatch batch, const std::stop_token& stop);
+
+  std::function<void()> wake_;
+  size_t unlisted_kinds_ = 0;
+  std::mutex mutex_;
+  std::condition_variable_any taken_;
+  std::vector<ChangeBatch> batches_;
+  size_t held_changes_ = 0;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace stowage

@@ -1,0 +1,194 @@
+#include "live/rebalancing/plan_executor.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace stowage {
+
+using namespace std::chrono_literals;
+
+PlanExecutor::PlanExecutor(Scheduler& scheduler, const Policy& policy, PlanOptions options, Plan plan,
+                           Duration wave_timeout, Listener listener)
+    : scheduler_(scheduler),
+      policy_(policy),
+      options_(std::move(options)),
+      wave_timeout_(wave_timeout),
+      listener_(std::move(listener)),
+      replacements_(scheduler, options_.mode == PlanMode::kSteered),
+      result_{.plan = std::move(plan)},
+      moves_(result_.plan.moves) {}
+
+const Move* PlanExecutor::Advance(Instant now) {
+  if (done_ || awaits_reply_) return nullptr;
+  replacements_.ReleaseStaleHolds(now);
+  while (!done_ && now >= retry_at_ && !AwaitsLanding(now)) {
+    if (WaveIsOver()) {
+      if (!SettleWave(now)) return nullptr;
+    } else if (Confirm(now)) {
+      awaits_reply_ = true;
+      return &result_.moves.back().move;
+    }
+  }
+  return nullptr;
+}
+
+// A StatefulSet's replacement comes only after the grace period, so the wait is short, and later checks count on it.
+bool PlanExecutor::AwaitsLanding(Instant now) const {
+  constexpr auto kTimeToLand = 2s;
+  if (replacements_.expected().empty()) return false;
+  const Replacements::PendingReplacement& latest = replacements_.expected().back();
+  return !latest.settled && latest.landed.empty() && now < last_eviction_ + kTimeToLand;
+}
+
+bool PlanExecutor::WaveIsOver() const { return missed_ || next_ == moves_.size() || moves_[next_].wave != wave_; }
+
+bool PlanExecutor::SettleWave(Instant now) {
+  const bool plan_is_over = missed_ || next_ == moves_.size();
+  const bool is_late = now >= last_eviction_ + wave_timeout_;
+  if (!replacements_.AllSettled()) {
+    if (!is_late) return false;
+    NameSet late;
+    for (const Replacements::PendingReplacement& expected : replacements_.expected()) {
+      if (!expected.settled) late.insert(expected.move.workload);
+    }
+    troubled_.insert(late.begin(), late.end());
+    Stop(fmt::format("no ready replacement came within {:.0f}s for {}", Seconds(wave_timeout_), Join(late, ", ")));
+    return false;
+  }
+  if ((!plan_is_over || diverged_) && !is_late && replacements_.AnyLingers(now)) return false;
+  replacements_.Clear();
+  if (plan_is_over) {
+    PlanAgain();
+  } else {
+    wave_ = moves_[next_].wave;
+  }
+  return true;
+}
+
+void PlanExecutor::PlanAgain() {
+  constexpr int kMostPlans = 10;
+  const size_t made = options_.history.made.size();
+  if (!diverged_ || options_.mode == PlanMode::kUnverified || made == made_before_plan_) return Stop({});
+  if (plans_++ == kMostPlans)
+    return Stop(fmt::format("the cluster still differs from the plan after {} plans", kMostPlans));
+  Result<Plan> plan = PlanRebalance(scheduler_, policy_, options_);
+  if (!plan) return Stop(plan.error().message, plan.error());
+  moves_ = std::move(plan->moves);
+  waves_before_ += wave_;
+  made_before_plan_ = made;
+  next_ = 0;
+  wave_ = 1;
+  diverged_ = missed_ = false;
+}
+
+bool PlanExecutor::Confirm(Instant now) {
+  Move move = moves_[next_];
+  Result<Confirmation> verdict = [&] {
+    Trial trial(scheduler_.cluster());
+    replacements_.PlaceExpected(trial);
+    return ConfirmMove(scheduler_, policy_, options_, move, std::span(moves_).subspan(next_ + 1));
+  }();
+  if (!verdict) {
+    Stop(verdict.error().message, verdict.error());
+    return false;
+  }
+  if (verdict->may_pass && IsPatient(now)) return false;
+
+  move.wave += waves_before_;
+  if (!verdict->refusal.empty()) {
+    result_.moves.push_back({std::move(move)});
+    GiveUp(MoveResult::Outcome::kSkipped, std::move(verdict->refusal));
+    return false;
+  }
+  diverged_ = diverged_ || move.to != verdict->to;
+  move.to = verdict->to;
+  move.other_landings = std::max<size_t>(verdict->landings.size(), 1) - 1;
+  if (options_.mode != PlanMode::kUnverified)
+    replacements_.Expect(result_.moves.size(), move, std::move(verdict->landings), now);
+  result_.moves.push_back({std::move(move)});
+  return true;
+}
+
+// A budget's status trails its pods by a moment.
+bool PlanExecutor::IsPatient(Instant now) {
+  constexpr auto kPatience = 10s;
+  const std::string& workload = moves_[next_].workload;
+  if (options_.mode == PlanMode::kUnverified || options_.history.resting.contains(workload)) return false;
+  if (!patient_until_) patient_until_ = now + std::min<Duration>(kPatience, wave_timeout_);
+  if (now < *patient_until_) {
+    retry_at_ = now + 250ms;
+    return true;
+  }
+  if (!workload.empty()) options_.history.resting.emplace(workload, "its workload cannot spare a pod just now");
+  return false;
+}
+
+void PlanExecutor::OnReply(const Response& reply, Instant now) {
+  constexpr int kMostFailures = 3;
+  awaits_reply_ = false;
+  if (reply.ok()) {
+    const MoveResult& result = result_.moves.back();
+    Move& made = options_.history.made.emplace_back(result.move);
+    if (!result.landed.empty()) made.to = result.landed;
+    last_eviction_ = now;
+    failures_in_a_row_ = 0;
+    listener_({result.move});
+    if (!result.landed.empty()) listener_(result);
+    return FinishMove();
+  }
+  if (options_.mode != PlanMode::kUnverified) replacements_.Cancel();
+  if (reply.status == Response::kThrottled && IsPatient(now)) return result_.moves.pop_back();
+  if (reply.status == Response::kNotFound || reply.status == Response::kConflict) {
+    return GiveUp(MoveResult::Outcome::kSkipped, "it has gone already");
+  }
+  options_.history.resting.emplace(result_.moves.back().move.pod, "its eviction was refused");
+  GiveUp(MoveResult::Outcome::kRefused, reply.Describe());
+  // With no reply the pod may be gone after all, and nothing is known that the next move could rest on.
+  if (reply.status == Response::kThrottled || (reply.status != Response::kNone && ++failures_in_a_row_ < kMostFailures))
+    return;
+  const std::string why = "evictions fail: " + reply.Describe();
+  Stop(why, Error{.message = why, .kind = Error::Kind::kUnreachable});
+}
+
+void PlanExecutor::GiveUp(MoveResult::Outcome outcome, std::string reason) {
+  MoveResult& result = result_.moves.back();
+  result = {.move = std::move(result.move), .outcome = outcome, .reason = std::move(reason)};
+  diverged_ = true;
+  listener_(result);
+  FinishMove();
+}
+
+void PlanExecutor::FinishMove() {
+  ++next_;
+  patient_until_.reset();
+}
+
+void PlanExecutor::OnPodChange(PodId pod, bool is_new) {
+  const Replacements::PendingReplacement* expected = replacements_.OnPodChange(pod, is_new);
+  if (!expected) return;
+  MoveResult& result = result_.moves[expected->result];
+  result.landed = expected->landed;
+  result.outcome = expected->Missed() ? MoveResult::Outcome::kMissed : MoveResult::Outcome::kLanded;
+  diverged_ = diverged_ || expected->landed != expected->move.to;
+  options_.history.resting.emplace(expected->replacement, "it has only just been moved");
+  if (expected->Missed()) {
+    missed_ = true;
+    troubled_.insert(expected->move.workload);
+    options_.history.resting.emplace(expected->move.workload,
+                                     "its workload's last replacement did not land as foreseen");
+  }
+  const auto made = std::ranges::find(options_.history.made, expected->move.uid, &Move::uid);
+  if (made == options_.history.made.end()) return;  // The reply to its eviction is still on its way.
+  made->to = expected->landed;
+  listener_(result);
+}
+
+void PlanExecutor::Stop(std::string why, std::optional<Error> error) {
+  result_.stopped = std::move(why);
+  result_.error = std::move(error);
+  done_ = true;
+  replacements_.Clear();
+}
+
+}  // namespace stowage

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kube/http.h"
+#include "live/rebalancing/replacements.h"
+#include "rebalance/pass_result.h"
+
+namespace stowage {
+
+// The decisions of one pass on a live cluster, with no I/O and no clock of its own.
+//
+// Moves are made one at a time, each judged again just before, and each given a moment to land before the next, so
+// that the next is judged on facts. A wave ends when its replacements are ready. A miss ends the plan, and whenever
+// things went otherwise than planned, it plans again.
+class PlanExecutor {
+ public:
+  // Hears of a move when it is evicted, skipped or refused, and again when its replacement lands.
+  using Listener = std::function<void(const MoveResult&)>;
+
+  // `policy` must outlive it. `wave_timeout` is how long a wave waits for its replacements.
+  PlanExecutor(Scheduler& scheduler, const Policy& policy, PlanOptions options, Plan plan, Duration wave_timeout,
+               Listener listener);
+  PlanExecutor(const PlanExecutor&) = delete;
+  // Gives up all holds.
+  ~PlanExecutor() { replacements_.Clear(); }
+
+  // The move whose eviction is to be sent now, if any. OnReply must follow it.
+  const Move* Advance(Instant now);
+  void OnReply(const Response& reply, Instant now);
+  void OnPodChange(PodId pod, bool is_new);
+  void OnPodRemoval(PodId pod) { replacements_.OnPodRemoval(pod); }
+
+  bool done() const { return done_; }
+  const PassResult& result() const { return result_; }
+  // The workloads whose replacements missed, or did not become ready.
+  const NameSet& troubled() const { return troubled_; }
+
+ private:
+  bool AwaitsLanding(Instant now) const;
+  bool WaveIsOver() const;
+  // Returns whether the next wave may start.
+  bool SettleWave(Instant now);
+  void PlanAgain();
+  // Returns whether to send its eviction.
+  bool Confirm(Instant now);
+  // Returns whether it is worth trying the current move again shortly.
+  bool IsPatient(Instant now);
+  void GiveUp(MoveResult::Outcome outcome, std::string reason);
+  void FinishMove();
+  void Stop(std::string why, std::optional<Error> error = std::nullopt);
+
+  Scheduler& scheduler_;
+  const Policy& policy_;
+  PlanOptions options_;
+  Duration wave_timeout_;
+  Listener listener_;
+  Replacements replacements_;
+  PassResult result_;
+  NameSet troubled_;
+
+  std::vector<Move> moves_;
+  size_t next_ = 0;
+  int32_t wave_ = 1;
+  int32_t waves_before_ = 0;  // In earlier plans.
+  int plans_ = 1;
+  size_t made_before_plan_ = 0;
+  bool diverged_ = false;
+  bool missed_ = false;
+  bool awaits_reply_ = false;
+  bool done_ = false;
+  int failures_in_a_row_ = 0;
+  Instant last_eviction_;
+  Instant retry_at_;
+  std::optional<Instant> patient_until_;
+};
+
+}  // namespace stowage

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "cluster/caches.h"
+#include "framework/plugin.h"
+#include "framework/registry.h"
+#include "plugins/cpus/cpu_topology_reader.h"
+
+namespace stowage {
+
+// Gives a pod that asks for it cores of its own, and records them in its annotations. It keeps no state that the pods
+// do not hold, so it needs no undo and survives a restart. Other pods cost it two lookups.
+class CpuPinning final : public Plugin, public PreFilterPlugin, public FilterPlugin, public ReservePlugin {
+ public:
+  static constexpr std::string_view kName = "CpuPinning";
+
+  explicit CpuPinning(const PluginContext& context);
+
+  CoreSharing sharing() const { return sharing_; }
+  // Overrides the args. No pod may hold a grant from before.
+  void SetSharing(CoreSharing sharing);
+
+  // Why no node could give the pin that the pod asks for, or nothing.
+  std::optional<std::string> FaultIn(const PodClass& pod) const;
+
+  std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& /*sieve*/) override { return FaultIn(pod); }
+  void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
+  PlacementScope PlacementScopeOf(const PodClass& pod) override;
+  std::string ExplainRejection(const PodClass& pod, NodeId node) override;
+  void Reserve(const PodClass& pod, NodeId node, Allocation& allocation) override;
+  std::vector<std::string> TakeWarnings() override { return reader_.TakeWarnings(); }
+
+  // How many replicas the node's cores hold, up to `most`.
+  int64_t Count(const PodClass& pod, NodeId node, int64_t most);
+
+ private:
+  enum class Verdict { kFits, kTooFewCores, kTooManyShared, kStraddles };
+
+  // Nothing for a pod that asks for no pin, or for one that cannot be given.
+  std::optional<CoreRequest> RequestOf(const PodClass& pod) const;
+  const NodeCores& CoresOf(NodeId node);
+  Verdict Judge(const CoreRequest& request, int64_t memory, NodeId node);
+
+  CoreSharing sharing_;
+  uint64_t sharing_revision_ = 0;
+  CpuTopologyReader reader_;
+  PerNodeCache<NodeCores> cores_;
+  PerNodeCache<Verdict> verdicts_;  // On the last request, since replicas come in runs.
+};
+
+}  // namespace stowage

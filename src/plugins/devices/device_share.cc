@@ -1,0 +1,71 @@
+#include "plugins/devices/device_share.h"
+
+namespace stowage {
+namespace {
+
+Reason WhyNoGpus(const GpuRoom& room, GpuRequest request) {
+  const std::string_view shortage = request.plain ? "Insufficient nvidia.com/gpu" : "Insufficient koordinator.sh/gpu";
+  if (room.healthy_gpus < request.Gpus()) return {shortage, ResolvableBy::kNothing};
+  if (room.total_percent < request.percent) return {shortage, ResolvableBy::kPodRemoval};
+  return {request.IsShare() ? "node(s) had no single GPU with enough free" : "node(s) had too few wholly free GPUs",
+          ResolvableBy::kPodRemoval};
+}
+
+}  // namespace
+
+std::vector<std::string> DeviceShare::JudgedResources() {
+  return {std::string(kKoordGpu), std::string(kKoordGpuCore), std::string(kKoordGpuMemoryRatio)};
+}
+
+DeviceShare::DeviceShare(const PluginContext& context)
+    : cluster_(context.cluster), reader_(context.cluster), cursor_(context.cluster) {}
+
+void DeviceShare::CatchUp() {
+  const size_t capacity = cluster_.nodes().capacity();
+  gpus_.resize(capacity);
+  rooms_.resize(capacity);
+  beyond_count_.Grow(capacity);
+  const bool one_change = cursor_.IsOneBehind();
+  cursor_.CatchUp([&](NodeId node) {
+    reader_.Read(node, gpus_[node], one_change);
+    rooms_[node] = GpuRoom::Of(gpus_[node].gpus);
+    gpus_[node].plain ? beyond_count_.Remove(node) : beyond_count_.Add(node);
+  });
+}
+
+void DeviceShare::Filter(const PodClass& pod, FeasibleNodes& feasible) {
+  const GpuRequest request = GpuRequestOf(pod.resources, cluster_.resources());
+  if (!request) return;
+  if (!request.IsValid()) {
+    return feasible.RejectAll({"node(s) can't give a GPU request above 100 that is not a multiple of 100"});
+  }
+  CatchUp();
+  evaluated_ = feasible.nodes();
+  if (request.plain) evaluated_ &= beyond_count_;
+  for (const NodeId node : evaluated_) {
+    if (!rooms_[node].Fits(request)) feasible.Reject(node, WhyNoGpus(rooms_[node], request));
+  }
+}
+
+PlacementScope DeviceShare::PlacementScopeOf(const PodClass& pod) {
+  return GpuRequestOf(pod.resources, cluster_.resources()) ? PlacementScope::kOwnNode : PlacementScope::kNone;
+}
+
+std::string DeviceShare::ExplainRejection(const PodClass& pod, NodeId node) {
+  const GpuRequest request = GpuRequestOf(pod.resources, cluster_.resources());
+  if (!request.IsValid()) {
+    return fmt::format("asks for {} GPUs, and must ask for part of one card or for {} whole cards",
+                       FormatGpus(request.percent), request.Gpus());
+  }
+  CatchUp();
+  return rooms_[node].ExplainRejection(request);
+}
+
+void DeviceShare::Reserve(const PodClass& pod, NodeId node, Allocation& allocation) {
+  const GpuRequest request = GpuRequestOf(pod.resources, cluster_.resources());
+  if (!request || !allocation.gpus.empty()) return;
+  CatchUp();
+  AllocateGpus(cluster_, pod, node, gpus_[node], ChooseGpus(gpus_[node].gpus, request), allocation);
+}
+
+}  // namespace stowage

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <array>
+
+#include "plugins/devices/gpus/gpu_request.h"
+
+namespace stowage {
+
+// A number for each size from 0 to a whole card, in percent.
+using BySize = std::array<double, kWholeGpu + 1>;
+
+// What the free part of a card is worth, in percent of a free card, to pods that ask for shares in these proportions.
+//
+// Packing shares on the fewest cards is a cutting-stock problem. Its dual gives each size a price, and a hole is worth
+// the dearest set of shares that fits in it. So a share that fits beside no other costs a whole card, and a hole is
+// worth nothing if the shares that fit in it have room to spare elsewhere.
+BySize FreeShareValues(const BySize& pods_by_share);
+
+}  // namespace stowage

@@ -1,0 +1,149 @@
+#include "plugins/preemption/default_preemption.h"
+
+#include <algorithm>
+
+#include "plugins/preemption/victim_selection.h"
+
+namespace stowage {
+namespace {
+
+using Victim = PotentialVictims::Victim;
+
+// Upstream's measures, in its order. Less is better.
+struct Cost {
+  int64_t protected_victims = 0;
+  int32_t highest_priority = INT32_MIN;
+  int64_t priority_sum = 0;  // Each is raised above zero, so that one more victim never lowers the sum.
+  int64_t victims = 0;
+  int64_t seniority = INT64_MIN;  // Of the oldest victim of the highest priority.
+
+  static int64_t Raised(int32_t priority) { return int64_t{priority} - INT32_MIN; }
+  static int64_t Seniority(Time started) { return -started.time_since_epoch().count(); }
+
+  void Add(const Victim& victim, bool is_protected) {
+    protected_victims += is_protected ? 1 : 0;
+    priority_sum += Raised(victim.priority);
+    ++victims;
+    std::tie(highest_priority, seniority) =
+        std::max(std::pair(highest_priority, seniority), std::pair(victim.priority, Seniority(victim.started)));
+  }
+  auto operator<=>(const Cost&) const = default;
+};
+
+class VictimSearch {
+ public:
+  VictimSearch(const PreemptionRequest& request, Cluster& cluster, Framework& framework, PotentialVictimsCache& cache)
+      : cluster_(cluster),
+        framework_(framework),
+        cache_(cache),
+        pod_(cluster.ClassOf(request.pod)),
+        strict_budgets_(request.strict_budgets),
+        remove_all_(framework.RequiresOtherPods(pod_)),
+        sums_(cluster, framework.CountedResources(pod_)) {}
+
+  void Consider(NodeId node, bool only_short_of_room) {
+    const bool shortcuts = cluster_.fast_paths().caches;
+    if (shortcuts && IsOutdone(node, cache_.BoundOf(node, pod_.priority))) return;
+    const PotentialVictims& potential = cache_.Of(node, pod_.priority);
+    if (shortcuts && only_short_of_room && !remove_all_) {
+      sums_.Start(node);
+      if (!SelectVictims(sums_, Contenders(potential), false, victims_)) return;
+    } else {
+      if (shortcuts && !FreesEnough(node, Contenders(potential))) return;
+      FilterFitCheck check(cluster_, framework_, pod_, node);
+      if (!SelectVictims(check, potential.victims, remove_all_ || !shortcuts, victims_)) return;
+    }
+    Cost cost;
+    for (const size_t victim : victims_) cost.Add(potential.victims[victim], victim >= potential.unprotected);
+    if (best_ && std::tie(cost, node) >= std::tie(best_cost_, best_->node)) return;
+
+    Preemption found = Describe(node, potential);
+    if (strict_budgets_ && found.broken_budgets > 0) return;
+    best_ = std::move(found);
+    best_cost_ = cost;
+  }
+
+  std::optional<Preemption> TakeBest() { return std::move(best_); }
+
+ private:
+  // To beat victims of its own lowest priority, a node must need fewer of them, or as many and younger ones.
+  bool IsOutdone(NodeId node, const PotentialVictims::LowestPrioritySummary& lowest) const {
+    if (!best_ || best_cost_.protected_victims > 0) return false;
+    if (lowest.priority != best_cost_.highest_priority) return lowest.priority > best_cost_.highest_priority;
+    if (best_cost_.priority_sum != best_cost_.victims * Cost::Raised(lowest.priority)) return false;
+    const auto as_many = static_cast<size_t>(best_cost_.victims);
+    const Time oldest_at_best = lowest.latest_starts[std::min(as_many, lowest.latest_starts.size()) - 1];
+    const bool may_be_younger = lowest.pods >= as_many && Cost::Seniority(oldest_at_best) <= best_cost_.seniority;
+    const int64_t most_victims = best_cost_.victims - (may_be_younger ? 0 : 1);
+    return most_victims == 0 || !sums_.MayFitWithout(node, lowest, most_victims);
+  }
+
+  // The pods from which victims must come if they are to beat the best so far.
+  std::span<const Victim> Contenders(const PotentialVictims& potential) const {
+    if (!best_ || best_cost_.protected_victims > 0) return potential.victims;
+    const std::span<const Victim> unprotected = std::span(potential.victims).first(potential.unprotected);
+    return {unprotected.begin(), std::ranges::find_if(unprotected, [&](const Victim& victim) {
+              return victim.priority > best_cost_.highest_priority;
+            })};
+  }
+
+  // Whatever else is in the way, the victims must free enough resources.
+  bool FreesEnough(NodeId node, std::span<const Victim> victims) {
+    sums_.Start(node);
+    for (const Victim& victim : victims) sums_.RemovePod(victim);
+    return !victims.empty() && sums_.Fits();
+  }
+
+  Preemption Describe(NodeId node, const PotentialVictims& potential) {
+    Preemption preemption{.node = node};
+    BudgetCounter counter(cluster_);
+    std::ranges::stable_sort(victims_, std::greater(),
+                             [&](size_t victim) { return potential.victims[victim].priority; });
+    for (const size_t victim : victims_) {
+      preemption.victims.push_back(potential.victims[victim].pod);
+      preemption.broken_budgets += counter.Overdraws(potential.victims[victim].pod) ? 1 : 0;
+    }
+    return preemption;
+  }
+
+  Cluster& cluster_;
+  Framework& framework_;
+  PotentialVictimsCache& cache_;
+  const PodClass& pod_;
+  bool strict_budgets_;
+  bool remove_all_;
+  ResourceFitCheck sums_;
+  std::optional<Preemption> best_;
+  Cost best_cost_;
+  std::vector<size_t> victims_;
+};
+
+}  // namespace
+
+DefaultPreemption::DefaultPreemption(const PluginContext& context) : cache_(context.cluster) {
+  // Upstream looks at a sample of the nodes, of a size that these set.
+  context.args["minCandidateNodesPercentage"].Int32(0, 100);
+  context.args["minCandidateNodesAbsolute"].Int32(0);
+}
+
+std::optional<Preemption> DefaultPreemption::PostFilter(const PreemptionRequest& request, Cluster& cluster,
+                                                        Framework& framework) {
+  NodeMask candidates = cluster.nodes().None();
+  NodeMask needing_trial = candidates;
+  for (const Rejection& first : request.diagnosis.FirstRejections()) {
+    if (first.PodRemovalMayResolve()) candidates |= first.nodes;
+  }
+  for (const Rejection& rejection : request.diagnosis.rejections) {
+    if (rejection.resolvable_by == ResolvableBy::kNothing) candidates -= rejection.nodes;
+    if (rejection.resolvable_by != ResolvableBy::kFreeResources) needing_trial |= rejection.nodes;
+  }
+  VictimSearch search(request, cluster, framework, cache_);
+  cache_.NoteBudgetChanges();
+
+  // The cheap ones first, to set a bound for the rest.
+  for (const NodeId node : candidates - needing_trial) search.Consider(node, true);
+  for (const NodeId node : (candidates & needing_trial)) search.Consider(node, false);
+  return search.TakeBest();
+}
+
+}  // namespace stowage

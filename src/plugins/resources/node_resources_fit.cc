@@ -1,0 +1,130 @@
+#include "plugins/resources/node_resources_fit.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "plugins/resources/resource_estimates.h"
+
+namespace stowage {
+namespace {
+
+struct ShapePoint {
+  int64_t percent;
+  int64_t score;
+};
+
+std::vector<ShapePoint> DecodeShape(Field list) {
+  constexpr int64_t kHighestShapeScore = 10;
+  std::vector<ShapePoint> shape;
+  for (const Field point : list.Items()) {
+    const int64_t percent = point["utilization"].Int(0, 100).value_or(0);
+    const int64_t score = point["score"].Int(0, kHighestShapeScore).value_or(0);
+    if (!shape.empty() && percent <= shape.back().percent) {
+      point["utilization"].Reject("must be above the point before it ({}); list the points in rising order",
+                                  shape.back().percent);
+      break;
+    }
+    shape.push_back({percent, score * (kMaxScore / kHighestShapeScore)});
+  }
+  return shape;
+}
+
+int64_t Interpolate(const std::vector<ShapePoint>& shape, int64_t percent) {
+  const auto right = std::ranges::lower_bound(shape, percent, {}, &ShapePoint::percent);
+  if (right == shape.end()) return shape.back().score;
+  if (right == shape.begin()) return right->score;
+  const ShapePoint& left = *std::prev(right);
+  return left.score + (right->score - left.score) * (percent - left.percent) / (right->percent - left.percent);
+}
+
+FitStrategy DecodeStrategy(Field field) {
+  const auto kind = field["type"].OneOf({"LeastAllocated", "MostAllocated", "RequestedToCapacityRatio"});
+  if (field && !kind) field["type"].Reject("is missing; use LeastAllocated, MostAllocated or RequestedToCapacityRatio");
+  FitStrategy strategy{.kind = static_cast<FitStrategy::Kind>(kind.value_or(0))};
+  const Field points = field["requestedToCapacityRatio"]["shape"];
+  const std::vector<ShapePoint> shape = DecodeShape(points);
+  if (strategy.kind != FitStrategy::Kind::kRequestedToCapacityRatio) return strategy;
+  if (shape.empty()) {
+    points.Reject("needs a shape of at least one point, such as {{utilization: 100, score: 10}}");
+    return strategy;
+  }
+  for (int64_t percent = 0; percent <= kMaxScore; ++percent) {
+    strategy.score_by_percent.at(percent) = static_cast<double>(Interpolate(shape, percent));
+  }
+  return strategy;
+}
+
+}  // namespace
+
+NodeResourcesFit::NodeResourcesFit(const PluginContext& context)
+    : cluster_(context.cluster),
+      ignored_resources_(context.args["ignoredResources"].Strings()),
+      ignored_groups_(context.args["ignoredResourceGroups"].Strings()),
+      strategy_(DecodeStrategy(context.args["scoringStrategy"])),
+      scored_(context.args["scoringStrategy"]["resources"], 100, context.cluster.resources()) {
+  for (const Field group : context.args["ignoredResourceGroups"].Items()) {
+    if (group.Text().find('/') != std::string_view::npos)
+      group.Reject("a group is the part before the slash, as in nvidia.com");
+  }
+  ignored_resources_.insert(ignored_resources_.end(), context.delegated_resources.begin(),
+                            context.delegated_resources.end());
+}
+
+bool NodeResourcesFit::Counts(const PodResources::Amount& amount) const {
+  if (amount.resource <= ResourceId::kEphemeralStorage) return amount.requested > 0;
+  const std::string_view name = cluster_.resources()[amount.resource].name();
+  return !IsExtendedResource(name) ||
+         !(Contains(ignored_resources_, name) || Contains(ignored_groups_, name.substr(0, name.find('/'))));
+}
+
+std::vector<PodResources::Amount> NodeResourcesFit::CountedResources(const PodClass& pod) {
+  std::vector<PodResources::Amount> counted = pod.resources.amounts;
+  std::erase_if(counted, [&](const PodResources::Amount& amount) { return !Counts(amount); });
+  return counted;
+}
+
+void NodeResourcesFit::Filter(const PodClass& pod, FeasibleNodes& feasible) {
+  needs_.clear();
+  for (const PodResources::Amount& amount : pod.resources.amounts) {
+    if (Counts(amount)) needs_.push_back({&cluster_.resources()[amount.resource], amount.requested});
+  }
+  // One pass for all the resources, unless each must give its own reason.
+  const size_t step = feasible.records_reasons() ? 1 : needs_.size();
+  for (size_t i = 0; i < needs_.size(); i += step) {
+    roomy_ = feasible.evaluated();
+    KeepNodesWithRoom(ResourceTerms(needs_).subspan(i, step), cluster_.fast_paths(), roomy_);
+    feasible.RestrictWithExtraReason(roomy_, {needs_[i].column->shortage(), ResolvableBy::kFreeResources});
+  }
+}
+
+std::string NodeResourcesFit::ExplainRejection(const PodClass& pod, NodeId node) {
+  std::vector<std::string> parts;
+  for (const PodResources::Amount& amount : CountedResources(pod)) {
+    const ResourceColumn& column = cluster_.resources()[amount.resource];
+    const int64_t free = std::max<int64_t>(0, column.Free(node));
+    if (free >= amount.requested) continue;
+    if (column.Allocatable(node) == 0) {
+      parts.push_back("has no " + column.name());
+      continue;
+    }
+    const auto show = [&](int64_t value) { return FormatRoughly(column.name(), value); };
+    parts.push_back(amount.resource == ResourceId::kPods
+                        ? fmt::format("all {} pod slots are taken", column.Allocatable(node))
+                        : fmt::format("{} {} short (asks {}, {} of {} free)", show(amount.requested - free),
+                                      column.name(), show(amount.requested), show(free),
+                                      show(column.Allocatable(node))));
+  }
+  return Join(parts, "; ");
+}
+
+void NodeResourcesFit::Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) {
+  AddFitScores(strategy_, scored_.For(pod.resources, &PodResources::Amount::scored_when_incoming),
+               cluster_.fast_paths(), nodes, scores);
+}
+
+bool NodeResourcesFit::UpperBound(const PodClass& pod, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) {
+  return EstimateFitScores(strategy_, scored_.For(pod.resources, &PodResources::Amount::scored_when_incoming), nodes,
+                           scores, unsure);
+}
+
+}  // namespace stowage

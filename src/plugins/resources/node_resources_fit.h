@@ -1,0 +1,38 @@
+#pragma once
+
+#include "framework/registry.h"
+#include "plugins/resources/resource_math.h"
+
+namespace stowage {
+
+// Keeps pods off nodes that lack room for their requests, and scores the rest by how full they would be.
+class NodeResourcesFit final : public Plugin, public FilterPlugin, public ScorePlugin {
+ public:
+  static constexpr std::string_view kName = "NodeResourcesFit";
+
+  explicit NodeResourcesFit(const PluginContext& context);
+
+  const FitStrategy& strategy() const { return strategy_; }
+
+  bool IsNodeLocal() const override { return true; }
+  void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
+  PlacementScope PlacementScopeOf(const PodClass& /*pod*/) override { return PlacementScope::kNone; }
+  std::vector<PodResources::Amount> CountedResources(const PodClass& pod) override;
+  std::string ExplainRejection(const PodClass& pod, NodeId node) override;
+  void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) override;
+  bool UpperBound(const PodClass& pod, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) override;
+
+ private:
+  bool Counts(const PodResources::Amount& amount) const;
+
+  const Cluster& cluster_;
+  std::vector<std::string> ignored_resources_;
+  std::vector<std::string> ignored_groups_;
+  FitStrategy strategy_;
+  ScoredResources scored_;
+  // Kept for their memory.
+  std::vector<ResourceTerm> needs_;
+  NodeMask roomy_;
+};
+
+}  // namespace stowage

@@ -1,0 +1,143 @@
+#include "plugins/topology/pod_topology_spread.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cluster/pod_counts.h"
+#include "decode/common.h"
+
+namespace stowage {
+
+PodTopologySpread::PodTopologySpread(const PluginContext& context)
+    : cluster_(context.cluster),
+      default_selectors_(cluster_.objects()),
+      rules_(cluster_),
+      normalizer_(cluster_.fast_paths()) {
+  const Field listed = context.args["defaultConstraints"];
+  system_defaults_ = context.args["defaultingType"].OneOf({"System", "List"}) != 1U;
+  for (const Field field : listed.Items()) {
+    const SpreadConstraint constraint = DecodeSpreadConstraint(field);
+    if (system_defaults_) listed.Reject("is used only with \"defaultingType: List\"; add that");
+    if (field["labelSelector"])
+      field["labelSelector"].Reject("remove it: a default constraint selects each pod's own peers");
+    for (const SpreadConstraint& earlier : defaults_) {
+      if (earlier.topology_key == constraint.topology_key && earlier.hard == constraint.hard) {
+        field.Reject("repeats the topologyKey and whenUnsatisfiable of an earlier constraint; keep one");
+      }
+    }
+    defaults_.push_back(constraint);
+  }
+  if (system_defaults_) {
+    defaults_ = {{.max_skew = 3, .topology_key = std::string(kHostnameLabel), .hard = false},
+                 {.max_skew = 5, .topology_key = std::string(kZoneLabel), .hard = false}};
+  }
+}
+
+std::vector<SpreadConstraint> PodTopologySpread::ConstraintsOf(const PodClass& pod) {
+  std::vector<SpreadConstraint> constraints = pod.spec->spread;
+  for (SpreadConstraint& own : constraints) own.selector = own.SelectorFor(pod.labels);
+  if (!constraints.empty()) return constraints;
+  const Selector peers = default_selectors_.For(pod);
+  if (peers.SelectsEverything()) return {};
+  constraints = defaults_;
+  for (SpreadConstraint& by_default : constraints) by_default.selector = peers;
+  return constraints;
+}
+
+std::vector<PodTopologySpread::Rule> PodTopologySpread::Bind(const PodClass& pod,
+                                                             std::vector<SpreadConstraint> constraints, bool hard,
+                                                             bool needs_all_keys) const {
+  std::erase_if(constraints, [&](const SpreadConstraint& each) { return each.hard != hard; });
+  if (constraints.empty()) return {};
+  const NodeTable& nodes = cluster_.nodes();
+  NodeMask keyed = nodes.all();
+  for (const SpreadConstraint& each : constraints) {
+    if (needs_all_keys) keyed &= nodes.TopologyOf(each.topology_key).labelled();
+  }
+  std::vector<Rule> rules;
+  for (const SpreadConstraint& each : constraints) {
+    Rule rule{.topology_key = each.topology_key,
+              .topology = &nodes.TopologyOf(each.topology_key),
+              .max_skew = each.max_skew,
+              .min_domains = each.min_domains,
+              .self = each.selector.Matches(pod.labels) ? 1 : 0,
+              .per_node = !hard && each.topology_key == kHostnameLabel};
+    NodeMask counted = rule.per_node ? rule.topology->labelled() : keyed;
+    if (!rule.per_node && each.honors_node_affinity) counted &= nodes.Allowed(*pod.spec->node_constraints);
+    if (!rule.per_node && each.honors_taints) counted -= nodes.Barred(*pod.spec->tolerations);
+    if (hard) rule.domains = static_cast<int32_t>(rule.topology->CountDomainsIn(counted));
+    // Upstream counts no pod for an empty selector.
+    const PodQuery query{{{each.selector.SelectsEverything() ? Selector::Nothing() : each.selector, {pod.ns}}}, true};
+    rule.counts = &cluster_.counts().Matching(query, rule.per_node ? nodes.PerNode() : *rule.topology, &counted);
+    rules.push_back(std::move(rule));
+  }
+  return rules;
+}
+
+const PodTopologySpread::Rules& PodTopologySpread::RulesOf(const PodClass& pod) {
+  const ObjectStore& objects = cluster_.objects();
+  const bool has_own = !pod.spec->spread.empty();
+  if (!has_own && pod.controller_kind.empty() && objects.All<Service>().empty()) return no_rules_;
+  return rules_.Get(pod.serial, cluster_.counts_epoch() + (has_own ? 0 : objects.Revision<Service, Workload>()), [&] {
+    const std::vector<SpreadConstraint> constraints = ConstraintsOf(pod);
+    // The system's defaults must still spread over hosts in a cluster that has no zones.
+    const bool needs_all_keys = has_own || !system_defaults_;
+    return Rules{Bind(pod, constraints, true, true), Bind(pod, constraints, false, needs_all_keys), needs_all_keys};
+  });
+}
+
+int64_t PodTopologySpread::Rule::HighestAllowed() const {
+  const int64_t least = domains < min_domains ? 0 : counts->Least(domains);
+  return least + max_skew - self;
+}
+
+void PodTopologySpread::Filter(const PodClass& pod, FeasibleNodes& feasible) {
+  for (const Rule& rule : RulesOf(pod).hard) {
+    feasible.Restrict(rule.topology->labelled(),
+                      {"node(s) didn't match pod topology spread constraints (missing required label)"});
+    const int64_t highest = rule.HighestAllowed();
+    for (const DomainCounts::Level& level : rule.counts->levels()) {
+      if (level.count > highest)
+        feasible.Reject(level.nodes,
+                        {"node(s) didn't match pod topology spread constraints", ResolvableBy::kPodRemovalOrAddition});
+    }
+  }
+}
+
+std::string PodTopologySpread::ExplainRejection(const PodClass& pod, NodeId node) {
+  for (const Rule& rule : RulesOf(pod).hard) {
+    const std::string* domain = cluster_.nodes()[node].meta.labels.Find(rule.topology_key);
+    if (!domain) return fmt::format("has no label {} to spread by", rule.topology_key);
+    if (const int64_t excess = rule.counts->At(node) - rule.HighestAllowed(); excess > 0) {
+      return fmt::format("the skew of {}={} would be {}, over maxSkew {}", rule.topology_key, *domain,
+                         rule.max_skew + excess, rule.max_skew);
+    }
+  }
+  return {};
+}
+
+void PodTopologySpread::Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) {
+  const Rules& rules = RulesOf(pod);
+  if (rules.soft.empty()) return;
+  scored_ = nodes;
+  for (const Rule& rule : rules.soft) {
+    if (rules.soft_needs_all_keys) scored_ &= rule.topology->labelled();
+  }
+  normalizer_.Reset(scored_);
+  for (const Rule& rule : rules.soft) {
+    const Topology& topology = *rule.topology;
+    // Nodes without the label make one more domain between them.
+    const bool has_blank = !scored_.IsSubsetOf(topology.labelled());
+    const size_t domains = rule.per_node ? scored_.Count() : topology.CountDomainsIn(scored_) + (has_blank ? 1 : 0);
+    const double weight = std::log(static_cast<double>(domains + 2));
+    if (rule.max_skew > 1) normalizer_.Add(topology.labelled(), rule.max_skew - 1);
+    for (const DomainCounts::Level& level : rule.counts->levels()) normalizer_.Add(level.nodes, level.count * weight);
+  }
+  const ScoreNormalizer::Range range = normalizer_.range();
+  const auto normalize = [&](int64_t crowding) {
+    return range.most == 0 ? kMaxScore : kMaxScore * (range.most + range.least - crowding) / range.most;
+  };
+  normalizer_.Award(scores, normalize, nodes.IsSubsetOf(scored_));
+}
+
+}  // namespace stowage

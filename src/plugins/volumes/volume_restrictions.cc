@@ -1,0 +1,40 @@
+#include "plugins/volumes/volume_restrictions.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "plugins/volumes/pod_claims.h"
+
+namespace stowage {
+namespace {
+
+bool DisksClash(const Disk& a, const Disk& b) {
+  const bool same_store = a.monitors.empty() || std::ranges::find_first_of(a.monitors, b.monitors) != a.monitors.end();
+  return a.driver == b.driver && a.id == b.id && same_store && !(a.shareable && b.shareable);
+}
+
+}  // namespace
+
+std::optional<std::string> VolumeRestrictions::PreFilter(const PodClass& pod, FeasibleNodes& /*sieve*/) {
+  return FindMissingClaim(pod, cluster_.objects());
+}
+
+void VolumeRestrictions::Filter(const PodClass& pod, FeasibleNodes& feasible) {
+  if (const std::vector<Disk>& disks = pod.spec->disks; !disks.empty()) {
+    for (const PodClass& other : cluster_.classes().all()) {
+      if (std::ranges::find_first_of(disks, other.spec->disks, DisksClash) == disks.end()) continue;
+      for (const auto& [holder, node] : other.placed)
+        feasible.Reject(node, {"node(s) had no available disk", ResolvableBy::kPodRemoval});
+    }
+  }
+  for (const PersistentVolumeClaim* claim : ClaimsOf(pod, cluster_.objects())) {
+    if (!Contains(claim->spec.access_modes, "ReadWriteOncePod") || !cluster_.claims().IsInUse(claim->meta.Key()))
+      continue;
+    feasible.RejectAll(
+        {"node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another "
+         "pod",
+         ResolvableBy::kPodRemoval});
+  }
+}
+
+}  // namespace stowage

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster/cluster.h"
+#include "syntax/field.h"
+
+namespace stowage {
+
+// DefaultEvictor's args.
+struct EvictorRules {
+  static constexpr int32_t kSystemCriticalPriority = 2'000'000'000;
+
+  bool protects_local_storage = true;
+  bool protects_daemon_sets = true;
+  bool protects_critical = true;
+  bool protects_failed_bare = true;
+  bool protects_claims = false;
+  bool protects_unbudgeted = false;
+  bool protects_resource_claims = false;
+  std::vector<std::string> protected_storage_classes;  // Narrows `protects_claims`.
+
+  int32_t priority_threshold = kSystemCriticalPriority;
+  std::string priority_class;  // Stands for the threshold, where it is named.
+  bool obeys_no_eviction = false;
+  Selector pods;
+  Selector namespaces;
+  int64_t min_replicas = 0;
+  std::optional<Duration> min_age;
+
+  bool node_fit = false;
+  Selector fit_nodes;
+};
+
+EvictorRules DecodeEvictorRules(Field args);
+
+// Says which pods a profile protects.
+class Evictor {
+ public:
+  // Fails if the rules name a PriorityClass that the cluster lacks.
+  [[nodiscard]] static Result<Evictor> Make(EvictorRules rules, const Cluster& cluster, Time now);
+
+  const EvictorRules& rules() const { return rules_; }
+  // The nodes that nodeFit may count on.
+  const NodeMask& fit_nodes() const { return fit_nodes_; }
+
+  // Why the pod must stay, naming the setting that says so, or nothing.
+  std::optional<std::string> Protects(PodId id) const;
+  // The same for what upstream asks only once a pod has been chosen, nodeFit aside.
+  std::optional<std::string> Spares(const Pod& pod) const;
+
+ private:
+  Evictor(EvictorRules rules, const Cluster& cluster, Time now);
+
+  std::optional<std::string> Protection(PodId id) const;
+  bool HasProtectedClaim(const Pod& pod) const;
+  void CountReplicas();
+
+  EvictorRules rules_;
+  const Cluster& cluster_;
+  Time now_;
+  NodeMask fit_nodes_;
+  FlatMap<std::string, int64_t> replicas_;  // By owner.
+};
+
+// Upstream's nodeFit: a rough test of whether the pod would fit one of `nodes`. Its own node needs no room.
+bool RoughlyFits(const Cluster& cluster, PodId pod, NodeMask nodes);
+
+}  // namespace stowage

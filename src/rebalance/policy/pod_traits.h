@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/pod.h"
+
+namespace stowage {
+
+// Koordinator's classes, first to be evicted first.
+enum class KoordPriority { kFree, kBatch, kMid, kProd };
+enum class KoordQos { kBestEffort, kLatencySensitive, kReserved, kExclusive, kSystem };
+
+Qos QosOf(const Pod& pod);
+KoordQos KoordQosOf(const Pod& pod);
+KoordPriority KoordPriorityOf(const Pod& pod);
+std::string_view NameOf(Qos qos);
+std::string_view NameOf(KoordQos qos);
+std::string_view NameOf(KoordPriority priority);
+std::string_view NameOf(Phase phase);
+
+int32_t DeletionCostOf(const Pod& pod);
+int32_t EvictionCostOf(const Pod& pod);
+bool PrefersNoEviction(const Pod& pod);
+
+// Its controller, else its first owner, else null.
+const OwnerReference* MainOwnerOf(const Pod& pod);
+// "ReplicaSet shop/web", or empty for a pod with no owner.
+std::string WorkloadOf(const Pod& pod);
+
+}  // namespace stowage

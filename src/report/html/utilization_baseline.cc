@@ -1,0 +1,89 @@
+#include "report/html/utilization_baseline.h"
+
+#include <algorithm>
+
+#include "plugins/devices/gpus/gpu_reader.h"
+
+namespace stowage {
+namespace {
+
+double PercentOf(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }
+
+Page::Figure ShareFigure(std::string label, double before, double after, double whole) {
+  const auto show = [&](double part) { return fmt::format("{:.0f}%", PercentOf(part, whole)); };
+  return {std::move(label), DescribeChange(show(before), show(after))};
+}
+
+}  // namespace
+
+std::string DescribeChange(std::string_view before, std::string_view after) {
+  return before == after ? std::string(after) : fmt::format("{} → {}", before, after);
+}
+
+std::string TitleOfResource(std::string_view resource) {
+  return std::string(resource == kCpu      ? "CPU"
+                     : resource == kMemory ? "Memory"
+                     : resource == kPods   ? "Pod slots"
+                                           : resource);
+}
+
+UtilizationBaseline::UtilizationBaseline(const Cluster& cluster)
+    : requested_(cluster.nodes().capacity()), gpus_(cluster.nodes().capacity()) {
+  for (const NodeId node : cluster.nodes().all()) {
+    for (size_t i = 0; i < kShown.size(); ++i)
+      requested_[node].at(i) = cluster.resources()[kShown.at(i)].Requested(node);
+    gpus_[node] = GpusOf(cluster, node);
+  }
+}
+
+Page::Load UtilizationBaseline::Requests(const Cluster& now) const {
+  Page::Load load{.title = "Nodes", .about = "What pods request, as a share of what each node can give."};
+  for (const ResourceId resource : kShown) load.resources.push_back(TitleOfResource(now.resources()[resource].name()));
+  for (const NodeId node : now.nodes().all()) {
+    Page::Load::Row& row = load.rows.emplace_back(Page::Load::Row{.node = now.nodes().NameOf(node)});
+    row.state = !now.nodes()[node].ready ? "not ready" : now.nodes()[node].cordoned ? "cordoned" : "";
+    for (size_t i = 0; i < kShown.size(); ++i) {
+      const ResourceColumn& column = now.resources()[kShown.at(i)];
+      const auto whole = static_cast<double>(column.Allocatable(node));
+      row.before.push_back(PercentOf(static_cast<double>(requested_[node].at(i)), whole));
+      row.after.push_back(PercentOf(static_cast<double>(column.Requested(node)), whole));
+    }
+  }
+  return load;
+}
+
+void UtilizationBaseline::AddFigures(const Cluster& now, Page& page) const {
+  for (size_t i = 0; kShown.at(i) != ResourceId::kPods; ++i) {
+    const ResourceColumn& column = now.resources()[kShown.at(i)];
+    double before = 0, after = 0, whole = 0;
+    for (const NodeId node : now.nodes().all()) {
+      before += static_cast<double>(requested_[node].at(i));
+      after += static_cast<double>(column.Requested(node));
+      whole += static_cast<double>(column.Allocatable(node));
+    }
+    page.figures.push_back(ShareFigure(TitleOfResource(column.name()) + " requested", before, after, whole));
+  }
+  double before = 0, after = 0, whole = 0;
+  for (const NodeId node : now.nodes().all()) {
+    for (const Gpu& gpu : gpus_[node]) before += gpu.used;
+    for (const Gpu& gpu : GpusOf(now, node)) after += gpu.used;
+    whole += static_cast<double>(gpus_[node].size() * kWholeGpu);
+  }
+  if (whole > 0) page.figures.push_back(ShareFigure("GPUs given out", before, after, whole));
+}
+
+void UtilizationBaseline::AddGpus(const Cluster& now, Page& page) const {
+  for (const NodeId node : now.nodes().all()) {
+    const std::vector<Gpu> gpus = GpusOf(now, node);
+    if (gpus.empty()) continue;
+    Page::GpuNode& row = page.gpus.emplace_back(Page::GpuNode{.node = now.nodes().NameOf(node)});
+    for (size_t i = 0; i < gpus.size(); ++i) {
+      row.gpus.push_back({gpus[i].index, gpus_[node].at(i).used, gpus[i].used, gpus[i].healthy});
+    }
+  }
+  std::ranges::stable_partition(page.gpus, [](const Page::GpuNode& row) {
+    return std::ranges::any_of(row.gpus, [](const Page::GpuNode::Use& gpu) { return gpu.before != gpu.after; });
+  });
+}
+
+}  // namespace stowage

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "syntax/document.h"
+
+namespace stowage {
+
+// Parses one JSON value at a time, reusing its memory. managedFields are validated but left out of the tree.
+class JsonParser {
+ public:
+  JsonParser();
+  ~JsonParser();
+
+  // The document is valid until the next call. `origin` and `line` say where `text` came from.
+  [[nodiscard]] Result<const Document*> Parse(std::string_view text, std::string_view origin, size_t line = 0);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace stowage

@@ -1,0 +1,1 @@
+stowage_test(controllers stowage_test_support)

@@ -1,0 +1,1 @@
+stowage_test(explain stowage_report stowage_test_support)

@@ -1,3 +1,0 @@
-find_package(ZLIB REQUIRED)
-
-stowage_test(formats stowage_test_support ZLIB::ZLIB)

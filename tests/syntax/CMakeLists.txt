@@ -1,0 +1,3 @@
+find_package(ZLIB REQUIRED)
+
+stowage_test(syntax stowage_test_support ZLIB::ZLIB)
