@@ -2,6 +2,7 @@
 
 #include "bench/dump.h"
 #include "controllers/snapshot_builder.h"
+#include "plugins/default_registry.h"
 #include "syntax/yaml_writer.h"
 
 namespace stowage::bench {
@@ -13,7 +14,7 @@ void Load(benchmark::State& state, bool as_yaml) {
   WriteDump(200, 6000, [&](std::string_view part) { text += part; });
   if (as_yaml) text = JsonToYaml(text).value();
   for ([[maybe_unused]] auto iteration : state) {
-    SnapshotBuilder builder;
+    SnapshotBuilder builder(DefaultSchema());
     const Result<LoadedSnapshot> loaded =
         builder.AddStream(OpenMemory(text), "dump").and_then([&] { return std::move(builder).Finish(); });
     if (!loaded) return state.SkipWithError(loaded.error().message.c_str());

@@ -3,6 +3,7 @@
 
 #include "controllers/snapshot_builder.h"
 #include "fuzz/harness.h"
+#include "plugins/default_registry.h"
 #include "schedule/batch.h"
 #include "schedule/engine.h"
 
@@ -32,7 +33,7 @@ items:
 )";
 
 Snapshot BaseCluster() {
-  SnapshotBuilder builder;
+  SnapshotBuilder builder(DefaultSchema());
   Require(builder.AddStream(OpenMemory(kCluster), "cluster").has_value());
   return std::move(builder).Finish().value().snapshot;
 }

@@ -2,10 +2,11 @@
 
 #include "controllers/snapshot_builder.h"
 #include "fuzz/harness.h"
+#include "plugins/default_registry.h"
 
 void Fuzz(std::string_view text) {
   constexpr int32_t kMostReplicas = 1000;  // More are valid, and only slow.
-  stowage::SnapshotBuilder builder;
+  stowage::SnapshotBuilder builder(stowage::DefaultSchema());
   bool small = true;
   const auto add = [&](stowage::Field object, stowage::TypeName type) {
     const stowage::Document copy = object.Copy();

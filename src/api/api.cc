@@ -56,13 +56,13 @@ struct Cluster::State : LoadedSnapshot {};
 Cluster::Cluster(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
 Cluster Cluster::Load(const std::vector<std::string>& paths) {
-  SnapshotBuilder builder;
+  SnapshotBuilder builder(DefaultSchema());
   for (const std::string& path : paths) OrThrow(builder.AddPath(path));
   return Cluster(std::make_shared<const State>(State{OrThrow(std::move(builder).Finish())}));
 }
 
 Cluster Cluster::Parse(std::string_view text) {
-  SnapshotBuilder builder;
+  SnapshotBuilder builder(DefaultSchema());
   OrThrow(builder.AddStream(OpenMemory(text), "text"));
   return Cluster(std::make_shared<const State>(State{OrThrow(std::move(builder).Finish())}));
 }

@@ -1,7 +1,6 @@
 #include "base/clock.h"
 
-#include <fmt/core.h>
-
+#include <absl/time/time.h>
 #include <algorithm>
 #include <condition_variable>
 #include <random>
@@ -10,9 +9,7 @@
 namespace stowage {
 
 std::string FormatMicroTime(WallClock::time_point time) {
-  const Time whole = std::chrono::floor<std::chrono::seconds>(time);
-  std::string text = FormatTime(whole);
-  return text.insert(text.size() - 1, fmt::format(".{:06}", (time - whole) / std::chrono::microseconds(1)));
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", absl::FromChrono(time), absl::UTCTimeZone());
 }
 
 bool SleepFor(Duration duration, const std::stop_token& stop) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <cctype>
 #include <charconv>
 #include <numeric>
@@ -10,19 +12,16 @@ namespace stowage {
 
 std::vector<std::string_view> Split(std::string_view text, std::string_view separator) {
   std::vector<std::string_view> parts;
-  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos;) {
-    parts.push_back(text.substr(0, end));
-    text.remove_prefix(end + separator.size());
+  for (const absl::string_view part : absl::StrSplit(absl::string_view(text.data(), text.size()),
+                                                     absl::string_view(separator.data(), separator.size()))) {
+    parts.emplace_back(part.data(), part.size());
   }
-  parts.push_back(text);
   return parts;
 }
 
 std::string_view Trim(std::string_view text) {
-  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
+  const absl::string_view trimmed = absl::StripAsciiWhitespace({text.data(), text.size()});
+  return {trimmed.data(), trimmed.size()};
 }
 
 std::optional<int64_t> ParseInteger(std::string_view text) {
@@ -59,8 +58,24 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 }
 
 std::string_view NearestName(std::string_view name, std::span<const std::string_view> valid) {
-  if (valid.empty()) return {};
-  return *std::ranges::min_element(valid, {}, [&](std::string_view each) { return EditDistance(name, each); });
+  constexpr size_t kMostEdits = 3;
+  constexpr size_t kLettersPerEdit = 3;
+  std::string_view nearest;
+  size_t fewest = std::clamp<size_t>(name.size() / kLettersPerEdit, 1, kMostEdits) + 1;
+  for (const std::string_view each : valid) {
+    if (std::max(name.size(), each.size()) - std::min(name.size(), each.size()) >= fewest) continue;
+    // With every letter changed, nothing is left of a name.
+    if (const size_t edits = EditDistance(name, each); edits < fewest && edits < each.size()) {
+      fewest = edits;
+      nearest = each;
+    }
+  }
+  return nearest;
+}
+
+std::string Suggest(std::string_view name, std::span<const std::string_view> valid, std::string_view otherwise) {
+  const std::string_view nearest = NearestName(name, valid);
+  return nearest.empty() ? std::string(otherwise) : fmt::format("; did you mean \"{}\"?", nearest);
 }
 
 std::string Printable(std::string_view text) {

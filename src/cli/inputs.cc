@@ -29,7 +29,8 @@ void AppendFlags(std::vector<Flag>& flags, const std::vector<Flag>& more) {
 
 std::vector<Flag> ConfigSource::Flags() {
   return {{"--config", &file, "FILE", "A KubeSchedulerConfiguration. Default: kube-scheduler 1.34's"},
-          {"--preset", &preset, "", "A built-in config instead", {"default", "packing", "gpu-packing"}, false, true}};
+          {"--preset", &preset, "", "A built-in config instead", {"default", "packing", "gpu-packing"}, false, true},
+          {"--feature-gates", &feature_gates, "NAME=BOOL,...", "The gates that the scheduler runs with. Repeatable"}};
 }
 
 Result<SchedulerConfig> ConfigSource::Read() const {
@@ -37,6 +38,14 @@ Result<SchedulerConfig> ConfigSource::Read() const {
   if (!preset.empty()) return Fail("--config and --preset both name a config; give one of them");
   STOWAGE_ASSIGN(std::unique_ptr<ByteSource> bytes, OpenFile(file));
   return ReadSchedulerConfig(std::move(bytes), file);
+}
+
+Result<Features> ConfigSource::ReadFeatures() const {
+  Features features;
+  for (const std::string& gates : feature_gates) {
+    if (const Result<> set = features.SetGates(gates); !set) return Fail("--feature-gates: {}", set.error().message);
+  }
+  return features;
 }
 
 std::vector<Flag> Inputs::FlagsAfter(std::vector<Flag> own) {
@@ -53,7 +62,8 @@ std::vector<Flag> Inputs::FlagsAfter(std::vector<Flag> own) {
 
 Result<SnapshotBuilder> Inputs::Decode() const {
   STOWAGE_TRY(Now());
-  SnapshotBuilder builder;
+  STOWAGE_ASSIGN(const Features features, config.ReadFeatures());
+  SnapshotBuilder builder(DefaultSchema(features));
   if (files.empty() || from_cluster) STOWAGE_TRY(cluster.ReadInto(builder));
   ProgressBar progress(TotalBytes(files));
   for (const std::string& path : files)
@@ -71,7 +81,9 @@ Result<Snapshot> Inputs::ReadSnapshot() const { return Decode().and_then(FinishS
 
 Result<Engine*> Inputs::MakeEngine(Snapshot snapshot, const SchedulerConfig& scheduler_config, bool strict_budgets) {
   const SchedulerOptions options{.seed = static_cast<uint64_t>(seed.value_or(0)), .strict_budgets = strict_budgets};
-  STOWAGE_ASSIGN(engine, Engine::Make(std::move(snapshot), scheduler_config, {.scheduling = options}));
+  STOWAGE_ASSIGN(const Features features, config.ReadFeatures());
+  STOWAGE_ASSIGN(engine,
+                 Engine::Make(std::move(snapshot), scheduler_config, {.scheduling = options, .features = features}));
   return engine.get();
 }
 

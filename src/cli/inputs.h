@@ -11,13 +11,15 @@
 
 namespace stowage {
 
-// --config and --preset.
+// --config, --preset and --feature-gates.
 struct ConfigSource {
   std::string file;
   std::string preset;
+  std::vector<std::string> feature_gates;
 
   std::vector<Flag> Flags();
   [[nodiscard]] Result<SchedulerConfig> Read() const;
+  [[nodiscard]] Result<Features> ReadFeatures() const;
 };
 
 inline Flag StrictBudgetsFlag(bool& target) {

@@ -62,8 +62,8 @@ std::string Misspelling(const CLI::App& app, const std::string& word) {
   }
   if (valid.empty()) return fmt::format("unexpected argument \"{}\"; a file goes after -f", word);
   const std::vector<std::string_view> names(valid.begin(), valid.end());
-  return fmt::format("unknown {} \"{}\"; did you mean \"{}\"?", is_flag ? "flag" : "command", word,
-                     NearestName(word.substr(0, word.find('=')), names));
+  return fmt::format("unknown {} \"{}\"{}", is_flag ? "flag" : "command", word,
+                     Suggest(word.substr(0, word.find('=')), names, "; --help lists them"));
 }
 
 }  // namespace

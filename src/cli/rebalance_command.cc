@@ -65,6 +65,7 @@ class RebalanceCommand final : public Command {
     DaemonOptions setup{.config = config, .fails_fast = true};
     setup.config.leader_election.enabled = false;
     STOWAGE_ASSIGN(setup.rest_config, LoadRestConfig(inputs_.cluster));
+    STOWAGE_ASSIGN(setup.engine.features, inputs_.config.ReadFeatures());
     STOWAGE_ASSIGN(options.now, inputs_.Now());
     options.rest_config = setup.rest_config;
     bool planned = false;

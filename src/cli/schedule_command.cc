@@ -36,8 +36,9 @@ class ScheduleCommand final : public Command {
     ScheduleOutcome outcome{.load_seconds = loading.Elapsed()};
 
     const Stopwatch deciding;
+    const Schema schema = builder.schema();
     STOWAGE_ASSIGN(Snapshot snapshot, FinishSnapshot(std::move(builder)));
-    STOWAGE_ASSIGN(outcome.unmanaged, ApplyWhatIf(what_if_, snapshot));
+    STOWAGE_ASSIGN(outcome.unmanaged, ApplyWhatIf(what_if_, schema, snapshot));
     STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config, strict_budgets_));
     const std::optional before =
         report_.wanted() ? std::optional(UtilizationBaseline(engine->cluster())) : std::nullopt;

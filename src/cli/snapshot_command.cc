@@ -1,6 +1,7 @@
 #include "cli/cluster_source.h"
 #include "cli/terminal.h"
 #include "kube/snapshot.h"
+#include "plugins/default_registry.h"
 
 namespace stowage {
 namespace {
@@ -20,7 +21,7 @@ class SnapshotCommand final : public Command {
     STOWAGE_ASSIGN(RestConfig rest_config, LoadRestConfig(cluster_));
     ApiServer server(std::move(rest_config));
     Output out = StandardOutput(output_ == "yaml" ? Format::kYaml : Format::kJson);
-    STOWAGE_ASSIGN(const std::vector<std::string> warnings, WriteSnapshot(server, out.json()));
+    STOWAGE_ASSIGN(const std::vector<std::string> warnings, WriteSnapshot(server, DefaultSchema(), out.json()));
     PrintWarnings(warnings);
     STOWAGE_TRY(out.Finish());
     return ExitStatus::kAnswered;

@@ -63,35 +63,34 @@ std::vector<PodId> Cluster::AllPods() const {
 }
 
 void Cluster::Apply(Object object) {
-  if (auto* pod = std::get_if<Pod>(&object)) {
+  if (auto* pod = object.Edit<Pod>()) {
     SetPod(std::move(*pod));
-  } else if (auto* node = std::get_if<Node>(&object)) {
+  } else if (auto* node = object.Edit<Node>()) {
     SetNode(std::move(*node));
   } else {
-    if (const auto* budget = std::get_if<PodDisruptionBudget>(&object)) budgets_.Set(*budget);
+    if (const auto* budget = object.As<PodDisruptionBudget>()) budgets_.Set(*budget);
     NoteCatalogChange(object);
     objects_.Set(std::move(object));
   }
 }
 
 void Cluster::Erase(const Object& object) {
-  const ObjectMeta& meta = MetaOf(object);
-  if (std::holds_alternative<Pod>(object)) {
+  const ObjectMeta& meta = object.meta();
+  if (object.Is<Pod>()) {
     if (const std::optional<PodId> id = FindPod(meta.Key())) RemovePod(*id);
-  } else if (std::holds_alternative<Node>(object)) {
+  } else if (object.Is<Node>()) {
     if (const std::optional<NodeId> id = nodes_.Find(meta.name)) RemoveNode(*id);
   } else {
-    if (std::holds_alternative<PodDisruptionBudget>(object)) budgets_.Erase(meta.Key());
+    if (object.Is<PodDisruptionBudget>()) budgets_.Erase(meta.Key());
     NoteCatalogChange(object);
     objects_.Erase(object);
   }
 }
 
 void Cluster::NoteCatalogChange(const Object& object) {
-  if (std::holds_alternative<Namespace>(object)) InvalidateCounts();  // Selectors read its labels.
-  if (std::holds_alternative<NodeDevices>(object) || std::holds_alternative<NodeTopology>(object) ||
-      std::holds_alternative<CsiNode>(object)) {
-    if (const std::optional<NodeId> node = nodes_.Find(MetaOf(object).name)) changes_.Record(*node);
+  if (object.Is<Namespace>()) InvalidateCounts();  // Selectors read its labels.
+  if (object.IsNamedAfterNode()) {
+    if (const std::optional<NodeId> node = nodes_.Find(object.meta().name)) changes_.Record(*node);
   }
 }
 

@@ -20,7 +20,7 @@ std::optional<Pod> DaemonModel::PodFor(const Node& node) const {
   return daemon;
 }
 
-Result<std::vector<DaemonModel>> DaemonsLike(const std::string& model, const Snapshot& snapshot) {
+Result<std::vector<DaemonModel>> DaemonsLike(const std::string& model, const Snapshot& snapshot, const Schema& schema) {
   std::map<std::string, DaemonModel> by_owner;
   const Admission admission(snapshot);
   for (const auto& [key, workload] : snapshot.objects.All<Workload>()) {
@@ -44,7 +44,7 @@ Result<std::vector<DaemonModel>> DaemonsLike(const std::string& model, const Sna
         by_owner.try_emplace(is_owned ? "DaemonSet " + ObjectKey(pod.meta.ns, owner->name) : pod.meta.Key(),
                              DaemonModel{.rules = selector_only});
     if (!is_new && pod.node_name.empty()) continue;
-    entry->second.pod = ReplacementFor(pod);
+    entry->second.pod = ReplacementFor(pod, schema);
     entry->second.pod.node_name = pod.node_name;
   }
   std::vector<DaemonModel> daemons;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "decode/schema.h"
 #include "model/snapshot.h"
 
 namespace stowage {
@@ -19,6 +20,7 @@ struct DaemonModel {
 };
 
 // Those on the node `model`, and one for each other DaemonSet. A running pod shows what webhooks add to its template.
-[[nodiscard]] Result<std::vector<DaemonModel>> DaemonsLike(const std::string& model, const Snapshot& snapshot);
+[[nodiscard]] Result<std::vector<DaemonModel>> DaemonsLike(const std::string& model, const Snapshot& snapshot,
+                                                           const Schema& schema);
 
 }  // namespace stowage

@@ -7,12 +7,11 @@
 #include <tl/expected.hpp>
 #include <vector>
 
+#include "decode/schema.h"
 #include "model/object_store.h"
 
 // The one answer to "what replaces this pod, if anything?".
 namespace stowage {
-
-class Schema;
 
 struct Replacement {
   // Pending, and under the evicted pod's name, which seeds the scheduler's ties.
@@ -49,7 +48,8 @@ class ReplacementModel {
 
   // `planned_evictions` counts the other pods of the same Job that the caller means to evict first.
   tl::expected<Replacement, NoReplacement> For(const Pod& pod, int32_t planned_evictions = 0) const;
-  // The pod itself, made again whatever its owner: pending, with new ephemeral claims, and without what its node gave it.
+  // The pod itself, made again whatever its owner: pending, with new ephemeral claims, and without what its node gave
+  // it.
   Replacement CopyOf(const Pod& pod) const;
 
  private:
@@ -66,6 +66,6 @@ std::optional<std::string> WhyVolumeCannotFollow(const Pod& pod, std::span<const
                                                  const ObjectStore& objects);
 
 // The pod that a controller would make in place of `pod`: pending, and without what its node gave it.
-Pod ReplacementFor(const Pod& pod);
+Pod ReplacementFor(const Pod& pod, const Schema& schema);
 
 }  // namespace stowage

@@ -25,9 +25,9 @@ void AppendOrReplace(Sequence& objects, FlatMap<uint64_t, size_t>& positions, T 
   }
 }
 
-std::optional<std::string_view> MisspeltKind(TypeName type) {
-  for (const KindInfo& known : KnownKinds()) {
-    if (known.api_version == type.api_version && EditDistance(known.kind, type.kind) <= 1) return known.kind;
+std::optional<std::string_view> MisspeltKind(TypeName type, const Schema& schema) {
+  for (const KindInfo* known : schema.kinds()) {
+    if (known->api_version == type.api_version && EditDistance(known->kind, type.kind) <= 1) return known->kind;
   }
   return std::nullopt;
 }
@@ -64,9 +64,9 @@ Result<> SnapshotBuilder::AddDocument(Field object, TypeName type) {
   if (type.kind.empty())
     return Fail("{}: is missing; every object needs one, such as \"kind: Pod\"", object["kind"].Where());
   ++objects_seen_;
-  const KindInfo* kind = FindKind(type);
+  const KindInfo* kind = schema().FindKind(type);
   if (!kind) {
-    const std::optional<std::string_view> meant = MisspeltKind(type);
+    const std::optional<std::string_view> meant = MisspeltKind(type, schema());
     if (!std::ranges::all_of(type.kind, [](unsigned char c) { return std::isalnum(c); }) && !meant) {
       return Fail("{}: \"{}\" is not a kind; write it in plain letters and digits", object["kind"].Where(), type.kind);
     }
@@ -82,21 +82,15 @@ Result<> SnapshotBuilder::AddDocument(Field object, TypeName type) {
 
 void SnapshotBuilder::Add(Object object) {
   ObjectStore& objects = snapshot_.objects;
-  if (auto* pod = std::get_if<Pod>(&object)) return AppendOrReplace(snapshot_.pods, pod_positions_, std::move(*pod));
-  if (auto* node = std::get_if<Node>(&object))
-    return AppendOrReplace(snapshot_.nodes, node_positions_, std::move(*node));
-  if (const auto* claim = std::get_if<PersistentVolumeClaim>(&object);
-      claim && claim->meta.IsManifest() && !claim->IsBound()) {
+  if (auto* pod = object.Edit<Pod>()) return AppendOrReplace(snapshot_.pods, pod_positions_, std::move(*pod));
+  if (auto* node = object.Edit<Node>()) return AppendOrReplace(snapshot_.nodes, node_positions_, std::move(*node));
+  if (const auto* claim = object.As<PersistentVolumeClaim>(); claim && claim->meta.IsManifest() && !claim->IsBound()) {
     // Applying a claim's manifest again does not unbind it.
     if (const auto* stored = objects.Find<PersistentVolumeClaim>(claim->meta.Key()); stored && stored->IsBound())
       return;
   }
-  const auto* workload = std::get_if<Workload>(&object);
-  if (!workload || objects.FindWorkload(workload->kind, workload->meta.ns, workload->meta.name)) {
-    return objects.Set(std::move(object));
-  }
-  objects.Set(*workload);
-  workloads_.push_back(objects.FindWorkload(workload->kind, workload->meta.ns, workload->meta.name));
+  if (object.Is<Workload>() && !objects.FindLike(object)) workload_keys_.push_back(object.StoreKey());
+  objects.Set(std::move(object));
 }
 
 Result<> SnapshotBuilder::AdmitPods(const Admission& admission) {
@@ -122,8 +116,12 @@ Result<LoadedSnapshot> SnapshotBuilder::Finish() && {
     snapshot_.objects.Set(std::move(claim));
   }
   STOWAGE_TRY(AdmitPods(admission));
-  std::erase_if(workloads_, [](const Workload* workload) { return !workload->meta.IsManifest(); });
-  STOWAGE_TRY(AddMissingReplicas(workloads_, admission, snapshot_, warnings_));
+  std::vector<const Workload*> manifests;
+  for (const std::string& key : workload_keys_) {
+    if (const auto* workload = snapshot_.objects.Find<Workload>(key); workload->meta.IsManifest())
+      manifests.push_back(workload);
+  }
+  STOWAGE_TRY(AddMissingReplicas(manifests, admission, snapshot_, warnings_));
   BindImmediateClaims(snapshot_.objects);
   ComputeBudgetStatuses(snapshot_);
 

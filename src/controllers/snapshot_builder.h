@@ -19,6 +19,10 @@ struct LoadedSnapshot {
 // A later object replaces an earlier one of the same kind, namespace and name.
 class SnapshotBuilder {
  public:
+  explicit SnapshotBuilder(Schema schema) : decoder_(std::move(schema)) {}
+
+  const Schema& schema() const { return decoder_.schema(); }
+
   // A file, a folder with all below it, or "-". `on_read` hears the size of each read.
   [[nodiscard]] Result<> AddPath(const std::string& path, const std::function<void(size_t)>& on_read = {});
   [[nodiscard]] Result<> AddStream(std::unique_ptr<ByteSource> bytes, std::string_view origin);
@@ -36,7 +40,7 @@ class SnapshotBuilder {
   Snapshot snapshot_;
   FlatMap<uint64_t, size_t> node_positions_;
   FlatMap<uint64_t, size_t> pod_positions_;
-  std::vector<const Workload*> workloads_;  // In input order.
+  std::vector<std::string> workload_keys_;  // In input order.
   size_t objects_seen_ = 0;
   std::vector<std::string> warnings_;
 };

@@ -22,7 +22,7 @@ Result<const Node*> FindNamedNode(const Snapshot& snapshot, std::string_view fla
     names.emplace_back(node.meta.name);
   }
   if (names.empty()) return Fail("{}: the input has no nodes", flag);
-  return Fail("{}: there is no node \"{}\"; did you mean \"{}\"?", flag, name, NearestName(name, names));
+  return Fail("{}: there is no node \"{}\"{}", flag, name, Suggest(name, names));
 }
 
 Result<> AddDrained(const Snapshot& snapshot, const std::string& target, NodeNames& drained) {
@@ -44,7 +44,7 @@ Result<> AddDrained(const Snapshot& snapshot, const std::string& target, NodeNam
   return Fail("--drain: no node has labels that match \"{}\"", target);
 }
 
-Result<> AddCopies(const WhatIf& what_if, Snapshot& snapshot) {
+Result<> AddCopies(const WhatIf& what_if, const Schema& schema, Snapshot& snapshot) {
   if (what_if.add_nodes < 1 || what_if.add_nodes > kMostAddedNodes)
     return Fail("--add-nodes: use 1 to {}", kMostAddedNodes);
   if (what_if.like.empty()) return Fail("--add-nodes needs --like NODE, to say which node to copy");
@@ -52,12 +52,12 @@ Result<> AddCopies(const WhatIf& what_if, Snapshot& snapshot) {
   const Node model = *found;
   NodeNames taken;
   for (const Node& node : snapshot.nodes) taken.insert(node.meta.name);
-  STOWAGE_ASSIGN(const std::vector<DaemonModel> daemons, DaemonsLike(what_if.like, snapshot));
+  STOWAGE_ASSIGN(const std::vector<DaemonModel> daemons, DaemonsLike(what_if.like, snapshot, schema));
   for (int64_t number = 1; number <= what_if.add_nodes; ++number) {
     snapshot.nodes.push_back(
         CopyOfNode(model, [&](const std::string& name) { return !taken.insert(name).second; }, number));
     const Node& added = snapshot.nodes.back();
-    for (Object& copy : CopiesOfNodeObjects(snapshot.objects, model, added)) snapshot.objects.Set(std::move(copy));
+    for (Object& copy : snapshot.objects.CopiesFor(model, added)) snapshot.objects.Set(std::move(copy));
     for (const DaemonModel& daemon : daemons) {
       if (std::optional<Pod> pod = daemon.PodFor(added)) snapshot.pods.push_back(std::move(*pod));
     }
@@ -77,7 +77,7 @@ void RenewEphemeralClaims(const Pod& pod, ObjectStore& objects) {
   }
 }
 
-std::vector<std::string> Drain(const NodeNames& drained, Snapshot& snapshot) {
+std::vector<std::string> Drain(const NodeNames& drained, const Schema& schema, Snapshot& snapshot) {
   std::erase_if(snapshot.nodes, [&](const Node& node) { return drained.contains(node.meta.name); });
   std::erase_if(snapshot.pods, [&](const Pod& pod) {
     if (pod.node_name.empty()) return pod.BelongsToNode() && drained.contains(pod.spec->TargetNode());
@@ -87,7 +87,7 @@ std::vector<std::string> Drain(const NodeNames& drained, Snapshot& snapshot) {
   for (Pod& pod : snapshot.pods) {
     if (!drained.contains(pod.node_name)) continue;
     if (!pod.meta.Controller()) unmanaged.push_back(pod.meta.Key());
-    pod = ReplacementFor(pod);
+    pod = ReplacementFor(pod, schema);
     RenewEphemeralClaims(pod, snapshot.objects);
   }
   return unmanaged;
@@ -95,11 +95,11 @@ std::vector<std::string> Drain(const NodeNames& drained, Snapshot& snapshot) {
 
 }  // namespace
 
-Result<std::vector<std::string>> ApplyWhatIf(const WhatIf& what_if, Snapshot& snapshot) {
+Result<std::vector<std::string>> ApplyWhatIf(const WhatIf& what_if, const Schema& schema, Snapshot& snapshot) {
   NodeNames drained;
   for (const std::string& target : what_if.drain) STOWAGE_TRY(AddDrained(snapshot, target, drained));
-  if (what_if.add_nodes != 0 || !what_if.like.empty()) STOWAGE_TRY(AddCopies(what_if, snapshot));
-  return drained.empty() ? std::vector<std::string>() : Drain(drained, snapshot);
+  if (what_if.add_nodes != 0 || !what_if.like.empty()) STOWAGE_TRY(AddCopies(what_if, schema, snapshot));
+  return drained.empty() ? std::vector<std::string>() : Drain(drained, schema, snapshot);
 }
 
 }  // namespace stowage

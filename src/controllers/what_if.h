@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "decode/schema.h"
 #include "model/snapshot.h"
 
 namespace stowage {
@@ -16,6 +17,7 @@ struct WhatIf {
 
 // Adds nodes with their daemons, then takes the drained nodes away and makes their other pods pending again.
 // Returns those of them that have no controller, which in a real loss would not come back.
-[[nodiscard]] Result<std::vector<std::string>> ApplyWhatIf(const WhatIf& what_if, Snapshot& snapshot);
+[[nodiscard]] Result<std::vector<std::string>> ApplyWhatIf(const WhatIf& what_if, const Schema& schema,
+                                                           Snapshot& snapshot);
 
 }  // namespace stowage

@@ -10,8 +10,8 @@
 namespace stowage {
 namespace {
 
-Workload WorkloadOf(const Pod& pod) {
-  Workload workload{.meta = pod.meta, .kind = "Pod", .pod_template = ReplacementFor(pod)};
+Workload WorkloadOf(const Pod& pod, const Schema& schema) {
+  Workload workload{.meta = pod.meta, .kind = "Pod", .pod_template = ReplacementFor(pod, schema)};
   PodSpec spec = *workload.pod_template.spec;
   // A stored pod's node is where it happened to land. A manifest's is a demand.
   if (pod.meta.IsManifest()) spec.pinned_node = pod.node_name;
@@ -58,14 +58,14 @@ Result<std::vector<WorkloadTemplate>> ReadWorkloadTemplates(std::unique_ptr<Byte
   constexpr std::string_view kKinds[] = {"Pod",       "Deployment", "ReplicaSet",           "StatefulSet",
                                          "DaemonSet", "Job",        "ReplicationController"};
   std::vector<WorkloadTemplate> templates;
-  ObjectDecoder decoder(/*may_be_edited=*/true);
+  ObjectDecoder decoder(cluster.schema(), /*may_be_edited=*/true);
   STOWAGE_TRY(ReadObjects(std::move(bytes), origin, [&](Field object, TypeName type) -> Result<> {
-    const KindInfo* kind = FindKind(type);
+    const KindInfo* kind = cluster.schema().FindKind(type);
     if (!kind || !Contains(kKinds, kind->kind)) return cluster.AddDocument(object, type);
     STOWAGE_ASSIGN(const Object decoded, decoder.Decode(object, *kind));
-    const auto* pod = std::get_if<Pod>(&decoded);
-    templates.push_back(
-        {pod ? WorkloadOf(*pod) : std::get<Workload>(decoded), std::make_shared<Document>(object.Copy())});
+    const auto* pod = decoded.As<Pod>();
+    templates.push_back({pod ? WorkloadOf(*pod, cluster.schema()) : *decoded.As<Workload>(),
+                         std::make_shared<Document>(object.Copy())});
     return {};
   }));
   for (std::string& warning : decoder.TakeWarnings()) warnings.push_back(std::move(warning));

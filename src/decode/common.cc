@@ -49,23 +49,23 @@ Labels DecodeLabels(Field labels) {
   return Labels(std::move(entries));
 }
 
-Labels DecodeAnnotations(Field annotations) {
+Labels DecodeAnnotations(Field annotations, const Schema& schema) {
   std::vector<Label> entries;
   for (const Field annotation : annotations.Peek()) {
-    if (!IsReadAnnotation(annotation.key())) continue;
+    if (!schema.ReadsAnnotation(annotation.key())) continue;
     annotation.Accept();
     entries.push_back({std::string(annotation.key()), annotation.String()});
   }
   return Labels(std::move(entries));
 }
 
-ObjectMeta DecodeMeta(Field metadata) {
+ObjectMeta DecodeMeta(Field metadata, const Schema& schema) {
   return {.ns = metadata["namespace"].String(),
           .name = metadata["name"].String(),
           .uid = metadata["uid"].String(),
           .resource_version = metadata["resourceVersion"].String(),
           .labels = DecodeLabels(metadata["labels"]),
-          .annotations = DecodeAnnotations(metadata["annotations"]),
+          .annotations = DecodeAnnotations(metadata["annotations"], schema),
           .owners = DecodeEach(metadata["ownerReferences"], DecodeOwner),
           .created = metadata["creationTimestamp"].AsTime(),
           .terminating = metadata["deletionTimestamp"].AsTime().has_value()};
@@ -92,8 +92,8 @@ ResourceList DecodeResources(Field resources) {
   ResourceList list;
   for (const Field resource : ResourceEntries(resources, resources.Members())) {
     if (!IsValidResourceName(resource.key())) {
-      resource.Reject("unknown resource; did you mean \"{}\"? Others need a domain, as in nvidia.com/gpu",
-                      NearestName(resource.key(), kStandard));
+      resource.Reject("unknown resource{} Those that are not built in need a domain, as in nvidia.com/gpu",
+                      Suggest(resource.key(), kStandard, "."));
     }
     const std::optional<Quantity> quantity = resource.AsQuantity();
     if (!quantity) continue;

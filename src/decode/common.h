@@ -1,5 +1,6 @@
 #pragma once
 
+#include "decode/schema.h"
 #include "model/pod_spec.h"
 #include "syntax/field.h"
 
@@ -7,10 +8,10 @@
 namespace stowage {
 
 Labels DecodeLabels(Field labels);
-// Keeps only the annotations that Stowage reads.
-Labels DecodeAnnotations(Field annotations);
+// Keeps only the annotations that the schema has.
+Labels DecodeAnnotations(Field annotations, const Schema& schema);
 // The namespace is left as it was written.
-ObjectMeta DecodeMeta(Field metadata);
+ObjectMeta DecodeMeta(Field metadata, const Schema& schema);
 
 // The `entries` of a list of resources, or none if they are past the limit.
 Field::Children ResourceEntries(Field resources, Field::Children entries);

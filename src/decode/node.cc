@@ -21,7 +21,7 @@ ResourceList DecodeNodeResources(Field resources) {
 
 }  // namespace
 
-Object DecodeNode(Field object, ObjectMeta meta) {
+Object DecodeNode(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   const Field status = object["status"];
   Node node{.meta = std::move(meta),
             .allocatable = DecodeNodeResources(status["allocatable"]),
@@ -36,39 +36,6 @@ Object DecodeNode(Field object, ObjectMeta meta) {
     if (condition["type"].Text() == "Ready") node.ready = DecodeConditionStatus(condition);
   }
   return node;
-}
-
-Object DecodeNodeDevices(Field object, ObjectMeta meta) {
-  const auto decode_device = [](Field device) {
-    const Field topology = device["topology"];
-    return NodeDevices::Device{.type = device["type"].String(),
-                               .id = device["id"].String(),
-                               .minor = device["minor"].Int32(0).value_or(0),
-                               .healthy = device["health"].Bool(),
-                               .resources = DecodeQuantities(device["resources"]),
-                               .socket = topology["socketID"].Int32(),
-                               .numa_node = topology["nodeID"].Int32(),
-                               .pcie_switch = topology["pcieID"].String()};
-  };
-  return NodeDevices{std::move(meta), DecodeEach(object["spec"]["devices"], decode_device)};
-}
-
-Object DecodeNodeTopology(Field object, ObjectMeta meta) {
-  const auto decode_zone = [](Field field) {
-    NodeTopology::Zone zone{.name = field["name"].String(), .type = field["type"].String()};
-    for (const Field resource : ResourceEntries(field["resources"], field["resources"].Items())) {
-      const std::string_view name = resource["name"].Required().Text();
-      zone.capacity[name] = resource["capacity"].AsQuantity().value_or(Quantity());
-      zone.allocatable[name] = resource["allocatable"].AsQuantity().value_or(zone.capacity[name]);
-      zone.available[name] = resource["available"].AsQuantity().value_or(zone.allocatable[name]);
-    }
-    return zone;
-  };
-  const auto decode_attribute = [](Field field) { return Label{field["name"].String(), field["value"].String()}; };
-  return NodeTopology{.meta = std::move(meta),
-                      .policies = object["topologyPolicies"].Strings(),
-                      .attributes = Labels(DecodeEach(object["attributes"], decode_attribute)),
-                      .zones = DecodeEach(object["zones"], decode_zone)};
 }
 
 }  // namespace stowage

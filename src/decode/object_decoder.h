@@ -6,30 +6,19 @@
 #include <vector>
 
 #include "base/interner.h"
+#include "decode/schema.h"
 #include "model/object_store.h"
-#include "syntax/object_stream.h"
 
 namespace stowage {
-
-// A kind that Stowage reads.
-struct KindInfo {
-  std::string_view api_version;
-  std::string_view kind;
-  std::string_view plural;
-  bool namespaced = false;
-  Object (*decode)(Field object, ObjectMeta meta) = nullptr;
-};
-
-std::span<const KindInfo> KnownKinds();
-// Null for a kind that Stowage does not need. Any version of the kind's API group will do.
-const KindInfo* FindKind(TypeName type);
 
 // Turns documents into model values. Replicas that it decodes share one copy of their spec and labels.
 class ObjectDecoder {
  public:
-  ObjectDecoder() = default;
   // With `may_be_edited`, even an object that came from a server has its spelling checked.
-  explicit ObjectDecoder(bool may_be_edited) : may_be_edited_(may_be_edited) {}
+  explicit ObjectDecoder(Schema schema, bool may_be_edited = false)
+      : schema_(std::move(schema)), may_be_edited_(may_be_edited) {}
+
+  const Schema& schema() const { return schema_; }
 
   [[nodiscard]] Result<Object> Decode(Field object, const KindInfo& kind);
 
@@ -39,7 +28,8 @@ class ObjectDecoder {
  private:
   void Share(Pod& pod);
 
-  bool may_be_edited_ = false;
+  Schema schema_;
+  bool may_be_edited_;
   Interner<PodSpec> specs_;
   Interner<std::vector<Label>> labels_;
   size_t generated_names_ = 0;

@@ -33,7 +33,7 @@ void DecodeResizes(Field statuses, bool infeasible, std::vector<Container>& cont
   }
 }
 
-PodStatus DecodePodStatus(Field field, PodSpec& spec) {
+PodStatus DecodePodStatus(Field field, const Features& features, PodSpec& spec) {
   const auto phase = field["phase"].OneOf({"Pending", "Running", "Succeeded", "Failed", "Unknown"});
   const auto qos = field["qosClass"].OneOf({"BestEffort", "Burstable", "Guaranteed"});
   PodStatus status{.phase = static_cast<Phase>(phase.value_or(0)),
@@ -53,6 +53,7 @@ PodStatus DecodePodStatus(Field field, PodSpec& spec) {
   DecodeContainerStatuses(field["containerStatuses"], ContainerStatus::Role::kRegular, status.containers);
   DecodeContainerStatuses(field["initContainerStatuses"], ContainerStatus::Role::kInit, status.containers);
   DecodeContainerStatuses(field["ephemeralContainerStatuses"], ContainerStatus::Role::kEphemeral, status.containers);
+  if (!features.in_place_pod_vertical_scaling) return status;
   DecodeResizes(field["containerStatuses"], resize_infeasible, spec.containers);
   DecodeResizes(field["initContainerStatuses"], resize_infeasible, spec.init_containers);
   return status;
@@ -60,11 +61,11 @@ PodStatus DecodePodStatus(Field field, PodSpec& spec) {
 
 }  // namespace
 
-Object DecodePod(Field object, ObjectMeta meta) {
-  PodSpec spec = DecodePodSpec(object["spec"], meta.ns);
+Object DecodePod(Field object, ObjectMeta meta, const Schema& schema) {
+  PodSpec spec = DecodePodSpec(object["spec"], meta.ns, schema.features());
   if (meta.IsManifest()) AddDefaultTolerations(spec);
   spec.ClaimEphemeralVolumes(meta.name);
-  PodStatus status = DecodePodStatus(object["status"], spec);
+  PodStatus status = DecodePodStatus(object["status"], schema.features(), spec);
   return Pod{.meta = std::move(meta),
              .spec = std::move(spec),
              .node_name = object["spec"]["nodeName"].String(),

@@ -113,7 +113,7 @@ void AddDefaultTolerations(PodSpec& spec) {
   spec.tolerations = spec.tolerations->empty() ? only_defaults : WithDefaultTolerations(*spec.tolerations);
 }
 
-PodSpec DecodePodSpec(Field field, std::string_view ns) {
+PodSpec DecodePodSpec(Field field, std::string_view ns, const Features& features) {
   const bool host_network = field["hostNetwork"].Bool();
   const auto decode_container = [&](Field container) { return DecodeContainer(container, host_network); };
   const Field affinity = field["affinity"];
@@ -135,6 +135,7 @@ PodSpec DecodePodSpec(Field field, std::string_view ns) {
       .gates = DecodeEach(field["schedulingGates"], [](Field gate) { return gate["name"].Required().String(); }),
       .has_resource_claims = !field["resourceClaims"].Items().empty(),
       .grace_period_seconds = field["terminationGracePeriodSeconds"].Int().value_or(30)};
+  if (!features.pod_level_resources) spec.pod_requests = spec.pod_limits = {};
   if (node_constraints != NodeConstraints()) spec.node_constraints = std::move(node_constraints);
   if (Tolerations tolerations = DecodeTolerations(field["tolerations"]); !tolerations.empty()) {
     spec.tolerations = std::move(tolerations);

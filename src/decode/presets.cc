@@ -48,8 +48,7 @@ Result<SchedulerConfig> PresetConfig(std::string_view name) {
         "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n{}", preset.profiles);
     return ReadSchedulerConfig(OpenMemory(text), fmt::format("preset {}", name));
   }
-  return Fail("unknown preset \"{}\"; did you mean \"{}\"? Valid: {}", name, NearestName(name, names),
-              Join(names, ", "));
+  return Fail("unknown preset \"{}\"{} Valid: {}", name, Suggest(name, names, "."), Join(names, ", "));
 }
 
 }  // namespace stowage

@@ -89,7 +89,7 @@ ClaimSpec DecodeClaimSpec(Field holder) {
           .attributes_class = spec["volumeAttributesClassName"].String()};
 }
 
-Object DecodeClaim(Field object, ObjectMeta meta) {
+Object DecodeClaim(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   return PersistentVolumeClaim{
       .meta = std::move(meta),
       .spec = DecodeClaimSpec(object),
@@ -97,7 +97,7 @@ Object DecodeClaim(Field object, ObjectMeta meta) {
       .lost = object["status"]["phase"].Text() == "Lost"};
 }
 
-Object DecodeVolume(Field object, ObjectMeta meta) {
+Object DecodeVolume(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   const Field spec = object["spec"];
   const Field claim = spec["claimRef"];
   // The volume controller makes a new volume Available at once.
@@ -115,7 +115,7 @@ Object DecodeVolume(Field object, ObjectMeta meta) {
                           .disk = DecodeDisk(spec)};
 }
 
-Object DecodeStorageClass(Field object, ObjectMeta meta) {
+Object DecodeStorageClass(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   const Field annotations = object["metadata"]["annotations"];
   return StorageClass{
       .meta = std::move(meta),
@@ -126,7 +126,7 @@ Object DecodeStorageClass(Field object, ObjectMeta meta) {
       .allowed_topologies = DecodeEach(object["allowedTopologies"], DecodeTopologyTerm)};
 }
 
-Object DecodeCsiNode(Field object, ObjectMeta meta) {
+Object DecodeCsiNode(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   CsiNode node{.meta = std::move(meta)};
   for (const Field driver : object["spec"]["drivers"].Items()) {
     std::string name = driver["name"].String();
@@ -135,11 +135,11 @@ Object DecodeCsiNode(Field object, ObjectMeta meta) {
   return node;
 }
 
-Object DecodeCsiDriver(Field object, ObjectMeta meta) {
+Object DecodeCsiDriver(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   return CsiDriver{std::move(meta), object["spec"]["storageCapacity"].Bool()};
 }
 
-Object DecodeStorageCapacity(Field object, ObjectMeta meta) {
+Object DecodeStorageCapacity(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   const Field largest = object["maximumVolumeSize"] ? object["maximumVolumeSize"] : object["capacity"];
   return StorageCapacity{.meta = std::move(meta),
                          .storage_class = object["storageClassName"].String(),
@@ -147,7 +147,7 @@ Object DecodeStorageCapacity(Field object, ObjectMeta meta) {
                          .largest_volume_bytes = largest ? std::optional(DecodeBytes(largest)) : std::nullopt};
 }
 
-Object DecodeVolumeAttachment(Field object, ObjectMeta meta) {
+Object DecodeVolumeAttachment(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   const Field spec = object["spec"];
   return VolumeAttachment{.meta = std::move(meta),
                           .driver = spec["attacher"].String(),

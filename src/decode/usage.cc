@@ -4,11 +4,11 @@
 
 namespace stowage {
 
-Object DecodeNodeMetrics(Field object, ObjectMeta meta) {
+Object DecodeNodeMetrics(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   return NodeMetrics{std::move(meta), DecodeQuantities(object["usage"])};
 }
 
-Object DecodePodMetrics(Field object, ObjectMeta meta) {
+Object DecodePodMetrics(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   PodMetrics metrics{.meta = std::move(meta)};
   for (const Field container : object["containers"].Items()) {
     metrics.usage.Add(DecodeQuantities(container["usage"]));
@@ -19,7 +19,7 @@ Object DecodePodMetrics(Field object, ObjectMeta meta) {
   return metrics;
 }
 
-Object DecodeKoordNodeMetric(Field object, ObjectMeta meta) {
+Object DecodeKoordNodeMetric(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   const Field status = object["status"];
   const auto decode_pod = [](Field pod) {
     return KoordNodeMetric::PodUsage{ObjectKey(pod["namespace"].Text("default"), pod["name"].Text()),

@@ -17,8 +17,8 @@ Selector DecodeWorkloadSelector(Field selector, const Workload& workload) {
   return workload.kind == "ReplicationController" ? Selector::Of(DecodeLabels(selector)) : DecodeSelector(selector);
 }
 
-PodSpec DecodeTemplateSpec(Field field, const Workload& workload) {
-  PodSpec spec = DecodePodSpec(field, workload.meta.ns);
+PodSpec DecodeTemplateSpec(Field field, const Workload& workload, const Features& features) {
+  PodSpec spec = DecodePodSpec(field, workload.meta.ns, features);
   AddDefaultTolerations(spec);
   spec.pinned_node = field["nodeName"].String();
   // A claim template replaces the volume of its name.
@@ -46,21 +46,22 @@ std::optional<CountOrPercent> DecodeCountOrPercent(Field field) {
 
 }  // namespace
 
-Object DecodeWorkload(Field object, ObjectMeta meta, std::string_view kind) {
+Object DecodeWorkload(Field object, ObjectMeta meta, const Schema& schema, std::string_view kind) {
   const Field spec = object["spec"];
   const Field pod = spec["template"];
   Workload workload{.meta = std::move(meta), .kind = std::string(kind)};
   Pod& pod_template = workload.pod_template;
   pod_template.meta = {.ns = workload.meta.ns,
                        .labels = DecodeLabels(pod["metadata"]["labels"]),
-                       .annotations = DecodeAnnotations(pod["metadata"]["annotations"])};
+                       .annotations = DecodeAnnotations(pod["metadata"]["annotations"], schema)};
   if (kind == "StatefulSet") {
     workload.first_ordinal = spec["ordinals"]["start"].Int32(0).value_or(0);
     workload.claim_templates = DecodeEach(spec["volumeClaimTemplates"], [](Field claim) {
       return ClaimTemplate{claim["metadata"]["name"].Required().String(), DecodeClaimSpec(claim)};
     });
   }
-  if (pod["spec"] || workload.meta.IsManifest()) pod_template.spec = DecodeTemplateSpec(pod["spec"], workload);
+  if (pod["spec"] || workload.meta.IsManifest())
+    pod_template.spec = DecodeTemplateSpec(pod["spec"], workload, schema.features());
   if (kind == "Job" && !spec["selector"]) {
     const std::string& name = workload.meta.name;
     pod_template.meta.labels =
@@ -75,13 +76,15 @@ Object DecodeWorkload(Field object, ObjectMeta meta, std::string_view kind) {
   return workload;
 }
 
-Object DecodeNamespace(Field /*object*/, ObjectMeta meta) { return Namespace{std::move(meta)}; }
+Object DecodeNamespace(Field /*object*/, ObjectMeta meta, const Schema& /*schema*/) {
+  return Namespace{std::move(meta)};
+}
 
-Object DecodeService(Field object, ObjectMeta meta) {
+Object DecodeService(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   return Service{std::move(meta), DecodeLabels(object["spec"]["selector"])};
 }
 
-Object DecodeDisruptionBudget(Field object, ObjectMeta meta) {
+Object DecodeDisruptionBudget(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   const Field spec = object["spec"];
   PodDisruptionBudget budget{.meta = std::move(meta),
                              .selector = DecodeSelector(spec["selector"]),
@@ -94,21 +97,21 @@ Object DecodeDisruptionBudget(Field object, ObjectMeta meta) {
   return budget;
 }
 
-Object DecodePriorityClass(Field object, ObjectMeta meta) {
+Object DecodePriorityClass(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   return PriorityClass{.meta = std::move(meta),
                        .value = object["value"].Int32().value_or(0),
                        .global_default = object["globalDefault"].Bool(),
                        .never_preempts = object["preemptionPolicy"].OneOf({"PreemptLowerPriority", "Never"}) == 1U};
 }
 
-Object DecodeRuntimeClass(Field object, ObjectMeta meta) {
+Object DecodeRuntimeClass(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   return RuntimeClass{.meta = std::move(meta),
                       .overhead = DecodeResources(object["overhead"]["podFixed"]),
                       .node_selector = DecodeLabels(object["scheduling"]["nodeSelector"]),
                       .tolerations = DecodeTolerations(object["scheduling"]["tolerations"])};
 }
 
-Object DecodeLimitRange(Field object, ObjectMeta meta) {
+Object DecodeLimitRange(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   LimitRange range{.meta = std::move(meta)};
   for (const Field limit : object["spec"]["limits"].Items()) {
     if (limit["type"].Text() != "Container") continue;

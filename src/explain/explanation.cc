@@ -52,7 +52,7 @@ Explanation Explain(Scheduler& scheduler, PodId pod) {
   Trial trial(cluster);
   if (!cluster.IsPending(pod)) {
     if (cluster.NodeOf(pod)) trial.Unplace(pod);
-    pod = trial.AddPod(ReplacementFor(cluster.pod(pod)));
+    pod = trial.AddPod(ReplacementFor(cluster.pod(pod), scheduler.schema()));
   }
   explanation.skipped = scheduler.WhySkipped(cluster.ClassOf(pod));
   if (explanation.skipped) return explanation;

@@ -187,9 +187,10 @@ class FixFinder {
     Trial trial(cluster_);
     const NodeId added = trial.AddNode(CopyOfNode(cluster_.nodes()[model], is_taken));
     for (const PodId other : std::vector(cluster_.PodsOn(model).begin(), cluster_.PodsOn(model).end())) {
-      if (cluster_.pod(other).BelongsToNode()) trial.Place(trial.AddPod(ReplacementFor(cluster_.pod(other))), added);
+      if (cluster_.pod(other).BelongsToNode())
+        trial.Place(trial.AddPod(ReplacementFor(cluster_.pod(other), scheduler_.schema())), added);
     }
-    for (Object& detail : CopiesOfNodeObjects(cluster_.objects(), cluster_.nodes()[model], cluster_.nodes()[added])) {
+    for (Object& detail : cluster_.objects().CopiesFor(cluster_.nodes()[model], cluster_.nodes()[added])) {
       trial.AddObject(std::move(detail));
     }
     return FitsOn(pod_, added);

@@ -8,6 +8,7 @@
 #include "framework/diagnosis.h"
 #include "framework/feasible_nodes.h"
 #include "framework/node_scores.h"
+#include "framework/plugin_inputs.h"
 
 // A plugin derives from Plugin and from the stages that it takes part in. It belongs to one profile and one cluster.
 // It judges a whole set of nodes in one call, and may keep caches, but never changes the cluster.

@@ -4,9 +4,10 @@
 
 namespace stowage {
 
-FrameworkFactory FrameworksFrom(Registry registry, const Cluster& cluster) {
-  return [registry = std::move(registry), &cluster](const ProfileConfig& config) -> Result<std::unique_ptr<Framework>> {
-    STOWAGE_ASSIGN(ProfilePlugins plugins, MakeProfilePlugins(registry, config, cluster));
+FrameworkFactory FrameworksFrom(Registry registry, const Cluster& cluster, const Features& features) {
+  return [registry = std::move(registry), &cluster,
+          features](const ProfileConfig& config) -> Result<std::unique_ptr<Framework>> {
+    STOWAGE_ASSIGN(ProfilePlugins plugins, MakeProfilePlugins(registry, config, cluster, features));
     return std::make_unique<Framework>(cluster, std::move(plugins));
   };
 }

@@ -20,7 +20,7 @@ struct Profile {
 using FrameworkFactory = std::function<Result<std::unique_ptr<Framework>>(const ProfileConfig&)>;
 
 // Makes frameworks for `cluster` from the plugins of `registry`. The cluster must outlive them.
-FrameworkFactory FrameworksFrom(Registry registry, const Cluster& cluster);
+FrameworkFactory FrameworksFrom(Registry registry, const Cluster& cluster, const Features& features = {});
 
 // The profiles by scheduler name.
 class Profiles {

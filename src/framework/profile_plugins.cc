@@ -24,8 +24,8 @@ bool Disables(const PluginLists& lists, std::string_view name) {
 
 class PluginEnabler {
  public:
-  PluginEnabler(const Registry& registry, const ProfileConfig& config, const Cluster& cluster)
-      : registry_(registry), config_(config), cluster_(cluster) {}
+  PluginEnabler(const Registry& registry, const ProfileConfig& config, const Cluster& cluster, const Features& features)
+      : registry_(registry), config_(config), cluster_(cluster), features_(features) {}
 
   Result<ProfilePlugins> Make() {
     STOWAGE_TRY(CheckNames());
@@ -62,11 +62,9 @@ class PluginEnabler {
       return Fail("{}: {} has left Kubernetes; remove it, as {} does its work", entry.where, entry.name,
                   entry.name == kRetired[0] ? "PodTopologySpread" : "NodeVolumeLimits");
     }
-    const std::string_view nearest = NearestName(entry.name, names);
-    const bool is_near = EditDistance(entry.name, nearest) <= std::max(entry.name.size(), nearest.size()) / 3;
-    if (is_near) return Fail("{}: unknown plugin \"{}\"; did you mean \"{}\"?", entry.where, entry.name, nearest);
-    return Fail("{}: unknown plugin \"{}\"; Stowage cannot run out-of-tree Go plugins, and has {}", entry.where,
-                entry.name, Join(names, ", "));
+    return Fail(
+        "{}: unknown plugin \"{}\"{}", entry.where, entry.name,
+        Suggest(entry.name, names, "; Stowage cannot run out-of-tree Go plugins, and has " + Join(names, ", ")));
   }
 
   Result<> CheckNames() const {
@@ -116,7 +114,8 @@ class PluginEnabler {
       const Field args = given == config_.args.end() ? Field(no_args) : given->args;
       args["apiVersion"].OneOf({"kubescheduler.config.k8s.io/v1"});
       args["kind"].OneOf({type.name + "Args"});
-      plugins_.members.push_back({std::make_unique<std::string>(type.name), type.make({cluster_, args, delegated})});
+      plugins_.members.push_back(
+          {std::make_unique<std::string>(type.name), type.make({cluster_, features_, args, delegated})});
       args.RejectUnknownKeys();
       STOWAGE_TRY(args.Status());
     }
@@ -170,15 +169,16 @@ class PluginEnabler {
   const Registry& registry_;
   const ProfileConfig& config_;
   const Cluster& cluster_;
+  const Features& features_;
   Entries multi_point_;
   ProfilePlugins plugins_;
 };
 
 }  // namespace
 
-Result<ProfilePlugins> MakeProfilePlugins(const Registry& registry, const ProfileConfig& config,
-                                          const Cluster& cluster) {
-  return PluginEnabler(registry, config, cluster).Make();
+Result<ProfilePlugins> MakeProfilePlugins(const Registry& registry, const ProfileConfig& config, const Cluster& cluster,
+                                          const Features& features) {
+  return PluginEnabler(registry, config, cluster, features).Make();
 }
 
 }  // namespace stowage

@@ -37,6 +37,6 @@ struct ProfilePlugins {
 
 // Makes the plugins that `config` asks for, by kube-scheduler's rules for defaults, multiPoint, `*`, order and weights.
 [[nodiscard]] Result<ProfilePlugins> MakeProfilePlugins(const Registry& registry, const ProfileConfig& config,
-                                                        const Cluster& cluster);
+                                                        const Cluster& cluster, const Features& features);
 
 }  // namespace stowage

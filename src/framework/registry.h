@@ -12,6 +12,7 @@ namespace stowage {
 
 struct PluginContext {
   const Cluster& cluster;
+  const Features& features;
   // Its pluginConfig args, which may be absent. Report faults through the Field; a key that is not read is one too.
   Field args;
   // Resources that one of the profile's filters judges in place of NodeResourcesFit.
@@ -25,15 +26,20 @@ struct PluginRegistration {
   int32_t default_weight = 1;
   std::vector<std::string> judged_resources;   // It takes these over from NodeResourcesFit.
   std::vector<ExtensionPoint> ignored_points;  // A config may enable it at these, though it has no work there.
+  PluginInputs inputs;
 };
 
 // The plugins that a config may name. Those that are on by default run in this order.
 using Registry = std::vector<PluginRegistration>;
 
-// For a plugin with a kName and a constructor from PluginContext.
+// What the engine and all these plugins read.
+Schema SchemaOf(const Registry& registry, const Features& features = {});
+
+// For a plugin with a kName, a constructor from PluginContext, and perhaps a static Inputs().
 template <class T>
 PluginRegistration RegistrationOf(PluginRegistration traits = {}) {
   traits.name = T::kName;
+  if constexpr (requires { T::Inputs(); }) traits.inputs = T::Inputs();
   traits.make = [](const PluginContext& context) -> std::unique_ptr<Plugin> { return std::make_unique<T>(context); };
   return traits;
 }

@@ -1,4 +1,5 @@
-find_package(CURL 7.77 REQUIRED)
+find_package(absl REQUIRED)
+find_package(CURL 7.82 REQUIRED)
 
-stowage_library(kube PUBLIC stowage_decode Threads::Threads PRIVATE CURL::libcurl)
+stowage_library(kube PUBLIC stowage_decode Threads::Threads PRIVATE absl::strings CURL::libcurl)
 target_compile_definitions(stowage_kube PRIVATE STOWAGE_VERSION="${PROJECT_VERSION}")

@@ -1,7 +1,9 @@
 #include "kube/http.h"
 
+#include <curl/curl.h>
 #include <algorithm>
 #include <cctype>
+#include <memory>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -46,26 +48,18 @@ std::optional<Duration> RetryDelay(const Request& request, const Response& respo
 }
 
 std::string UrlEscaped(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (std::isalnum(byte) || Contains(std::string_view("-._~"), c)) {
-      escaped += c;
-    } else {
-      escaped += fmt::format("%{:02X}", byte);
-    }
-  }
-  return escaped;
+  if (text.empty()) return {};  // To curl, a length of 0 means that it must measure the text.
+  const std::unique_ptr<char, decltype(&curl_free)> escaped(
+      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+  if (!escaped) throw std::bad_alloc();
+  return escaped.get();
 }
-
-const KindInfo& KindNamed(std::string_view kind) { return *FindKind({.kind = kind}); }
 
 std::string CollectionPath(const KindInfo& kind) { return fmt::format("{}/{}", GroupPath(kind), kind.plural); }
 
-std::string ObjectPath(std::string_view kind, const ObjectMeta& meta) {
-  const KindInfo& info = KindNamed(kind);
-  if (!info.namespaced) return fmt::format("{}/{}", CollectionPath(info), UrlEscaped(meta.name));
-  return fmt::format("{}/namespaces/{}/{}/{}", GroupPath(info), UrlEscaped(meta.ns), info.plural,
+std::string ObjectPath(const KindInfo& kind, const ObjectMeta& meta) {
+  if (!kind.namespaced) return fmt::format("{}/{}", CollectionPath(kind), UrlEscaped(meta.name));
+  return fmt::format("{}/namespaces/{}/{}/{}", GroupPath(kind), UrlEscaped(meta.ns), kind.plural,
                      UrlEscaped(meta.name));
 }
 

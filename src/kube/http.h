@@ -57,10 +57,8 @@ std::optional<Duration> RetryDelay(const Request& request, const Response& respo
 
 std::string UrlEscaped(std::string_view text);
 
-// The known kind of this name, which must exist.
-const KindInfo& KindNamed(std::string_view kind);
 // The path of all objects of a kind, in every namespace.
 std::string CollectionPath(const KindInfo& kind);
-std::string ObjectPath(std::string_view kind, const ObjectMeta& meta);
+std::string ObjectPath(const KindInfo& kind, const ObjectMeta& meta);
 
 }  // namespace stowage

@@ -42,7 +42,7 @@ Result<Field> FindEntry(const std::vector<Document>& configs, std::string_view n
     }
     STOWAGE_TRY(config.Status());
   }
-  const std::string hint = names.empty() ? "" : fmt::format("; did you mean \"{}\"?", NearestName(name, names));
+  const std::string hint = Suggest(name, names, names.empty() ? "" : "; there are " + Join(names, ", "));
   return Fail("{}: no {} is named \"{}\"{}", configs[0].origin(), noun, name, hint);
 }
 

@@ -54,11 +54,12 @@ ListOutcome ListObjects(Client& client, const KindInfo& kind, std::string_view f
   }
 }
 
-Result<std::vector<std::string>> ListCluster(ApiServer& server, const ClusterHandler& handler) {
+Result<std::vector<std::string>> ListCluster(ApiServer& server, const Schema& schema, const ClusterHandler& handler) {
   Client client(server);
   std::vector<std::string> forbidden;
   std::vector<std::string> warnings;
-  for (const KindInfo& kind : KnownKinds()) {
+  for (const KindInfo* listed : schema.kinds()) {
+    const KindInfo& kind = *listed;
     const std::optional<Response> failure =
         ListObjects(client, kind, "", [&](Field object) { return handler(object, kind); }).failure;
     if (!failure) continue;

@@ -19,8 +19,9 @@ ListOutcome ListObjects(Client& client, const KindInfo& kind, std::string_view f
 
 using ClusterHandler = std::function<Result<>(Field object, const KindInfo& kind)>;
 
-// Lists every kind that Stowage reads. Nodes and pods must be readable. For any other kind that is not, a warning is
+// Lists every kind of the schema. Nodes and pods must be readable. For any other kind that is not, a warning is
 // returned, unless the server does not have it at all.
-[[nodiscard]] Result<std::vector<std::string>> ListCluster(ApiServer& server, const ClusterHandler& handler);
+[[nodiscard]] Result<std::vector<std::string>> ListCluster(ApiServer& server, const Schema& schema,
+                                                           const ClusterHandler& handler);
 
 }  // namespace stowage

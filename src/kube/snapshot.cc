@@ -4,19 +4,20 @@
 
 namespace stowage {
 
-Result<std::vector<std::string>> WriteSnapshot(ApiServer& server, JsonWriter& json) {
-  ObjectDecoder decoder;
+Result<std::vector<std::string>> WriteSnapshot(ApiServer& server, const Schema& schema, JsonWriter& json) {
+  ObjectDecoder decoder(schema);
   json.BeginObject().Member("apiVersion", "v1").BeginArray("items");
-  Result<std::vector<std::string>> warnings = ListCluster(server, [&](Field object, const KindInfo& kind) -> Result<> {
-    STOWAGE_TRY(decoder.Decode(object, kind));
-    json.BeginObject().Member("apiVersion", kind.api_version).Member("kind", kind.kind);
-    for (const Field member : object.Peek()) {
-      if (member.WasRead() && member.key() != "apiVersion" && member.key() != "kind")
-        json.Key(member.key()).ReadPartsOf(member);
-    }
-    json.EndObject();
-    return {};
-  });
+  Result<std::vector<std::string>> warnings =
+      ListCluster(server, schema, [&](Field object, const KindInfo& kind) -> Result<> {
+        STOWAGE_TRY(decoder.Decode(object, kind));
+        json.BeginObject().Member("apiVersion", kind.api_version).Member("kind", kind.kind);
+        for (const Field member : object.Peek()) {
+          if (member.WasRead() && member.key() != "apiVersion" && member.key() != "kind")
+            json.Key(member.key()).ReadPartsOf(member);
+        }
+        json.EndObject();
+        return {};
+      });
   json.EndArray().Member("kind", "List").EndObject();  // Last, so that YAML that is cut off has none, and is refused.
   return warnings;
 }

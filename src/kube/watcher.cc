@@ -18,12 +18,13 @@ std::string KeyOfListed(Field object) {
 
 }  // namespace
 
-Watcher::Watcher(ApiServer& server, WatchSpec spec, Deliver deliver, const std::stop_token& stop)
+Watcher::Watcher(ApiServer& server, const Schema& schema, WatchSpec spec, Deliver deliver, const std::stop_token& stop)
     : spec_(std::move(spec)),
-      kind_(KindNamed(spec_.kind)),
+      kind_(*spec_.kind),
       deliver_(std::move(deliver)),
       stop_(stop),
-      client_(server, stop) {}
+      client_(server, stop),
+      decoder_(schema) {}
 
 void Watcher::Run() {
   for (Duration pause{}; SleepFor(pause, stop_);) {
@@ -147,7 +148,7 @@ void Watcher::Note(Field object) {
       return Log(Severity::kError, "Passing over a pod that cannot be read", {{"error", decoded.error().message}});
     }
     Log(Severity::kWarning, "Passing over a field that cannot be read", {{"error", decoded.error().message}});
-    decoded = kind_.decode(object, DecodeMeta(object["metadata"]));
+    decoded = kind_.decode(object, DecodeMeta(object["metadata"], decoder_.schema()), decoder_.schema());
   }
   known_[key] = version;
   changes_.push_back({.object = std::move(*decoded)});
@@ -157,9 +158,7 @@ void Watcher::NoteRemoval(std::string_view key) {
   const auto found = known_.find(key);
   if (found == known_.end()) return;
 
-  Document blank;
-  blank.Add(Document::kNone, Document::Type::kObject, {});
-  changes_.push_back({.object = kind_.decode(Field(blank), ObjectMeta::OfKey(key)), .removed = true});
+  changes_.push_back({.object = kind_.Blank(ObjectMeta::OfKey(key)), .removed = true});
   known_.erase(found);
 }
 

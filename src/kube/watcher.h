@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "base/flat_map.h"
+#include "decode/object_decoder.h"
 #include "kube/client.h"
 #include "syntax/json_parser.h"
 
 namespace stowage {
 
 struct WatchSpec {
-  std::string_view kind;
+  const KindInfo* kind = nullptr;
   std::string field_selector;
   // An optional kind counts as empty while the server forbids it or fails on it. Any kind that the server lacks does.
   bool optional = false;
@@ -36,7 +37,7 @@ class Watcher {
  public:
   using Deliver = std::function<void(ChangeBatch)>;
 
-  Watcher(ApiServer& server, WatchSpec spec, Deliver deliver, const std::stop_token& stop);
+  Watcher(ApiServer& server, const Schema& schema, WatchSpec spec, Deliver deliver, const std::stop_token& stop);
 
   // Returns on a stop.
   void Run();

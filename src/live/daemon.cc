@@ -52,11 +52,12 @@ Result<> Daemon::Run(const std::stop_token& stop) {
 
 Result<> Daemon::CheckAccess(const std::stop_token& stop) {
   Client client(server_, stop);
-  for (const WatchSpec& spec : runner_.Kinds()) {
+  for (const WatchSpec& spec : OnePerKind(runner_.Kinds())) {
     if (spec.optional) continue;
-    const Response reply = client.Call({.path = CollectionPath(KindNamed(spec.kind)) + "?limit=1"});
-    if (reply.ok() || stop.stop_requested() || (reply.status == Response::kNotFound && spec.kind != "Pod")) continue;
-    return FailToReach("{}: cannot list {} objects: {}", client.url(), spec.kind, reply.Describe());
+    const Response reply = client.Call({.path = CollectionPath(*spec.kind) + "?limit=1"});
+    if (reply.ok() || stop.stop_requested() || (reply.status == Response::kNotFound && spec.kind->kind != "Pod"))
+      continue;
+    return FailToReach("{}: cannot list {} objects: {}", client.url(), spec.kind->kind, reply.Describe());
   }
   return {};
 }
@@ -85,7 +86,7 @@ Result<> Daemon::RunElected(const std::stop_token& stop) {
 Result<> Daemon::Lead(const std::stop_token& stop, const Lease* lease) {
   health_.ready = false;
   const std::stop_callback wake_on_stop(stop, [this] { pool_.Wake(); });
-  Informers informers(server_, runner_.Kinds(), [this] { pool_.Wake(); });
+  Informers informers(server_, context().scheduler.schema(), runner_.Kinds(), [this] { pool_.Wake(); });
   while (!stop.stop_requested() && !runner_.IsFinished()) {
     pool_.Advance([lease] { return MayWrite(lease); });
     if (!MayWrite(lease)) return FailToReach("lost the lease; stopping, so that only the new leader writes");

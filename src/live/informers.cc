@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace stowage {
-namespace {
 
 std::vector<WatchSpec> OnePerKind(const std::vector<WatchSpec>& asked) {
   std::vector<WatchSpec> merged;
@@ -19,27 +18,13 @@ std::vector<WatchSpec> OnePerKind(const std::vector<WatchSpec>& asked) {
   return merged;
 }
 
-}  // namespace
-
-std::vector<WatchSpec> PlacementKinds() {
-  std::vector<WatchSpec> kinds = {{.kind = "Pod", .field_selector = "status.phase!=Succeeded,status.phase!=Failed"}};
-  for (const std::string_view kind :
-       {"Node", "Namespace", "Service", "ReplicationController", "ReplicaSet", "StatefulSet", "PodDisruptionBudget",
-        "PersistentVolume", "PersistentVolumeClaim", "StorageClass", "CSINode", "CSIDriver", "CSIStorageCapacity"}) {
-    kinds.push_back({.kind = kind});
-  }
-  for (const std::string_view kind : {"VolumeAttachment", "Device", "NodeResourceTopology"}) {
-    kinds.push_back({.kind = kind, .optional = true});
-  }
-  return kinds;
-}
-
-Informers::Informers(ApiServer& server, const std::vector<WatchSpec>& kinds, std::function<void()> wake)
+Informers::Informers(ApiServer& server, const Schema& schema, const std::vector<WatchSpec>& kinds,
+                     std::function<void()> wake)
     : wake_(std::move(wake)) {
   for (const WatchSpec& spec : OnePerKind(kinds)) {
     ++unlisted_kinds_;
-    threads_.emplace_back([this, &server, spec](const std::stop_token& stop) {
-      Watcher(server, spec, [&](ChangeBatch batch) { Put(std::move(batch), stop); }, stop).Run();
+    threads_.emplace_back([this, &server, &schema, spec](const std::stop_token& stop) {
+      Watcher(server, schema, spec, [&](ChangeBatch batch) { Put(std::move(batch), stop); }, stop).Run();
     });
   }
 }

@@ -10,15 +10,15 @@
 
 namespace stowage {
 
-// The kinds that a placement depends on. kube-scheduler's role allows all that are not optional.
-std::vector<WatchSpec> PlacementKinds();
+// Merges the requests for each kind into one that serves them all.
+std::vector<WatchSpec> OnePerKind(const std::vector<WatchSpec>& asked);
 
 // Watches several kinds, each on a thread and a connection of its own, and holds their changes for one reader.
 // A watch waits while the reader is far behind, which bounds memory.
 class Informers {
  public:
-  // A kind that is asked for twice is watched once, in a way that serves both. `wake` is called when Take has news.
-  Informers(ApiServer& server, const std::vector<WatchSpec>& kinds, std::function<void()> wake);
+  // A kind that is asked for twice is watched once. `wake` is called when Take has news.
+  Informers(ApiServer& server, const Schema& schema, const std::vector<WatchSpec>& kinds, std::function<void()> wake);
   ~Informers();
 
   std::vector<ChangeBatch> Take();

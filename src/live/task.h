@@ -4,12 +4,14 @@
 
 #include "kube/watcher.h"
 #include "live/event_queue.h"
+#include "schedule/engine.h"
 #include "schedule/scheduler.h"
 
 namespace stowage {
 
 // What the tasks of one daemon share. It all belongs to the engine's thread.
 struct TaskContext {
+  Engine& engine;
   Cluster& cluster;
   Scheduler& scheduler;
   Writer& writer;
@@ -24,7 +26,8 @@ class Task {
  public:
   virtual ~Task() = default;
 
-  // What it reads besides PlacementKinds(). To see finished pods too, ask for Pod with no field selector.
+  // What it reads besides nodes, pods and what the plugins watch. To see finished pods too, ask for Pod with no field
+  // selector.
   virtual std::vector<WatchSpec> ExtraKinds() const { return {}; }
 
   virtual void Start(Instant /*now*/) {}

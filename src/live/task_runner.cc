@@ -18,7 +18,12 @@ Result<> TaskRunner::Configure(const SchedulerConfig& config, EngineOptions opti
 }
 
 std::vector<WatchSpec> TaskRunner::Kinds() const {
-  std::vector<WatchSpec> kinds = PlacementKinds();
+  std::vector<WatchSpec> kinds = {
+      {.kind = &BuiltInKind("Pod"), .field_selector = "status.phase!=Succeeded,status.phase!=Failed"},
+      {.kind = &BuiltInKind("Node")}};
+  for (const PluginRegistration& plugin : engine_->registry()) {
+    for (const Watch& watch : plugin.inputs.watches) kinds.push_back({.kind = watch.kind, .optional = watch.optional});
+  }
   for (const auto& task : tasks_) std::ranges::move(task->ExtraKinds(), std::back_inserter(kinds));
   return kinds;
 }
@@ -28,7 +33,7 @@ void TaskRunner::Apply(Change change) {
   const auto listeners = std::span(tasks_).first(started_ ? tasks_.size() : 0);
   for (const auto& task : listeners) task->BeforeChange(change);
   if (change.removed) return cluster.Erase(change.object);
-  Pod* pod = std::get_if<Pod>(&change.object);
+  Pod* pod = change.object.Edit<Pod>();
   if (!pod) return cluster.Apply(std::move(change.object));
   const PodId id = cluster.SetPod(std::move(*pod));
   for (const auto& task : listeners) task->AfterPodChange(id);

@@ -15,7 +15,7 @@ class TaskRunner {
 
   // Makes the engine, with an empty cluster. It comes before all that follows.
   [[nodiscard]] Result<> Configure(const SchedulerConfig& config, EngineOptions options = {});
-  TaskContext context() { return {engine_->cluster(), engine_->scheduler(), writer_, events_, metrics_}; }
+  TaskContext context() { return {*engine_, engine_->cluster(), engine_->scheduler(), writer_, events_, metrics_}; }
   void Add(std::unique_ptr<Task> task) { tasks_.push_back(std::move(task)); }
   std::vector<WatchSpec> Kinds() const;
 

@@ -1,62 +1,49 @@
 #include "model/object_store.h"
 
+#include "base/flat_map.h"
 #include "base/text.h"
 
 namespace stowage {
-namespace {
 
-template <class T>
-constexpr bool kInCatalog = !std::is_same_v<T, Node> && !std::is_same_v<T, Pod>;
-
-std::string WorkloadKey(std::string_view kind, std::string_view ns, std::string_view name) {
-  return fmt::format("{}/{}/{}", ns, name, kind);
+const Object* ObjectStore::Find(size_t type, std::string_view key) const {
+  return FindOrNull(TableOf(type).objects, key);
 }
-
-std::string CatalogKey(const Object& object) {
-  const ObjectMeta& meta = MetaOf(object);
-  const auto* workload = std::get_if<Workload>(&object);
-  return workload ? WorkloadKey(workload->kind, meta.ns, meta.name) : meta.Key();
-}
-
-}  // namespace
-
-const ObjectMeta& MetaOf(const Object& object) {
-  return std::visit([](const auto& each) -> const ObjectMeta& { return each.meta; }, object);
-}
-
-ObjectStore::ObjectStore() = default;
-ObjectStore::ObjectStore(const ObjectStore&) = default;
-ObjectStore::ObjectStore(ObjectStore&&) noexcept = default;
-ObjectStore& ObjectStore::operator=(ObjectStore&&) noexcept = default;
-ObjectStore::~ObjectStore() = default;
 
 const Workload* ObjectStore::FindWorkload(std::string_view kind, std::string_view ns, std::string_view name) const {
   return Find<Workload>(WorkloadKey(kind, ns, name));
 }
 
-void ObjectStore::Set(Object object) {
-  std::string key = CatalogKey(object);
-  std::visit(
-      [&]<class T>(T& each) {
-        if constexpr (kInCatalog<T>) {
-          auto& shelf = std::get<Shelf<T>>(shelves_);
-          shelf.table.insert_or_assign(std::move(key), std::move(each));
-          ++shelf.revision;
-        }
-      },
-      object);
+std::optional<Object> ObjectStore::Set(Object object) {
+  if (object.type() >= tables_.size()) tables_.resize(object.type() + 1);
+  KindTable& table = tables_[object.type()];
+  ++table.revision;
+  const auto [entry, is_new] = table.objects.try_emplace(object.StoreKey(), object);
+  return is_new ? std::nullopt : std::optional(std::exchange(entry->second, std::move(object)));
 }
 
-void ObjectStore::Erase(const Object& object) {
-  const std::string key = CatalogKey(object);
-  std::visit(
-      [&]<class T>(const T&) {
-        if constexpr (kInCatalog<T>) {
-          auto& shelf = std::get<Shelf<T>>(shelves_);
-          shelf.revision += shelf.table.erase(key);
-        }
-      },
-      object);
+std::optional<Object> ObjectStore::Erase(const Object& object) {
+  if (object.type() >= tables_.size()) return std::nullopt;
+  KindTable& table = tables_[object.type()];
+  auto entry = table.objects.extract(object.StoreKey());
+  if (!entry) return std::nullopt;
+  ++table.revision;
+  return std::move(entry.mapped());
+}
+
+std::vector<Object> ObjectStore::CopiesFor(const Node& model, const Node& copy) const {
+  std::vector<Object> copies;
+  const auto add = [&](const Object& original) {
+    if (std::optional<Object> made = original.CopyFor(model, copy)) copies.push_back(std::move(*made));
+  };
+  for (const auto& [objects, revision] : tables_) {
+    if (objects.empty() || !objects.begin()->second.IsCopiedForNodes()) continue;
+    if (!objects.begin()->second.IsNamedAfterNode()) {
+      for (const auto& [key, object] : objects) add(object);
+    } else if (const Object* own = FindOrNull(objects, model.meta.name)) {
+      add(*own);
+    }
+  }
+  return copies;
 }
 
 Labels ObjectStore::NamespaceLabels(std::string_view ns) const {

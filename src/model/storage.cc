@@ -22,4 +22,12 @@ bool PersistentVolume::Suits(const PersistentVolumeClaim& claim) const {
                              [&](const std::string& mode) { return Contains(access_modes, mode); });
 }
 
+std::optional<StorageCapacity> StorageCapacity::CopyFor(const Node& model, const Node& copy) const {
+  if (!nodes.Matches(model.meta.labels) || nodes.Matches(copy.meta.labels)) return std::nullopt;
+  StorageCapacity own = *this;
+  own.meta.name += "-" + copy.meta.name;
+  own.nodes = Selector::Of(copy.meta.labels);
+  return own;
+}
+
 }  // namespace stowage

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/node.h"
 #include "model/pod_spec.h"
 
 namespace stowage {
@@ -54,8 +55,14 @@ struct CsiNode {
     int32_t volumes = 0;
   };
 
+  static constexpr bool kNamedAfterNode = true;
+
   ObjectMeta meta;
   std::vector<Limit> limits;
+
+  std::optional<CsiNode> CopyFor(const Node& /*model*/, const Node& copy) const {
+    return CsiNode{{.name = copy.meta.name}, limits};
+  }
 };
 
 struct CsiDriver {
@@ -69,6 +76,9 @@ struct StorageCapacity {
   std::string storage_class;
   Selector nodes;
   std::optional<int64_t> largest_volume_bytes;
+
+  // Storage that is local to the model, of which a new node has as much.
+  std::optional<StorageCapacity> CopyFor(const Node& model, const Node& copy) const;
 };
 
 struct VolumeAttachment {

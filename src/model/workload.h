@@ -8,6 +8,11 @@
 
 namespace stowage {
 
+// Workloads of different kinds may share a name.
+inline std::string WorkloadKey(std::string_view kind, std::string_view ns, std::string_view name) {
+  return ObjectKey(ns, name).append("/").append(kind);
+}
+
 // A Deployment, ReplicaSet, ReplicationController, StatefulSet, DaemonSet or Job.
 struct Workload {
   ObjectMeta meta;
@@ -17,6 +22,8 @@ struct Workload {
   Pod pod_template;      // Has a namespace, labels, annotations and a spec.
   std::vector<ClaimTemplate> claim_templates;
   int32_t first_ordinal = 0;
+
+  std::string StoreKey() const { return WorkloadKey(kind, meta.ns, meta.name); }
 };
 
 struct Namespace {

@@ -134,7 +134,7 @@ std::optional<std::string> Verifier::Judge(PodId pod, PodId replacement, const L
 Verifier::OrRefusal<Landing> Verifier::Relocate(PodId pod, std::span<const Ghost> ghosts, const LandingJudge& judge) {
   if (std::optional<std::string> why = WhyUnknowable(pod)) return tl::unexpected(std::move(*why));
   Trial trial(cluster_);
-  const PodId replacement = trial.AddPod(ReplacementFor(cluster_.pod(pod)));
+  const PodId replacement = trial.AddPod(ReplacementFor(cluster_.pod(pod), scheduler_.schema()));
   const Ghost ghost = MakeGhost(trial, pod);
   OrRefusal<Prospects> prospects = Foresee(pod, replacement, ghosts, ghost);
   if (!prospects) return tl::unexpected(std::move(prospects.error()));
@@ -157,7 +157,7 @@ Verifier::OrRefusal<std::optional<Landing>> Verifier::Replace(PodId pod) {
   trial.Unplace(pod);
   std::optional<Landing> landing;
   if (!WhyUnknowable(pod)) {
-    const PodId replacement = trial.AddPod(ReplacementFor(cluster_.pod(pod)));
+    const PodId replacement = trial.AddPod(ReplacementFor(cluster_.pod(pod), scheduler_.schema()));
     NodeMask feasible = cluster_.nodes().all();
     scheduler_.FindNodesThatFit(replacement, feasible);
     // A pod that serves is worth more than a replacement that cannot start.

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "decode/common.h"
 #include "deploy/replicas.h"
+#include "plugins/default_registry.h"
 #include "syntax/json_writer.h"
 
 namespace stowage {
@@ -59,7 +60,8 @@ void BeginManifest(std::string_view kind, const ObjectMeta& meta, const TextMap&
 TextMap AnnotationsFor(Field written, const Pod& pod, const Allocation* allocation) {
   TextMap annotations = TextMapOf(written);
   annotations.erase("kubectl.kubernetes.io/last-applied-configuration");
-  for (const Label& read : DecodeAnnotations(written)) annotations.erase(read.key);
+  static const Schema kSchema = DefaultSchema();
+  for (const Label& read : DecodeAnnotations(written, kSchema)) annotations.erase(read.key);
   for (const Label& own : pod.meta.annotations) annotations[own.key] = own.value;
   if (!allocation) return annotations;
   for (const Label& allocated : allocation->annotations) annotations[allocated.key] = allocated.value;

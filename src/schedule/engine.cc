@@ -3,14 +3,17 @@
 namespace stowage {
 
 Engine::Engine(Snapshot snapshot, const SchedulerConfig& config, const EngineOptions& options)
-    : cluster_(std::move(snapshot), options.fast_paths),
-      scheduler_(cluster_, profiles_, config.extenders, options.scheduling) {}
+    : options_(options),
+      schema_(SchemaOf(options.registry, options.features)),
+      cluster_(std::move(snapshot), options.fast_paths),
+      scheduler_(cluster_, profiles_, schema_, config.extenders, options.scheduling) {}
 
 Result<std::unique_ptr<Engine>> Engine::Make(Snapshot snapshot, const SchedulerConfig& config,
                                              const EngineOptions& options) {
   std::unique_ptr<Engine> engine(new Engine(std::move(snapshot), config, options));
   STOWAGE_ASSIGN(engine->profiles_,
-                 Profiles::Make(config, FrameworksFrom(options.registry, engine->cluster_), options.make_recorder));
+                 Profiles::Make(config, FrameworksFrom(options.registry, engine->cluster_, options.features),
+                                options.make_recorder));
   return engine;
 }
 

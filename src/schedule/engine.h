@@ -9,6 +9,7 @@ namespace stowage {
 
 struct EngineOptions {
   SchedulerOptions scheduling;
+  Features features;
   FastPaths fast_paths;
   Registry registry = DefaultRegistry();
   RecorderFactory make_recorder;
@@ -21,6 +22,8 @@ class Engine {
                                                             const EngineOptions& options = {});
 
   Cluster& cluster() { return cluster_; }
+  const Registry& registry() const { return options_.registry; }
+  const Schema& schema() const { return schema_; }
   const Profiles& profiles() const { return profiles_; }
   Scheduler& scheduler() { return scheduler_; }
   // What the plugins have had to work around since the last call, each fault once.
@@ -29,6 +32,8 @@ class Engine {
  private:
   Engine(Snapshot snapshot, const SchedulerConfig& config, const EngineOptions& options);
 
+  const EngineOptions options_;
+  const Schema schema_;
   Cluster cluster_;
   Profiles profiles_;
   Scheduler scheduler_;

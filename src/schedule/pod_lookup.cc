@@ -16,8 +16,7 @@ Result<PodId> LookUpPod(const Cluster& cluster, std::string_view name) {
   if (namesakes.size() == 1) return *cluster.FindPod(namesakes[0]);
   if (namesakes.size() > 1) return Fail("several pods are named {}; choose one of {}", name, Join(namesakes, ", "));
   if (keys.empty()) return Fail("there is no pod {}: the input has no pods", name);
-  return Fail("there is no pod {}; did you mean {}?", name,
-              NearestName(name, std::vector<std::string_view>(keys.begin(), keys.end())));
+  return Fail("there is no pod {}{}", name, Suggest(name, std::vector<std::string_view>(keys.begin(), keys.end())));
 }
 
 }  // namespace stowage

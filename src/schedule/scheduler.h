@@ -33,11 +33,13 @@ struct Decision {
 // It leaves the cluster as it was: the caller carries out a Decision, in a Trial or for good.
 class Scheduler {
  public:
-  Scheduler(Cluster& cluster, const Profiles& profiles, std::vector<Extender> extenders, SchedulerOptions options)
-      : cluster_(cluster), profiles_(profiles), extenders_(std::move(extenders)), options_(options) {}
+  Scheduler(Cluster& cluster, const Profiles& profiles, const Schema& schema, std::vector<Extender> extenders,
+            SchedulerOptions options)
+      : cluster_(cluster), profiles_(profiles), schema_(schema), extenders_(std::move(extenders)), options_(options) {}
 
   Cluster& cluster() const { return cluster_; }
   const Profiles& profiles() const { return profiles_; }
+  const Schema& schema() const { return schema_; }
 
   // Why the pod is left alone, or nothing. All that follows is only for pods that are not.
   std::optional<std::string> WhySkipped(const PodClass& pod) const;
@@ -63,6 +65,7 @@ class Scheduler {
 
   Cluster& cluster_;
   const Profiles& profiles_;
+  const Schema& schema_;
   std::vector<Extender> extenders_;
   SchedulerOptions options_;
   NodeMask candidates_;  // Kept for its memory.

@@ -172,7 +172,7 @@ std::optional<size_t> Field::OneOf(std::span<const std::string_view> names) cons
   if (text.empty()) return std::nullopt;
   const auto found = std::ranges::find(names, text);
   if (found != names.end()) return found - names.begin();
-  Reject("unknown value {}; did you mean \"{}\"? Valid: {}", Quoted(text), NearestName(text, names), Join(names, ", "));
+  Reject("unknown value {}{} Valid: {}", Quoted(text), Suggest(text, names, "."), Join(names, ", "));
   return std::nullopt;
 }
 
@@ -237,7 +237,7 @@ void Field::RejectAsUnknown() const {
   if (valid.empty()) {
     Reject("unknown key; nothing can be set here");
   } else {
-    Reject("unknown key; did you mean \"{}\"? Valid here: {}", NearestName(key(), valid), Join(valid, ", "));
+    Reject("unknown key{} Valid here: {}", Suggest(key(), valid, "."), Join(valid, ", "));
   }
 }
 

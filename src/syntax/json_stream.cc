@@ -81,13 +81,13 @@ class JsonSplitter {
       if (!after_noise && rest_.starts_with('{')) return separated;
       STOWAGE_ASSIGN(const std::string_view line, PeekLine());
       if (line.empty()) break;
-      if (line.starts_with(kByteOrderMark)) {
-        Consume(kByteOrderMark.size());
+      const Result<std::optional<std::string_view>> data = noise.DataOn(line);
+      if (!data) return Fail("{}:{}: {}", origin_, line_, data.error().message);
+      after_noise = !*data;
+      if (*data && (*data)->size() < line.size()) {
+        Consume(line.size() - (*data)->size());
         continue;
       }
-      const Result<bool> is_noise = noise.IsNoise(line);
-      if (!is_noise) return Fail("{}:{}: {}", origin_, line_, is_noise.error().message);
-      after_noise = *is_noise;
       if (!after_noise && !line.starts_with("---") && !line.starts_with('#')) break;
       separated = separated || (!after_noise && line.starts_with("---"));
       Consume(line.size());

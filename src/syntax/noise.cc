@@ -99,10 +99,11 @@ class QuietSource final : public ByteSource {
   // A line, or a part of a very long one, which its first part speaks for.
   Result<> Take(std::string_view part) {
     const bool starts_line = std::exchange(line_has_ended_, part.ends_with('\n'));
-    if (starts_line && part.starts_with(kByteOrderMark)) part.remove_prefix(kByteOrderMark.size());
+
     if (starts_line || line_is_noise_) {
-      STOWAGE_ASSIGN(const bool is_noise, noise_.IsNoise(part));
-      line_is_noise_ = is_noise || !starts_line;
+      STOWAGE_ASSIGN(const std::optional<std::string_view> data, noise_.DataOn(part));
+      line_is_noise_ = !data || !starts_line;
+      part = data.value_or(part);
     }
     clean_ += !line_is_noise_ ? part : line_has_ended_ ? "\n" : "";
     return {};
@@ -119,6 +120,13 @@ class QuietSource final : public ByteSource {
 };
 
 }  // namespace
+
+Result<std::optional<std::string_view>> NoiseTracker::DataOn(std::string_view line) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  STOWAGE_ASSIGN(const bool is_noise, IsNoise(line));
+  return is_noise ? std::nullopt : std::optional(line);
+}
 
 Result<bool> NoiseTracker::IsNoise(std::string_view line) {
   if (!in_log_ && !in_notice_ && (line.empty() || line[0] == ' ')) return false;  // Nearly every line of YAML.
@@ -139,11 +147,13 @@ Result<> NoiseTracker::Finish() const {
 }
 
 Result<std::string_view> FindStartOfData(std::string_view head) {
-  if (head.starts_with(kByteOrderMark)) head.remove_prefix(kByteOrderMark.size());
   for (NoiseTracker noise; !head.empty();) {
     const std::string_view line = head.substr(0, head.find('\n'));
-    STOWAGE_ASSIGN(const bool is_noise, noise.IsNoise(line));
-    if (!is_noise && !Trim(line).empty() && !Trim(line).starts_with('#')) break;
+    STOWAGE_ASSIGN(const std::optional<std::string_view> data, noise.DataOn(line));
+    if (data && !Trim(*data).empty() && !Trim(*data).starts_with('#')) {
+      head.remove_prefix(line.size() - data->size());
+      break;
+    }
     head.remove_prefix(std::min(line.size() + 1, head.size()));
   }
   head = Trim(head);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,17 +10,18 @@
 // What redirecting, joining and pasting leave around the data in a file.
 namespace stowage {
 
-inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
 // Tells the data from what kubectl and helm print among it: notices, errors, and the logs of `cluster-info dump`.
 class NoiseTracker {
  public:
-  // Takes the lines in order, and says whether this one is noise. An error from kubectl is an error.
-  [[nodiscard]] Result<bool> IsNoise(std::string_view line);
+  // Takes the lines in order, and gives the data on each: the line without a byte order mark, or nothing for noise.
+  // An error from kubectl is an error.
+  [[nodiscard]] Result<std::optional<std::string_view>> DataOn(std::string_view line);
   // Fails if the text ended within a log.
   [[nodiscard]] Result<> Finish() const;
 
  private:
+  Result<bool> IsNoise(std::string_view line);
+
   bool in_log_ = false;
   bool in_notice_ = false;
 };

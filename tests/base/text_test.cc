@@ -12,6 +12,25 @@ TEST(Text, FindsTheNearestName) {
   EXPECT_EQ(EditDistance("memroy", "memory"), 1U);
 }
 
+TEST(Text, SuggestsOnlyWhatIsVeryNear) {
+  constexpr std::string_view kNames[] = {"--secure-port", "--leader-elect-lease-duration", "cpu", "a"};
+  const struct {
+    std::string_view typed, meant;
+  } cases[] = {
+      {"--secure-prot", "--secure-port"},
+      {"--leader-elect-lease-durat", "--leader-elect-lease-duration"},
+      {"--leader-elect-lease-dura", ""},
+      {"--feature-gates", ""},
+      {"cpus", "cpu"},
+      {"gpus", ""},
+      {"b", ""},
+      {"", ""},
+  };
+  for (const auto& [typed, meant] : cases) EXPECT_EQ(NearestName(typed, kNames), meant) << typed;
+  EXPECT_EQ(Suggest("cpus", kNames, "."), "; did you mean \"cpu\"?");
+  EXPECT_EQ(Suggest("disk", kNames, "."), ".");
+}
+
 TEST(Text, ParsesOnlyWholeIntegers) {
   EXPECT_EQ(ParseInteger("+12"), 12);
   EXPECT_EQ(ParseInteger("-12"), -12);

@@ -58,7 +58,7 @@ TEST(Cluster, ATrialTakesBackAnObjectThatItAdded) {
 
 TEST(Cluster, ClassesOfDepartedPodsAreFreed) {
   TestCluster cluster(MakeNode("a") + MakePod("stays", "cpu: 1").On("a"));
-  Pod pod = std::get<Pod>(DecodeAll(std::string(MakePod("p").On("a"))).at(0));
+  Pod pod = ValueOf<Pod>(DecodeAll(std::string(MakePod("p").On("a"))).at(0));
   for (int i = 0; i < 5000; ++i) {
     pod.meta.labels = {{"job", std::to_string(i)}};
     cluster.cluster().RemovePod(cluster.cluster().SetPod(pod));

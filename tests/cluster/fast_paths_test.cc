@@ -90,10 +90,10 @@ class Churn {
     Trial outer(cluster_);
     const NodeId node = cluster_.nodes().all().Nth(random_.Below(static_cast<int>(cluster_.nodes().size())));
     while (!cluster_.PodsOn(node).empty()) outer.Evict(cluster_.PodsOn(node)[0]);
-    if (random_.Chance(20)) outer.AddNode(std::get<Node>(DecodeAll(random_.Node(999)).at(0)));
+    if (random_.Chance(20)) outer.AddNode(ValueOf<Node>(DecodeAll(random_.Node(999)).at(0)));
     for (int i = 0; i < 3; ++i) {
       Trial inner(cluster_);
-      const PodId pod = inner.AddPod(std::get<Pod>(DecodeAll(random_.Pod("extra", "")).at(0)));
+      const PodId pod = inner.AddPod(ValueOf<Pod>(DecodeAll(random_.Pod("extra", "")).at(0)));
       const Decision decision = engine_.scheduler().Decide(pod);
       if (decision.kind == Decision::Kind::kFits) inner.Place(pod, decision.node, decision.allocation);
       if (random_.Chance(50)) inner.Commit();

@@ -13,7 +13,7 @@ struct TestFleet {
 
   TestFleet(const std::string& cluster_text, const std::string& workload_text, const PinningOptions& pinning = {},
             const EngineOptions& options = {}) {
-    SnapshotBuilder builder;
+    SnapshotBuilder builder(DefaultSchema());
     Names warnings;
     Unwrap(builder.AddStream(OpenMemory(cluster_text), "cluster"));
     std::vector<WorkloadTemplate> templates =

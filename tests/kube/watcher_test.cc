@@ -33,7 +33,8 @@ struct Followed {
 };
 
 // Runs a watcher until it has used up the replies, or has delivered `most_batches`.
-Followed Follow(const std::vector<Response>& replies, WatchSpec spec = {.kind = "Pod"}, size_t most_batches = 100) {
+Followed Follow(const std::vector<Response>& replies, WatchSpec spec = {.kind = &BuiltInKind("Pod")},
+                size_t most_batches = 100) {
   std::stop_source stop;
   size_t next = 0;
   TestServer server([&](const Request&) {
@@ -46,12 +47,12 @@ Followed Follow(const std::vector<Response>& replies, WatchSpec spec = {.kind = 
     std::vector<std::string> words;
     words.reserve(batch.changes.size() + 1);
     for (const Change& change : batch.changes)
-      words.push_back((change.removed ? "-" : "+") + MetaOf(change.object).name);
+      words.push_back((change.removed ? "-" : "+") + change.object.meta().name);
     if (batch.completes_first_list) words.emplace_back("listed");
     followed.batches.push_back(Join(words, " "));
     if (followed.batches.size() == most_batches) stop.request_stop();
   };
-  Watcher(server.api(), std::move(spec), describe, stop.get_token()).Run();
+  Watcher(server.api(), Schema(), std::move(spec), describe, stop.get_token()).Run();
   followed.requests = server.requests();
   return followed;
 }
@@ -95,8 +96,9 @@ TEST(Watcher, AListThatBreaksOffRemovesNothingAndLosesNothing) {
 }
 
 TEST(Watcher, GoesOnWithoutAKindOnlyWhereItMay) {
-  EXPECT_THAT(Follow({{404}}, {.kind = "CSINode"}, 1).batches, ElementsAre("listed"));
-  EXPECT_THAT(Follow({{403}}, {.kind = "Device", .optional = true}, 1).batches, ElementsAre("listed"));
+  EXPECT_THAT(Follow({{404}}, {.kind = &BuiltInKind("CSINode")}, 1).batches, ElementsAre("listed"));
+  EXPECT_THAT(Follow({{403}}, {.kind = &BuiltInKind("VolumeAttachment"), .optional = true}, 1).batches,
+              ElementsAre("listed"));
   EXPECT_THAT(Follow({{403}}).batches, ElementsAre());
   EXPECT_THAT(Follow({{200, "<html>"}}).batches, ElementsAre());
 }
@@ -111,7 +113,7 @@ TEST(Watcher, APodWithAFieldThatCannotBeReadCountsOnlyIfItIsBound) {
 
 TEST(Watcher, PollsAKindThatCannotBeWatched) {
   const Followed followed =
-      Follow({Page(1, {PodJson("a", 1)}), Page(2, {})}, {.kind = "Pod", .poll_interval = Duration(1)});
+      Follow({Page(1, {PodJson("a", 1)}), Page(2, {})}, {.kind = &BuiltInKind("Pod"), .poll_interval = Duration(1)});
   EXPECT_THAT(followed.batches, ElementsAre("+a listed", "-a"));
 }
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "live/test_daemon.h"
+#include "support/test_cluster.h"
 
 namespace stowage {
 namespace {
@@ -37,7 +38,7 @@ class Scheduling : public testing::Test, public TestDaemon {
     return MakePod("a", 1, R"("volumes": [{"name": "v", "persistentVolumeClaim": {"claimName": "data"}}])");
   }
   PersistentVolumeClaim MakeClaim() {
-    return std::get<PersistentVolumeClaim>(
+    return test::ValueOf<PersistentVolumeClaim>(
         Make("PersistentVolumeClaim", "data", R"("spec": {"storageClassName": "s"})"));
   }
 };

@@ -33,13 +33,13 @@ Object TestDaemon::Make(std::string_view kind, std::string_view name, std::strin
 }
 
 Node TestDaemon::MakeNode(std::string_view name, int cpus) {
-  return std::get<Node>(
+  return test::ValueOf<Node>(
       Make("Node", name, fmt::format(R"("status": {{"allocatable": {{"cpu": {}, "pods": 110}}}})", cpus)));
 }
 
 Pod TestDaemon::MakePod(std::string_view name, int cpus, std::string_view spec) {
   const std::string container = fmt::format(R"({{"name": "c", "resources": {{"requests": {{"cpu": {}}}}}}})", cpus);
-  return std::get<Pod>(Make(
+  return test::ValueOf<Pod>(Make(
       "Pod", name, fmt::format(R"("spec": {{"containers": [{}]{}{}}})", container, spec.empty() ? "" : ", ", spec)));
 }
 

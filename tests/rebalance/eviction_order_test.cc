@@ -22,7 +22,7 @@ Names Ranked(const Cluster& cluster, const EvictionOrder& order, const ResourceL
 }
 
 Snapshot SnapshotOfVector(Field input) {
-  SnapshotBuilder builder;
+  SnapshotBuilder builder(DefaultSchema());
   for (const Field pod : input["pods"].Items()) Unwrap(builder.AddDocument(pod, {"v1", "Pod"}));
   for (const Field node : input["allocatable"].Members()) {
     builder.Add(Node{.meta = {.name = std::string(node.key())}, .allocatable = DecodeQuantities(node)});

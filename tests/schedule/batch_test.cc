@@ -66,7 +66,7 @@ Result<std::map<std::string, std::string>> After(const WhatIf& what_if) {
                                   MakePod("agent").OwnedBy("DaemonSet", "agent").On("a1") +
                                   MakePod("done").On("a1").Status("phase: Succeeded")))
                           .snapshot;
-  STOWAGE_ASSIGN(const Names unmanaged, ApplyWhatIf(what_if, snapshot));
+  STOWAGE_ASSIGN(const Names unmanaged, ApplyWhatIf(what_if, DefaultSchema(), snapshot));
   std::map<std::string, std::string> nodes = {{"#nodes", std::to_string(snapshot.nodes.size())}};
   for (const Pod& pod : snapshot.pods) nodes[pod.meta.name] = pod.node_name;
   for (const std::string& key : unmanaged) nodes["#unmanaged"] += key;
@@ -101,7 +101,7 @@ TEST(WhatIf, AnAddedNodeGetsTheDaemonsThatSelectIt) {
                       "[{matchExpressions: [{key: kubernetes.io/hostname, operator: NotIn, values: [a]}]}]}}}") +
                   MakePod("unlisted").OwnedBy("DaemonSet", "unlisted").On("a").Spec(only_on_a)))
           .snapshot;
-  Unwrap(ApplyWhatIf({.add_nodes = 1, .like = "a"}, snapshot));
+  Unwrap(ApplyWhatIf({.add_nodes = 1, .like = "a"}, DefaultSchema(), snapshot));
   Names on_new_node;
   for (const Pod& pod : snapshot.pods) {
     if (pod.node_name == "a-new-1") on_new_node.push_back(pod.meta.name);

@@ -8,16 +8,16 @@
 namespace stowage::test {
 
 Result<LoadedSnapshot> Load(std::string_view text) {
-  SnapshotBuilder builder;
+  SnapshotBuilder builder(DefaultSchema());
   STOWAGE_TRY(builder.AddStream(OpenMemory(text), "input"));
   return std::move(builder).Finish();
 }
 
 std::vector<Object> DecodeAll(std::string_view text) {
-  ObjectDecoder decoder;
+  ObjectDecoder decoder(DefaultSchema());
   std::vector<Object> objects;
   Unwrap(ReadObjects(OpenMemory(text), "input", [&](Field object, TypeName type) {
-    objects.push_back(Unwrap(decoder.Decode(object, *FindKind(type))));
+    objects.push_back(Unwrap(decoder.Decode(object, *decoder.schema().FindKind(type))));
     return Result<>();
   }));
   return objects;

@@ -30,6 +30,12 @@ std::string ErrorOf(const Result<T>& result) {
   return result ? "no error" : result.error().message;
 }
 
+template <class T>
+T ValueOf(const Object& object) {
+  if (!object.Is<T>()) throw std::runtime_error(object.meta().Key() + " is of another kind");
+  return *object.As<T>();
+}
+
 // Reads text as if from a file called "input".
 Result<LoadedSnapshot> Load(std::string_view text);
 // Decodes objects as a live feed would, with no admission.

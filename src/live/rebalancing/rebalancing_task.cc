@@ -39,7 +39,7 @@ Request EvictionRequest(const ObjectMeta& pod, std::optional<int64_t> grace_peri
   if (grace_period_seconds) json.Member("gracePeriodSeconds", *grace_period_seconds);
   json.EndObject().EndObject();
   return {.method = "POST",
-          .path = ObjectPath("Pod", pod) + "/eviction",
+          .path = ObjectPath(BuiltInKind("Pod"), pod) + "/eviction",
           .body = json.Take(),
           .waits_when_throttled = false};
 }
@@ -60,12 +60,13 @@ RebalancingTask::RebalancingTask(TaskContext context, Policy policy, Rebalancing
 
 std::vector<WatchSpec> RebalancingTask::ExtraKinds() const {
   constexpr std::chrono::seconds kMetricsPeriod(30);
-  std::vector<WatchSpec> kinds = {{.kind = "Pod"}, {.kind = "PriorityClass", .optional = true}};
+  std::vector<WatchSpec> kinds = {{.kind = &BuiltInKind("Pod")},
+                                  {.kind = &BuiltInKind("PriorityClass"), .optional = true}};
   if (policy_.metrics.kubernetes) {
-    kinds.push_back({.kind = "NodeMetrics", .optional = true, .poll_interval = kMetricsPeriod});
-    kinds.push_back({.kind = "PodMetrics", .optional = true, .poll_interval = kMetricsPeriod});
+    kinds.push_back({.kind = &BuiltInKind("NodeMetrics"), .optional = true, .poll_interval = kMetricsPeriod});
+    kinds.push_back({.kind = &BuiltInKind("PodMetrics"), .optional = true, .poll_interval = kMetricsPeriod});
   }
-  if (policy_.metrics.koordinator) kinds.push_back({.kind = "NodeMetric", .optional = true});
+  if (policy_.metrics.koordinator) kinds.push_back({.kind = &BuiltInKind("NodeMetric"), .optional = true});
   return kinds;
 }
 
@@ -78,7 +79,7 @@ void RebalancingTask::Start(Instant /*now*/) {
 }
 
 void RebalancingTask::BeforeChange(const Change& change) {
-  const auto* pod = std::get_if<Pod>(&change.object);
+  const auto* pod = change.object.As<Pod>();
   if (!pod || !executor_) return;
   const std::optional<PodId> known = context_.cluster.FindPod(pod->meta.Key());
   pod_is_new_ = !known;

@@ -24,7 +24,7 @@ void Replacements::Expect(size_t result, const Move& move, std::vector<std::stri
       .gone_by = now + std::chrono::seconds(std::min<int64_t>(evicted.spec->grace_period_seconds, INT32_MAX)) + kSlack,
       .settled = move.workload.empty() || (!destination && !evicted.IsAvailable())});
   if (!destination) return;
-  Pod stand_in = ReplacementFor(evicted);
+  Pod stand_in = ReplacementFor(evicted, scheduler_.schema());
   stand_in.meta.uid.clear();
   expected.pending = cluster_.AddUnlistedPod(std::move(stand_in));
   if (steers_) cluster_.Nominate(*expected.pending, destination);

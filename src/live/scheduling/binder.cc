@@ -102,7 +102,7 @@ void Binder::OnBindReply(const BindingPtr& binding, const Response& response) {
   if (response.ok()) return Report(*binding);
   if (!WasNotStored(response)) return TryAgain(binding, response);
   // The refusal may be of a second try, after a first that landed.
-  Send(binding, {.path = ObjectPath("Pod", cluster_.pod(binding->pod).meta)},
+  Send(binding, {.path = ObjectPath(BuiltInKind("Pod"), cluster_.pod(binding->pod).meta)},
        [this, refusal = response.Describe()](const BindingPtr& read, const Response& pod) {
          OnPodRead(read, pod, refusal);
        });

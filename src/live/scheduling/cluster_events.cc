@@ -5,7 +5,7 @@ namespace {
 
 template <class... Kinds>
 bool IsOneOf(const Object& object) {
-  return (std::holds_alternative<Kinds>(object) || ...);
+  return (object.Is<Kinds>() || ...);
 }
 
 // Most updates of a node are heartbeats.
@@ -30,16 +30,16 @@ unsigned WakersFor(const PodClass& pod, const Diagnosis& diagnosis, const Cluste
 
 unsigned WakersOf(const Change& change, const Cluster& cluster) {
   const Object& object = change.object;
-  if (const auto* node = std::get_if<Node>(&object)) {
+  if (const auto* node = object.As<Node>()) {
     const std::optional<NodeId> old = cluster.nodes().Find(node->meta.name);
     return old && !change.removed && FiltersAlike(cluster.nodes()[*old], *node) ? 0 : Wakers::kNodeChanged;
   }
-  if (const auto* budget = std::get_if<PodDisruptionBudget>(&object)) {
+  if (const auto* budget = object.As<PodDisruptionBudget>()) {
     // One that was spent may have stood in the way of a preemption.
     const auto* old = cluster.objects().Find<PodDisruptionBudget>(budget->meta.Key());
     return old && (change.removed || budget->disruptions_allowed > old->disruptions_allowed) ? Wakers::kRoomFreed : 0;
   }
-  if (IsOneOf<NodeDevices, NodeTopology>(object)) return Wakers::kNodeChanged;
+  if (object.IsNamedAfterNode() && !object.Is<CsiNode>()) return Wakers::kNodeChanged;
   if (IsOneOf<Namespace>(object))
     return Wakers::kRoomFreed | Wakers::kPodPlaced;  // Pod affinity selects by its labels.
   return IsOneOf<PersistentVolumeClaim, PersistentVolume, StorageClass, CsiNode, CsiDriver, StorageCapacity,

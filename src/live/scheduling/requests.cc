@@ -32,7 +32,7 @@ Request BindRequest(const ObjectMeta& pod, std::string_view node, std::span<cons
     json.EndObject();
   }
   json.EndObject().BeginObject("target").Member("kind", "Node").Member("name", node).EndObject();
-  return {"POST", ObjectPath("Pod", pod) + "/binding", json.EndObject().Take()};
+  return {"POST", ObjectPath(BuiltInKind("Pod"), pod) + "/binding", json.EndObject().Take()};
 }
 
 Request ReserveVolumeRequest(const PersistentVolume& volume, const PersistentVolumeClaim& claim) {
@@ -44,13 +44,13 @@ Request ReserveVolumeRequest(const PersistentVolume& volume, const PersistentVol
   json.Member("apiVersion", "v1").Member("kind", "PersistentVolumeClaim");
   json.Member("namespace", claim.meta.ns).Member("name", claim.meta.name).Member("uid", claim.meta.uid);
   json.Member("resourceVersion", claim.meta.resource_version).EndObject().EndObject();
-  return {"PATCH", ObjectPath("PersistentVolume", volume.meta), json.EndObject().Take(), kMergePatch};
+  return {"PATCH", ObjectPath(BuiltInKind("PersistentVolume"), volume.meta), json.EndObject().Take(), kMergePatch};
 }
 
 Request SelectNodeRequest(const PersistentVolumeClaim& claim, std::string_view node) {
   JsonWriter json = BeginPatchOf(claim.meta);
   json.BeginObject("annotations").Member(kSelectedNodeAnnotation, node).EndObject().EndObject();
-  return {"PATCH", ObjectPath("PersistentVolumeClaim", claim.meta), json.EndObject().Take(), kMergePatch};
+  return {"PATCH", ObjectPath(BuiltInKind("PersistentVolumeClaim"), claim.meta), json.EndObject().Take(), kMergePatch};
 }
 
 Request UnscheduledRequest(const Pod& pod, std::string_view reason, std::string_view message,
@@ -60,7 +60,7 @@ Request UnscheduledRequest(const Pod& pod, std::string_view reason, std::string_
   BeginCondition(json, "PodScheduled", "False", reason, message);
   if (pod.status.unscheduled_message.empty()) json.Member("lastTransitionTime", FormatTime(WallTime()));
   json.EndObject().EndArray().EndObject();
-  return {"PATCH", ObjectPath("Pod", pod.meta) + "/status", json.EndObject().Take(), kStrategicMergePatch};
+  return {"PATCH", ObjectPath(BuiltInKind("Pod"), pod.meta) + "/status", json.EndObject().Take(), kStrategicMergePatch};
 }
 
 Request MarkPreemptedRequest(const ObjectMeta& victim, std::string_view scheduler_name) {
@@ -69,13 +69,13 @@ Request MarkPreemptedRequest(const ObjectMeta& victim, std::string_view schedule
   BeginCondition(json, "DisruptionTarget", "True", "PreemptionByScheduler",
                  fmt::format("{}: preempting to accommodate a higher priority pod", scheduler_name));
   json.Member("lastTransitionTime", FormatTime(WallTime())).EndObject().EndArray().EndObject();
-  return {"PATCH", ObjectPath("Pod", victim) + "/status", json.EndObject().Take(), kStrategicMergePatch};
+  return {"PATCH", ObjectPath(BuiltInKind("Pod"), victim) + "/status", json.EndObject().Take(), kStrategicMergePatch};
 }
 
 Request DeletePodRequest(const ObjectMeta& pod) {
   JsonWriter json;
   json.BeginObject().BeginObject("preconditions").Member("uid", pod.uid).EndObject();
-  return {"DELETE", ObjectPath("Pod", pod), json.EndObject().Take()};
+  return {"DELETE", ObjectPath(BuiltInKind("Pod"), pod), json.EndObject().Take()};
 }
 
 }  // namespace stowage

@@ -33,7 +33,7 @@ void SchedulingTask::Start(Instant now) {
 }
 
 void SchedulingTask::BeforeChange(const Change& change) {
-  const auto* pod = std::get_if<Pod>(&change.object);
+  const auto* pod = change.object.As<Pod>();
   if (!pod) {
     const unsigned wakers = WakersOf(change, cluster_);
     recheck_binds_ |= (wakers & (Wakers::kNodeChanged | Wakers::kStorageChanged)) != 0;

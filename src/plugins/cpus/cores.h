@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cluster/allocation.h"
+#include "plugins/cpus/annotations.h"
 
 // A *core* is a logical CPU as Linux numbers it. It is counted in *pieces*, so that all arithmetic is exact.
 namespace stowage {

@@ -12,6 +12,7 @@ namespace stowage {
 class CpuPinning final : public Plugin, public PreFilterPlugin, public FilterPlugin, public ReservePlugin {
  public:
   static constexpr std::string_view kName = "CpuPinning";
+  static PluginInputs Inputs() { return CpuTopologyReader::Inputs(); }
 
   explicit CpuPinning(const PluginContext& context);
 

@@ -93,6 +93,17 @@ NumaPolicy NumaPolicyOf(const NodeTopology& topology) {
   return NumaPolicy::kNone;
 }
 
+PluginInputs CpuTopologyReader::Inputs() {
+  return {.watches = {{.kind = &kNodeTopologyKind, .optional = true}},
+          .annotations = {{kPinCpusAnnotation},
+                          {kCpuPiecesAnnotation},
+                          {kCpuTopologyAnnotation},
+                          {kPodCpuAllocsAnnotation},
+                          {kCpuManagerPolicyAnnotation},
+                          {.key = kCpusAnnotation, .records_allocation = true},
+                          {.key = kResourceStatusAnnotation, .records_allocation = true}}};
+}
+
 NodeCores CpuTopologyReader::Of(NodeId node, CoreSharing sharing) {
   const ObjectMeta& meta = cluster_.nodes()[node].meta;
   const auto* topology = cluster_.objects().Find<NodeTopology>(meta.name);

@@ -7,7 +7,9 @@
 #include "base/flat_map.h"
 #include "base/warning_set.h"
 #include "cluster/cluster.h"
+#include "framework/plugin_inputs.h"
 #include "plugins/cpus/node_cores.h"
+#include "plugins/cpus/node_topology.h"
 #include "syntax/field.h"
 #include "syntax/json_parser.h"
 
@@ -22,6 +24,8 @@ NumaPolicy NumaPolicyOf(const NodeTopology& topology);
 class CpuTopologyReader {
  public:
   explicit CpuTopologyReader(const Cluster& cluster) : cluster_(cluster) {}
+
+  static PluginInputs Inputs();
 
   NodeCores Of(NodeId node, CoreSharing sharing);
   // The pieces that no pod has pinned or requested.

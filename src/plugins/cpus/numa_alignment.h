@@ -13,6 +13,7 @@ namespace stowage {
 class NumaAlignment final : public Plugin, public FilterPlugin {
  public:
   static constexpr std::string_view kName = "NumaAlignment";
+  static PluginInputs Inputs() { return CpuTopologyReader::Inputs(); }
 
   explicit NumaAlignment(const PluginContext& context)
       : cluster_(context.cluster), reader_(cluster_), cores_(cluster_), verdicts_(cluster_) {}

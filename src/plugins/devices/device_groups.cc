@@ -5,6 +5,7 @@
 
 #include "plugins/devices/gpus/gpu_annotation.h"
 #include "plugins/devices/gpus/gpu_request.h"
+#include "plugins/devices/gpus/node_devices.h"
 #include "plugins/devices/groups/shortfall.h"
 
 namespace stowage {
@@ -28,6 +29,10 @@ std::vector<int32_t> GpusHeld(const GroupAllocation& chosen, const GroupLayout& 
 }
 
 }  // namespace
+
+PluginInputs DeviceGroups::Inputs() {
+  return {.annotations = {{.key = kDeviceInfoAnnotation, .strip_allocation = WithoutDeviceAllocation}}};
+}
 
 DeviceGroups::DeviceGroups(const PluginContext& context)
     : cluster_(context.cluster),

@@ -16,6 +16,7 @@ class DeviceGroups final : public Plugin,
                            public ReservePlugin {
  public:
   static constexpr std::string_view kName = "DeviceGroups";
+  static PluginInputs Inputs();
 
   explicit DeviceGroups(const PluginContext& context);
 

@@ -13,6 +13,11 @@ Reason WhyNoGpus(const GpuRoom& room, GpuRequest request) {
 
 }  // namespace
 
+PluginInputs DeviceShare::Inputs() {
+  return {.watches = {{.kind = &kDeviceKind, .optional = true}},
+          .annotations = {{.key = kDeviceAllocatedAnnotation, .records_allocation = true}}};
+}
+
 std::vector<std::string> DeviceShare::JudgedResources() {
   return {std::string(kKoordGpu), std::string(kKoordGpuCore), std::string(kKoordGpuMemoryRatio)};
 }

@@ -11,6 +11,7 @@ namespace stowage {
 class DeviceShare final : public Plugin, public FilterPlugin, public ReservePlugin {
  public:
   static constexpr std::string_view kName = "DeviceShare";
+  static PluginInputs Inputs();
 
   // The resources that it takes over from NodeResourcesFit.
   static std::vector<std::string> JudgedResources();

@@ -120,6 +120,15 @@ class VictimSearch {
 
 }  // namespace
 
+PluginInputs DefaultPreemption::Inputs() {
+  // A budget that was spent may have stood in the way of a preemption.
+  const auto allows_more = [](const Object* before, const Object* after) {
+    return before && (!after || after->As<PodDisruptionBudget>()->disruptions_allowed >
+                                    before->As<PodDisruptionBudget>()->disruptions_allowed);
+  };
+  return {.watches = {{.kind = &BuiltInKind("PodDisruptionBudget"), .may_help = allows_more}}};
+}
+
 DefaultPreemption::DefaultPreemption(const PluginContext& context) : cache_(context.cluster) {
   // Upstream looks at a sample of the nodes, of a size that these set.
   context.args["minCandidateNodesPercentage"].Int32(0, 100);

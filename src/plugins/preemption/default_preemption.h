@@ -11,6 +11,7 @@ namespace stowage {
 class DefaultPreemption final : public Plugin, public PostFilterPlugin {
  public:
   static constexpr std::string_view kName = "DefaultPreemption";
+  static PluginInputs Inputs();
 
   explicit DefaultPreemption(const PluginContext& context);
 

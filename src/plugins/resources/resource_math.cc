@@ -92,7 +92,8 @@ ScoredResources::ScoredResources(Field list, int64_t highest_weight, const Resou
   for (const Field entry : list.Items()) {
     const std::string_view name = entry["name"].Required().Text();
     if (!IsValidResourceName(name)) {
-      entry["name"].Reject("unknown resource \"{}\"; did you mean \"{}\"?", name, NearestName(name, kStandard));
+      entry["name"].Reject("unknown resource \"{}\"{}", name,
+                           Suggest(name, kStandard, "; use cpu, memory, or a name with a domain"));
       return;
     }
     resources_.push_back(

@@ -15,6 +15,10 @@ int32_t SignedWeight(const AffinityTerm& term) {
 
 }  // namespace
 
+PluginInputs InterPodAffinity::Inputs() {
+  return {.watches = {{&BuiltInKind("Namespace")}}};  // Terms select namespaces by their labels.
+}
+
 InterPodAffinity::InterPodAffinity(const PluginContext& context)
     : cluster_(context.cluster),
       hard_affinity_weight_(context.args["hardPodAffinityWeight"].Int32(0, 100).value_or(1)),

@@ -12,6 +12,7 @@ namespace stowage {
 class InterPodAffinity final : public Plugin, public FilterPlugin, public ScorePlugin {
  public:
   static constexpr std::string_view kName = "InterPodAffinity";
+  static PluginInputs Inputs();
 
   explicit InterPodAffinity(const PluginContext& context);
 

@@ -8,8 +8,19 @@
 
 namespace stowage {
 
+PluginInputs PodTopologySpread::Inputs() {
+  // Default constraints select a pod's peers as these do. Most updates of a workload are to its status.
+  const auto comes_or_goes = [](const Object* before, const Object* after) { return !before || !after; };
+  PluginInputs inputs{.watches = {{&BuiltInKind("Service")}}};
+  for (const std::string_view kind : {"ReplicationController", "ReplicaSet", "StatefulSet"}) {
+    inputs.watches.push_back({.kind = &BuiltInKind(kind), .may_help = comes_or_goes});
+  }
+  return inputs;
+}
+
 PodTopologySpread::PodTopologySpread(const PluginContext& context)
     : cluster_(context.cluster),
+      features_(context.features),
       default_selectors_(cluster_.objects()),
       rules_(cluster_),
       normalizer_(cluster_.fast_paths()) {
@@ -35,7 +46,9 @@ PodTopologySpread::PodTopologySpread(const PluginContext& context)
 
 std::vector<SpreadConstraint> PodTopologySpread::ConstraintsOf(const PodClass& pod) {
   std::vector<SpreadConstraint> constraints = pod.spec->spread;
-  for (SpreadConstraint& own : constraints) own.selector = own.SelectorFor(pod.labels);
+  for (SpreadConstraint& own : constraints) {
+    if (features_.match_label_keys_in_pod_topology_spread) own.selector = own.SelectorFor(pod.labels);
+  }
   if (!constraints.empty()) return constraints;
   const Selector peers = default_selectors_.For(pod);
   if (peers.SelectsEverything()) return {};

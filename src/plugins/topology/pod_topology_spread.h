@@ -13,6 +13,7 @@ namespace stowage {
 class PodTopologySpread final : public Plugin, public FilterPlugin, public ScorePlugin {
  public:
   static constexpr std::string_view kName = "PodTopologySpread";
+  static PluginInputs Inputs();
 
   explicit PodTopologySpread(const PluginContext& context);
 
@@ -50,6 +51,7 @@ class PodTopologySpread final : public Plugin, public FilterPlugin, public Score
                          bool needs_all_keys) const;
 
   const Cluster& cluster_;
+  Features features_;
   std::vector<SpreadConstraint> defaults_;
   bool system_defaults_ = true;
   DefaultSpreadSelectors default_selectors_;

@@ -15,6 +15,14 @@ void SortDistinct(std::vector<T>& values) {
 
 }  // namespace
 
+PluginInputs NodeVolumeLimits::Inputs() {
+  return {.watches = {{&BuiltInKind("PersistentVolumeClaim")},
+                      {&BuiltInKind("PersistentVolume")},
+                      {&BuiltInKind("StorageClass")},
+                      {&BuiltInKind("CSINode")},
+                      {.kind = &BuiltInKind("VolumeAttachment"), .optional = true}}};
+}
+
 void NodeVolumeLimits::AddAttachmentsOf(const PodClass& pod, std::vector<Attachment>& attachments) const {
   const ObjectStore& objects = cluster_.objects();
   for (const Disk& disk : pod.spec->disks) attachments.push_back({disk.driver, disk.id});

@@ -9,6 +9,7 @@ namespace stowage {
 class NodeVolumeLimits final : public Plugin, public FilterPlugin {
  public:
   static constexpr std::string_view kName = "NodeVolumeLimits";
+  static PluginInputs Inputs();
 
   explicit NodeVolumeLimits(const PluginContext& context) : cluster_(context.cluster), nodes_(cluster_) {}
 

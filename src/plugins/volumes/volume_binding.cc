@@ -6,6 +6,16 @@
 
 namespace stowage {
 
+PluginInputs VolumeBinding::Inputs() {
+  // A pod whose bind fails gives back the volumes that were assumed for it.
+  return {.watches = {{&BuiltInKind("PersistentVolumeClaim")},
+                      {&BuiltInKind("PersistentVolume")},
+                      {&BuiltInKind("StorageClass")},
+                      {&BuiltInKind("CSIDriver")},
+                      {&BuiltInKind("CSIStorageCapacity")}},
+          .any_pod_removal_may_help = true};
+}
+
 VolumeBinding::VolumeBinding(const PluginContext& context)
     : cluster_(context.cluster),
       bind_timeout_(context.args["bindTimeoutSeconds"].Int32(0).value_or(600)),

@@ -12,6 +12,7 @@ namespace stowage {
 class VolumeBinding final : public Plugin, public PreFilterPlugin, public FilterPlugin, public ReservePlugin {
  public:
   static constexpr std::string_view kName = "VolumeBinding";
+  static PluginInputs Inputs();
 
   explicit VolumeBinding(const PluginContext& context);
 

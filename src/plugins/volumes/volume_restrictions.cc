@@ -15,6 +15,8 @@ bool DisksClash(const Disk& a, const Disk& b) {
 
 }  // namespace
 
+PluginInputs VolumeRestrictions::Inputs() { return {.watches = {{&BuiltInKind("PersistentVolumeClaim")}}}; }
+
 std::optional<std::string> VolumeRestrictions::PreFilter(const PodClass& pod, FeasibleNodes& /*sieve*/) {
   return FindMissingClaim(pod, cluster_.objects());
 }

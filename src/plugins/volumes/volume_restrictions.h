@@ -8,6 +8,7 @@ namespace stowage {
 class VolumeRestrictions final : public Plugin, public PreFilterPlugin, public FilterPlugin {
  public:
   static constexpr std::string_view kName = "VolumeRestrictions";
+  static PluginInputs Inputs();
 
   explicit VolumeRestrictions(const PluginContext& context) : cluster_(context.cluster) {}
 

@@ -26,6 +26,12 @@ NodeMask NodesInPlaces(const NodeTable& nodes, std::string_view key, std::string
 
 }  // namespace
 
+PluginInputs VolumeZone::Inputs() {
+  return {.watches = {{&BuiltInKind("PersistentVolumeClaim")},
+                      {&BuiltInKind("PersistentVolume")},
+                      {&BuiltInKind("StorageClass")}}};
+}
+
 std::optional<std::string> VolumeZone::PreFilter(const PodClass& pod, FeasibleNodes& /*sieve*/) {
   const ObjectStore& objects = cluster_.objects();
   for (const PersistentVolumeClaim* claim : ClaimsOf(pod, objects)) {

@@ -8,6 +8,7 @@ namespace stowage {
 class VolumeZone final : public Plugin, public PreFilterPlugin, public FilterPlugin {
  public:
   static constexpr std::string_view kName = "VolumeZone";
+  static PluginInputs Inputs();
 
   explicit VolumeZone(const PluginContext& context) : cluster_(context.cluster) {}
 

@@ -45,7 +45,7 @@ Result<std::vector<EvictionOrder::Link>> ParseChain(const std::vector<std::strin
     if (reversed) name.remove_prefix(1);
     const auto* found = std::ranges::find(kOrderKeyNames, name);
     if (found == kOrderKeyNames.end()) {
-      return Fail(R"(unknown key "{}"; did you mean "{}"? The keys are {})", name, NearestName(name, kOrderKeyNames),
+      return Fail(R"(unknown key "{}"{} The keys are {})", name, Suggest(name, kOrderKeyNames, "."),
                   Join(kOrderKeyNames, ", "));
     }
     const auto key = static_cast<OrderKey>(found - kOrderKeyNames.begin());
@@ -154,7 +154,7 @@ Result<std::vector<PodId>> BoundPods(const Cluster& cluster, std::string_view no
   std::vector<std::string_view> names;
   for (const NodeId each : cluster.nodes().all()) names.emplace_back(cluster.nodes().NameOf(each));
   if (names.empty()) return Fail(R"(there is no node "{}", nor any other, in the input)", node);
-  return Fail(R"(there is no node "{}"; did you mean "{}"?)", node, NearestName(node, names));
+  return Fail(R"(there is no node "{}"{})", node, Suggest(node, names));
 }
 
 bool NameComesFirst(const Pod& a, const Pod& b) {

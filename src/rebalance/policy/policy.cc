@@ -136,7 +136,7 @@ Result<> FirstFault(Field root) {
   if (status || unread.empty()) return root.Status();
   const std::vector<std::string_view> valid = unread[0].ValidSiblingKeys();
   const std::string_view nearest = NearestName(unread[0].key(), valid);
-  if (nearest.empty() || EditDistance(nearest, unread[0].key()) > 2) return status;
+  if (nearest.empty()) return status;
   return Fail(R"({}: unknown key; did you mean "{}"?)", unread[0].Where(), nearest);
 }
 

@@ -51,9 +51,8 @@ ResourceWeights DecodeWeights(Field weights) {
 std::optional<std::string> FaultInResourceName(std::string_view name) {
   constexpr std::array kCommon = {kCpu, kMemory, kPods, kEphemeralStorage};
   if (IsValidResourceName(name)) return std::nullopt;
-  return fmt::format(
-      R"(unknown resource "{}"; did you mean "{}"? An extended resource has a domain, as in nvidia.com/gpu)", name,
-      NearestName(name, kCommon));
+  return fmt::format(R"(unknown resource "{}"{} An extended resource has a domain, as in nvidia.com/gpu)", name,
+                     Suggest(name, kCommon, "."));
 }
 
 }  // namespace stowage

@@ -82,7 +82,8 @@ void PlayMoves(Scheduler& scheduler, const Plan& plan, Trial& trial) {
     if (!pod || !cluster.NodeOf(*pod)) continue;
     trial.Unplace(*pod);
     const std::optional<NodeId> node = cluster.nodes().Find(move.to);
-    if (node) scheduler.PlaceRegardless(trial, trial.AddPod(ReplacementFor(cluster.pod(*pod))), *node);
+    if (node)
+      scheduler.PlaceRegardless(trial, trial.AddPod(ReplacementFor(cluster.pod(*pod), scheduler.schema())), *node);
   }
 }
 

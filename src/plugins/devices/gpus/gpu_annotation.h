@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/result.h"
-#include "model/hardware.h"
+#include "plugins/devices/gpus/node_devices.h"
 
 // The annotation from which Koordinator's node agent learns a pod's cards.
 namespace stowage {

@@ -6,6 +6,7 @@
 #include "cluster/caches.h"
 #include "plugins/devices/gpus/gpu_annotation.h"
 #include "plugins/devices/gpus/gpus.h"
+#include "plugins/devices/gpus/node_devices.h"
 
 namespace stowage {
 

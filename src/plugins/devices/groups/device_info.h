@@ -12,6 +12,9 @@
 // KubeDevice's annotation, which nodes and pods both carry.
 namespace stowage {
 
+// On nodes and pods alike.
+inline constexpr std::string_view kDeviceInfoAnnotation = "KubeDevice/DeviceInfo";
+
 inline constexpr std::string_view kGenerateTopology = "gpu/gpu-generate-topology";
 
 using DeviceAmounts = std::map<std::string, int64_t, std::less<>>;

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/meta.h"
-#include "model/resources.h"
+#include "decode/schema.h"
 
 namespace stowage {
 
@@ -22,24 +21,19 @@ struct NodeDevices {
     std::string pcie_switch;
   };
 
+  static constexpr bool kNamedAfterNode = true;
+
   ObjectMeta meta;
   std::vector<Device> devices;
+
+  std::optional<NodeDevices> CopyFor(const Node& /*model*/, const Node& copy) const {
+    return NodeDevices{{.name = copy.meta.name}, devices};
+  }
 };
 
-// A NodeResourceTopology, named after its node. Koordinator describes the CPUs in its annotations.
-struct NodeTopology {
-  struct Zone {
-    std::string name;
-    std::string type;
-    ResourceList capacity;
-    ResourceList allocatable;
-    ResourceList available;
-  };
+extern const KindInfo kDeviceKind;
 
-  ObjectMeta meta;
-  std::vector<std::string> policies;
-  Labels attributes;
-  std::vector<Zone> zones;
-};
+// From this, Koordinator's node agent learns a pod's GPUs.
+inline constexpr std::string_view kDeviceAllocatedAnnotation = "scheduling.koordinator.sh/device-allocated";
 
 }  // namespace stowage
