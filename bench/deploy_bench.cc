@@ -70,7 +70,12 @@ void PinnedCapacity(benchmark::State& state) {
   Replicas replicas = MakeReplicas(*engine, pod);
   int64_t total = MeasureCapacity(replicas).total;
   for (auto _ : state) {
-    if (state.range(0) != 0) engine->profiles().all()[0].framework->FindFilter<CpuPinning>()->SetSharing({});
+    if (state.range(0) != 0) {  // A node that is set again has its annotation read again.
+      state.PauseTiming();
+      for (const NodeId node : engine->cluster().nodes().all())
+        engine->cluster().SetNode(engine->cluster().nodes()[node]);
+      state.ResumeTiming();
+    }
     total = MeasureCapacity(replicas).total;
   }
   state.counters["replicas"] = static_cast<double>(total);

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/assert.h"
 #include "base/ids.h"
 
 namespace stowage {
@@ -51,9 +52,10 @@ class NodeMask {
   // Becomes empty, with room for `capacity` nodes.
   void Reset(size_t capacity) { words_.assign((capacity + kWordBits - 1) / kWordBits, 0); }
 
-  bool Has(NodeId node) const { return (words_[Index(node) / kWordBits] & Bit(node)) != 0; }
-  void Add(NodeId node) { words_[Index(node) / kWordBits] |= Bit(node); }
-  void Remove(NodeId node) { words_[Index(node) / kWordBits] &= ~Bit(node); }
+  bool Has(NodeId node) const { return (words_[WordOf(node)] & Bit(node)) != 0; }
+  void Add(NodeId node) { words_[WordOf(node)] |= Bit(node); }
+  void Remove(NodeId node) { words_[WordOf(node)] &= ~Bit(node); }
+  void Set(NodeId node, bool is_member) { is_member ? Add(node) : Remove(node); }
 
   NodeMask& operator&=(const NodeMask& other);
   NodeMask& operator|=(const NodeMask& other);
@@ -79,6 +81,10 @@ class NodeMask {
   std::span<uint64_t> words() { return words_; }
 
  private:
+  size_t WordOf(NodeId node) const {
+    STOWAGE_ASSERT(Index(node) < capacity());
+    return Index(node) / kWordBits;
+  }
   static uint64_t Bit(NodeId node) { return uint64_t{1} << (Index(node) % kWordBits); }
 
   std::vector<uint64_t> words_;

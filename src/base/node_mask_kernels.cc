@@ -90,25 +90,30 @@ HWY_EXPORT(CountBits);
 HWY_EXPORT(FindNthBit);
 
 NodeMask& NodeMask::operator&=(const NodeMask& other) {
+  STOWAGE_ASSERT(capacity() == other.capacity());
   HWY_DYNAMIC_DISPATCH(AndWords)(words_.data(), other.words_.data(), words_.size());
   return *this;
 }
 
 NodeMask& NodeMask::operator|=(const NodeMask& other) {
+  STOWAGE_ASSERT(capacity() == other.capacity());
   HWY_DYNAMIC_DISPATCH(OrWords)(words_.data(), other.words_.data(), words_.size());
   return *this;
 }
 
 NodeMask& NodeMask::operator-=(const NodeMask& other) {
+  STOWAGE_ASSERT(capacity() == other.capacity());
   HWY_DYNAMIC_DISPATCH(MinusWords)(words_.data(), other.words_.data(), words_.size());
   return *this;
 }
 
 bool NodeMask::Intersects(const NodeMask& other) const {
+  STOWAGE_ASSERT(capacity() == other.capacity());
   return HWY_DYNAMIC_DISPATCH(AnyInBoth)(words_.data(), other.words_.data(), words_.size());
 }
 
 bool NodeMask::IsSubsetOf(const NodeMask& other) const {
+  STOWAGE_ASSERT(capacity() == other.capacity());
   return !HWY_DYNAMIC_DISPATCH(AnyInFirstOnly)(words_.data(), other.words_.data(), words_.size());
 }
 

@@ -63,7 +63,7 @@ std::vector<Flag> Inputs::FlagsAfter(std::vector<Flag> own) {
 Result<SnapshotBuilder> Inputs::Decode() const {
   STOWAGE_TRY(Now());
   STOWAGE_ASSIGN(const Features features, config.ReadFeatures());
-  SnapshotBuilder builder(DefaultSchema(features));
+  SnapshotBuilder builder(SchemaOf(registry, features));
   if (files.empty() || from_cluster) STOWAGE_TRY(cluster.ReadInto(builder));
   ProgressBar progress(TotalBytes(files));
   for (const std::string& path : files)
@@ -82,8 +82,8 @@ Result<Snapshot> Inputs::ReadSnapshot() const { return Decode().and_then(FinishS
 Result<Engine*> Inputs::MakeEngine(Snapshot snapshot, const SchedulerConfig& scheduler_config, bool strict_budgets) {
   const SchedulerOptions options{.seed = static_cast<uint64_t>(seed.value_or(0)), .strict_budgets = strict_budgets};
   STOWAGE_ASSIGN(const Features features, config.ReadFeatures());
-  STOWAGE_ASSIGN(engine,
-                 Engine::Make(std::move(snapshot), scheduler_config, {.scheduling = options, .features = features}));
+  STOWAGE_ASSIGN(engine, Engine::Make(std::move(snapshot), scheduler_config,
+                                      {.scheduling = options, .features = features, .registry = registry}));
   return engine.get();
 }
 

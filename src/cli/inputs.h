@@ -35,6 +35,7 @@ struct Inputs {
   std::string output = "table";
   std::optional<int64_t> seed;
   std::string now;
+  Registry registry = DefaultRegistry();
   std::unique_ptr<Engine> engine;
 
   // These flags, after the command's own.

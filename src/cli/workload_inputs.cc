@@ -53,8 +53,9 @@ Result<WorkloadInputs::Loaded> WorkloadInputs::Load() {
   for (WorkloadTemplate& workload_template : templates) STOWAGE_TRY(AdmitWorkloadTemplate(workload_template, snapshot));
 
   Loaded loaded;
+  STOWAGE_TRY(pinning.ApplyTo(common.registry));
   STOWAGE_ASSIGN(loaded.engine, common.MakeEngine(std::move(snapshot), config));
-  STOWAGE_ASSIGN(loaded.sharing, pinning.ApplyTo(*loaded.engine));
+  loaded.sharing = pinning.SharingIn(*loaded.engine);
   for (WorkloadTemplate& workload_template : templates) {
     STOWAGE_TRY(pinning.ApplyTo(workload_template, *loaded.engine));
     STOWAGE_ASSIGN(Replicas replicas, Replicas::Of(std::move(workload_template), loaded.engine->scheduler()));

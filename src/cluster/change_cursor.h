@@ -19,12 +19,10 @@ class ChangeCursor {
   void CatchUp(Redo redo) {
     const ChangeLog& log = cluster_.changes();
     const NodeMask& nodes = cluster_.nodes().all();
-    const auto changed = position_ && cluster_.fast_paths().caches ? log.Since(*position_) : std::nullopt;
-    if (changed) {
-      uint64_t position = *position_;
-      for (const NodeId node : *changed) {
-        if (log.RevisionOf(node) == ++position && nodes.Has(node)) redo(node);
-      }
+    if (position_ && cluster_.fast_paths().caches) {
+      log.ForEachSince(*position_, [&](NodeId node) {
+        if (nodes.Has(node)) redo(node);
+      });
     } else {
       for (const NodeId node : nodes) redo(node);
     }

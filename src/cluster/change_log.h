@@ -21,6 +21,20 @@ class ChangeLog {
     return std::span(entries_).subspan(earlier - forgotten_);
   }
 
+  // Visits each node that has changed since `earlier` once, however long ago that was.
+  template <class Visit>
+  void ForEachSince(uint64_t earlier, Visit visit) const {
+    if (const auto changed = Since(earlier)) {
+      for (const NodeId node : *changed) {
+        if (revisions_[node] == ++earlier) visit(node);
+      }
+      return;
+    }
+    for (size_t i = 0; i < revisions_.size(); ++i) {
+      if (revisions_[IdAt<NodeId>(i)] > earlier) visit(IdAt<NodeId>(i));
+    }
+  }
+
   void Record(NodeId node) {
     if (entries_.size() == 2 * kKept) {
       entries_.erase(entries_.begin(), entries_.begin() + kKept);

@@ -50,14 +50,11 @@ PodClass& ClassTable::For(const Pod& pod) {
   for (; const ClassId* known = FindOrNull(by_hash_, slot); ++slot) {
     if (ClassKey::Of((*this)[*known]) == key) return (*this)[*known];
   }
-  if (free_ids_.empty()) {
-    free_ids_.push_back(IdAt<ClassId>(classes_.size()));
-    classes_.emplace_back();
-  }
-  const ClassId id = free_ids_.back();
-  free_ids_.pop_back();
+  const ClassId id = id_pool_.Take();
+  if (id_pool_.end() > classes_.size()) classes_.emplace_back();
   by_hash_.emplace(slot, id);
   unindexed_.push_back(id);
+  not_by_controller_.push_back(id);
   return (*this)[id] = {.id = id,
                         .serial = next_serial_++,
                         .spec = pod.spec,
@@ -92,24 +89,42 @@ std::vector<ClassId> ClassTable::Candidates(const Selector& selector) const {
   return candidates;
 }
 
-bool ClassTable::Sweep() {
+std::vector<ClassId> ClassTable::OwnedBy(std::string_view ns, std::string_view controller_kind,
+                                         std::string_view controller_name) const {
+  for (const ClassId id : std::exchange(not_by_controller_, {}))
+    by_controller_[HashLabel((*this)[id].ns, (*this)[id].controller_name)].push_back(id);
+  const std::vector<ClassId>* listed = FindOrNull(by_controller_, HashLabel(ns, controller_name));
+  std::vector<ClassId> owned = listed ? *listed : std::vector<ClassId>();
+  std::erase_if(owned, [&](ClassId id) {
+    const PodClass& each = (*this)[id];
+    return each.ns != ns || each.controller_kind != controller_kind || each.controller_name != controller_name;
+  });
+  return owned;
+}
+
+bool ClassTable::NeedsSweep() const {
   constexpr size_t kFewestWorthSweeping = 1024;
-  if (by_hash_.size() - in_use_ < std::max(kFewestWorthSweeping, in_use_ / 2)) return false;
+  return by_hash_.size() - in_use_ >= std::max(kFewestWorthSweeping, in_use_ / 2);
+}
+
+void ClassTable::Sweep() {
   by_hash_.clear();
   by_label_.clear();
   unindexed_.clear();
-  free_ids_.clear();
+  by_controller_.clear();
+  not_by_controller_.clear();
+  id_pool_ = IdPool<ClassId>(classes_.size());
   for (PodClass& pod_class : classes_) {
     if (pod_class.members == 0) {
       pod_class = {.id = pod_class.id};
-      free_ids_.push_back(pod_class.id);
+      id_pool_.Release(pod_class.id);
       continue;
     }
     uint64_t slot = ClassKey::Of(pod_class).hash();
     while (!by_hash_.emplace(slot, pod_class.id).second) ++slot;
     unindexed_.push_back(pod_class.id);
+    not_by_controller_.push_back(pod_class.id);
   }
-  return true;
 }
 
 }  // namespace stowage

@@ -21,24 +21,32 @@ class ClassTable {
   // The classes that `selector` may match, each once. The caller must still test it.
   std::vector<ClassId> Candidates(const Selector& selector) const;
 
+  // The classes of one controller's pods. With an empty kind and name, those of the namespace that have no controller.
+  std::vector<ClassId> OwnedBy(std::string_view ns, std::string_view controller_kind,
+                               std::string_view controller_name) const;
+
   // The class that `pod` belongs to, made if there is none. It gains no member.
   PodClass& For(const Pod& pod);
   void Join(PodClass& pod_class) { in_use_ += pod_class.members++ == 0 ? 1 : 0; }
   void Leave(PodClass& pod_class) { in_use_ -= --pod_class.members == 0 ? 1 : 0; }
 
-  // Frees the classes with no members, if there are enough to be worth it. Returns whether it did.
-  bool Sweep();
+  // Whether enough classes have no members for a Sweep to be worth it.
+  bool NeedsSweep() const;
+  // Frees the classes with no members.
+  void Sweep();
 
  private:
   const ResourceColumns& resources_;
   std::deque<PodClass> classes_;
-  std::vector<ClassId> free_ids_;
+  IdPool<ClassId> id_pool_;
   FlatMap<uint64_t, ClassId> by_hash_;
   size_t in_use_ = 0;
   uint64_t next_serial_ = 1;
 
   mutable FlatMap<uint64_t, std::vector<ClassId>> by_label_;
   mutable std::vector<ClassId> unindexed_;
+  mutable FlatMap<uint64_t, std::vector<ClassId>> by_controller_;
+  mutable std::vector<ClassId> not_by_controller_;
 };
 
 }  // namespace stowage

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/lists.h"
 #include "cluster/pod_counts.h"
 
 namespace stowage {
@@ -12,9 +13,12 @@ Cluster::Cluster(Snapshot snapshot, FastPaths fast_paths)
       nodes_(std::move(snapshot.nodes)),
       resources_(nodes_),
       classes_(resources_),
+      nominated_(nodes_),
       pods_(std::move(snapshot.pods)),
       states_(pods_.size()),
-      pods_on_(nodes_.capacity()) {
+      id_pool_(pods_.size()),
+      pods_on_(nodes_.capacity()),
+      terminating_on_(nodes_.capacity()) {
   for (const auto& [key, budget] : objects_.All<PodDisruptionBudget>()) budgets_.Set(budget);
   for (size_t i = 0; i < pods_.size(); ++i) Enter(IdAt<PodId>(i));
 }
@@ -26,9 +30,11 @@ PodCounts& Cluster::counts() const {
   return *counts_;
 }
 
-void Cluster::InvalidateCounts() {
-  counts_.reset();
-  ++counts_epoch_;
+void Cluster::AddListener(PlacementListener& listener) const {
+  for (const NodeId node : nodes_.all()) {
+    for (const PodId id : pods_on_[node]) listener.OnPlacement(id, node, 1);
+  }
+  placement_listeners_.push_back(&listener);
 }
 
 const std::string* Cluster::AnnotationOf(PodId id, std::string_view key) const {
@@ -68,9 +74,8 @@ void Cluster::Apply(Object object) {
   } else if (auto* node = object.Edit<Node>()) {
     SetNode(std::move(*node));
   } else {
-    if (const auto* budget = object.As<PodDisruptionBudget>()) budgets_.Set(*budget);
-    NoteCatalogChange(object);
-    objects_.Set(std::move(object));
+    const std::optional<Object> before = objects_.Set(object);
+    OnObjectChange(before ? &*before : nullptr, &object);
   }
 }
 
@@ -80,26 +85,40 @@ void Cluster::Erase(const Object& object) {
     if (const std::optional<PodId> id = FindPod(meta.Key())) RemovePod(*id);
   } else if (object.Is<Node>()) {
     if (const std::optional<NodeId> id = nodes_.Find(meta.name)) RemoveNode(*id);
-  } else {
-    if (object.Is<PodDisruptionBudget>()) budgets_.Erase(meta.Key());
-    NoteCatalogChange(object);
-    objects_.Erase(object);
+  } else if (const std::optional<Object> before = objects_.Erase(object)) {
+    OnObjectChange(&*before, nullptr);
   }
 }
 
-void Cluster::NoteCatalogChange(const Object& object) {
-  if (object.Is<Namespace>()) InvalidateCounts();  // Selectors read its labels.
+void Cluster::OnObjectChange(const Object* before, const Object* after) {
+  const Object& object = after ? *after : *before;
+  if (const auto* budget = object.As<PodDisruptionBudget>())
+    after ? budgets_.Set(*budget) : budgets_.Erase(budget->meta.Key());
+  const bool keeps_labels = before && after && before->meta().labels == after->meta().labels;
+  if (counts_ && object.Is<Namespace>() && !keeps_labels) counts_->OnNamespaceChange(object.meta().name);
   if (object.IsNamedAfterNode()) {
     if (const std::optional<NodeId> node = nodes_.Find(object.meta().name)) changes_.Record(*node);
   }
+  for (ObjectListener* listener : object_listeners_) listener->OnObjectChange(before, after);
+}
+
+void Cluster::CountPodsOn(NodeId node, int32_t delta) {
+  if (!counts_) return;
+  for (const PodId id : pods_on_[node]) counts_->Add(ClassOf(id), node, delta);
 }
 
 NodeId Cluster::SetNode(Node node) {
-  const uint64_t epoch = nodes_.epoch();
+  const std::optional<NodeId> known = nodes_.Find(node.meta.name);
+  const ResourceList had = known ? nodes_[*known].allocatable : ResourceList();
+  // Its pods may now count in other domains, or not at all.
+  const bool recounts = known && !node.IsSelectedLike(nodes_[*known]);
+  if (recounts) CountPodsOn(*known, -1);
   const NodeId id = nodes_.Set(std::move(node));
-  if (nodes_.epoch() != epoch) InvalidateCounts();
-  resources_.OnNodeSet(id);
+  if (!known && !open_trial_) nodes_.ReserveSpareSlot();
+  if (recounts) CountPodsOn(id, 1);
+  resources_.OnNodeChange(id, had);
   pods_on_.resize(nodes_.capacity());
+  terminating_on_.resize(nodes_.capacity());
   changes_.Record(id);
   if (const auto waiting = pods_on_missing_nodes_.find(nodes_.NameOf(id)); waiting != pods_on_missing_nodes_.end()) {
     for (const PodId stray : waiting->second) Place(stray, id);
@@ -109,16 +128,19 @@ NodeId Cluster::SetNode(Node node) {
 }
 
 void Cluster::RemoveNode(NodeId node) {
-  InvalidateCounts();
   while (!pods_on_[node].empty()) {
     const PodId id = pods_on_[node].back();
     Unplace(id);
     if (pod(id).node_name == nodes_.NameOf(node)) pods_on_missing_nodes_[pod(id).node_name].insert(id);
   }
-  for (const PodId nominee : std::vector(nominees_)) {
+  while (!nominated_.On(node).empty()) Nominate(nominated_.On(node).back().pod, std::nullopt);
+  // A nominee that has been placed elsewhere is not in that index.
+  for (const PodId nominee : std::vector(placed_nominees_)) {
     if (NominationOf(nominee) == node) Nominate(nominee, std::nullopt);
   }
+  const ResourceList had = nodes_[node].allocatable;
   nodes_.Remove(node);
+  resources_.OnNodeChange(node, had);
   changes_.Record(node);
 }
 
@@ -130,8 +152,7 @@ PodId Cluster::SetPod(Pod pod) {
     id.reset();
   }
   if (!id) {
-    id = AddUnlistedPod(std::move(pod));
-    states_[*id].listed = true;
+    id = AddPod(std::move(pod), true);
     return PodIds()[std::move(key)] = *id;
   }
 
@@ -153,16 +174,16 @@ PodId Cluster::SetPod(Pod pod) {
   return *id;
 }
 
-PodId Cluster::AddUnlistedPod(Pod pod) {
-  if (free_ids_.empty()) {
-    free_ids_.push_back(IdAt<PodId>(pods_.size()));
+PodId Cluster::AddUnlistedPod(Pod pod) { return AddPod(std::move(pod), false); }
+
+PodId Cluster::AddPod(Pod pod, bool listed) {
+  const PodId id = id_pool_.Take();
+  if (id_pool_.end() > pods_.size()) {
     pods_.emplace_back();
     states_.emplace_back();
   }
-  const PodId id = free_ids_.back();
-  free_ids_.pop_back();
   pods_[Index(id)] = std::move(pod);
-  states_[id].listed = false;
+  states_[id].listed = listed;
   Enter(id);
   return id;
 }
@@ -171,13 +192,14 @@ void Cluster::RemovePod(PodId id) {
   Leave(id);
   if (pod_ids_ && states_[id].listed) pod_ids_->erase(pod(id).meta.Key());
   pods_[Index(id)] = {};
-  free_ids_.push_back(id);
+  id_pool_.Release(id);
 }
 
 void Cluster::Enter(PodId id, AllocationPtr allocation) {
   const Pod& entering = pod(id);
   states_[id].pod_class = &classes_.For(entering);
   classes_.Join(*states_[id].pod_class);
+  if (states_[id].listed) ++states_[id].pod_class->stored;
   if (entering.IsFinished()) return;
   if (entering.node_name.empty()) {
     if (!entering.status.nominated_node.empty()) Nominate(id, nodes_.Find(entering.status.nominated_node));
@@ -195,13 +217,20 @@ void Cluster::Leave(PodId id) {
     waiting->second.erase(id);
     if (waiting->second.empty()) pods_on_missing_nodes_.erase(waiting);
   }
+  if (states_[id].listed) --states_[id].pod_class->stored;
   classes_.Leave(*std::exchange(states_[id].pod_class, nullptr));
 }
 
-void Cluster::Count(const PodState& state, int32_t delta) {
+void Cluster::Count(PodId id, int32_t delta) {
+  const PodState& state = states_[id];
   const PodClass& pod_class = *state.pod_class;
   resources_.Add(*state.node, pod_class.resources, delta);
-  claims_.Add(pod_class, *state.node, state.allocation.get(), delta);
+  if (pod_class.terminating) terminating_on_[*state.node] += delta;
+  if (state.nomination) {
+    nominated_.Set({id, &pod_class}, *state.nomination, delta < 0);
+    SetListed(placed_nominees_, id, delta > 0);
+  }
+  for (PlacementListener* listener : placement_listeners_) listener->OnPlacement(id, *state.node, delta);
   if (counts_) counts_->Add(pod_class, *state.node, delta);
   const auto peers = priorities_.try_emplace(pod_class.priority).first;
   peers->second += delta;
@@ -211,9 +240,10 @@ void Cluster::Count(const PodState& state, int32_t delta) {
 
 void Cluster::Place(PodId id, NodeId node, AllocationPtr allocation) {
   PodState& state = states_[id];
+  STOWAGE_ASSERT(state.pod_class && !state.node && nodes_.all().Has(node));
   state.node = node;
   state.allocation = std::move(allocation);
-  Count(state, 1);
+  Count(id, 1);
   state.position_on_node = static_cast<uint32_t>(pods_on_[node].size());
   pods_on_[node].push_back(id);
   state.position_in_class = static_cast<uint32_t>(state.pod_class->placed.size());
@@ -222,7 +252,8 @@ void Cluster::Place(PodId id, NodeId node, AllocationPtr allocation) {
 
 void Cluster::Unplace(PodId id) {
   PodState& state = states_[id];
-  Count(state, -1);
+  STOWAGE_ASSERT(state.node && pods_on_[*state.node][state.position_on_node] == id);
+  Count(id, -1);
   std::vector<PodId>& neighbours = pods_on_[*state.node];
   states_[neighbours.back()].position_on_node = state.position_on_node;
   neighbours[state.position_on_node] = neighbours.back();
@@ -236,15 +267,34 @@ void Cluster::Unplace(PodId id) {
 }
 
 void Cluster::Nominate(PodId id, std::optional<NodeId> node) {
-  const bool was_nominee = std::exchange(states_[id].nomination, node).has_value();
-  if (node && !was_nominee) nominees_.push_back(id);
-  if (!node && was_nominee) std::erase(nominees_, id);
+  PodState& state = states_[id];
+  STOWAGE_ASSERT(!node || nodes_.all().Has(*node));
+  const std::optional<NodeId> before = std::exchange(state.nomination, node);
+  if (before == node) return;
+  if (before && !state.node) nominated_.Set({id, state.pod_class}, *before, false);
+  if (node && !state.node) nominated_.Set({id, state.pod_class}, *node, true);
+  if (before && node) return;
+  SetListed(nominees_, id, node.has_value());
+  if (state.node) SetListed(placed_nominees_, id, node.has_value());
 }
 
 void Cluster::CollectGarbage() {
   constexpr size_t kSpareQueries = 4096;  // Beyond these, most belong to workloads that have gone.
-  const bool swept = classes_.Sweep();
-  if (swept || (counts_ && counts_->queries() > kSpareQueries + 4 * classes_.all().size())) InvalidateCounts();
+  constexpr size_t kSpareNames = 4096;
+  STOWAGE_ASSERT(!open_trial_);
+  const bool has_old_queries = counts_ && counts_->queries() > kSpareQueries + 4 * classes_.all().size();
+  if (!has_old_queries && !classes_.NeedsSweep() && resources_.names() <= kSpareNames + 2 * names_after_sweep_) return;
+  counts_.reset();
+  ++counts_epoch_;
+  nodes_.DropTopologies();
+  nominated_.Sweep();
+  classes_.Sweep();
+  FlatSet<ResourceId> used;
+  for (const PodClass& each : classes_.all()) {
+    for (const PodResources::Amount& amount : each.resources.amounts) used.insert(amount.resource);
+  }
+  resources_.Sweep(used);
+  names_after_sweep_ = resources_.names();
 }
 
 }  // namespace stowage

@@ -9,11 +9,13 @@
 
 #include "cluster/allocation.h"
 #include "cluster/change_log.h"
-#include "cluster/claim_ledger.h"
 #include "cluster/class_table.h"
+#include "cluster/cluster_copy.h"
 #include "cluster/disruption_budgets.h"
 #include "cluster/fast_paths.h"
+#include "cluster/listeners.h"
 #include "cluster/node_table.h"
+#include "cluster/nominated_pods.h"
 #include "cluster/resource_columns.h"
 #include "model/snapshot.h"
 
@@ -30,8 +32,12 @@ class Cluster {
  public:
   // A pod's id is its position in the snapshot.
   explicit Cluster(Snapshot snapshot = {}, FastPaths fast_paths = {});
+  explicit Cluster(ClusterCopy copy, FastPaths fast_paths = {});
   Cluster(const Cluster&) = delete;
   ~Cluster();
+
+  // It builds no index, and shares the specs, labels and other objects. Ids are not kept.
+  ClusterCopy Copy() const;
 
   const FastPaths& fast_paths() const { return fast_paths_; }
   const ObjectStore& objects() const { return objects_; }
@@ -39,12 +45,27 @@ class Cluster {
   const ResourceColumns& resources() const { return resources_; }
   const ClassTable& classes() const { return classes_; }
   const DisruptionBudgets& budgets() const { return budgets_; }
-  const ClaimLedger& claims() const { return claims_; }
-  // Records a node when its pods, its Node or its Device, NodeResourceTopology or CSINode change.
+  const NominatedPods& nominated() const { return nominated_; }
+  // Records a node when its pods change, or its Node, or an object that is named after it.
   const ChangeLog& changes() const { return changes_; }
   PodCounts& counts() const;
-  // Rises when all that counts() and the node table's topologies gave out becomes void.
+  // Rises when CollectGarbage frees all that counts() and the node table's topologies gave out.
   uint64_t counts_epoch() const { return counts_epoch_; }
+
+  // The cluster's one T, which all plugins and profiles share. It is made from the cluster when it is first asked for.
+  // It follows changes if it is a PlacementListener, an ObjectListener or both.
+  template <class T>
+  T& index() const {
+    const size_t slot = TypeIndex<Cluster>::Of<T>();
+    if (slot >= indexes_.size() || !indexes_[slot]) {
+      const auto made = std::make_shared<T>(*this);
+      if constexpr (std::derived_from<T, PlacementListener>) AddListener(*made);
+      if constexpr (std::derived_from<T, ObjectListener>) object_listeners_.push_back(made.get());
+      indexes_.resize(std::max(indexes_.size(), slot + 1));
+      indexes_[slot] = made;
+    }
+    return *static_cast<T*>(indexes_[slot].get());
+  }
 
   const Pod& pod(PodId id) const { return pods_[Index(id)]; }
   const PodClass& ClassOf(PodId id) const { return *states_[id].pod_class; }
@@ -59,6 +80,7 @@ class Cluster {
   std::vector<PodId> AllPods() const;
   // In no set order. Placing or unplacing on that node voids the span.
   std::span<const PodId> PodsOn(NodeId node) const { return pods_on_[node]; }
+  bool HasTerminatingPods(NodeId node) const { return terminating_on_[node] > 0; }
   // Whether any placed pod has a lower priority than this.
   bool HoldsPriorityBelow(int32_t priority) const {
     return !priorities_.empty() && priorities_.begin()->first < priority;
@@ -70,15 +92,17 @@ class Cluster {
   std::span<const PodId> nominees() const { return nominees_; }
   std::optional<NodeId> NominationOf(PodId id) const { return states_[id].nomination; }
 
-  // A live feed's adds, updates and removals. Erase reads only the object's kind and name.
+  // A watch's adds, updates and removals. Erase reads only the object's kind and name.
   void Apply(Object object);
   void Erase(const Object& object);
+  // Outside a Trial it leaves a slot spare, so that a Trial can add one node without lengthening the masks.
   NodeId SetNode(Node node);
   void RemoveNode(NodeId node);
   // A pod keeps its id across updates, and its placement and nomination for as long as the update shows it unbound.
   // A pod with another uid is a new pod.
   PodId SetPod(Pod pod);
-  // Adds a pod that no feed knows, such as a replacement that does not exist yet. FindPod does not find it.
+  // Adds a pod that the API server does not have, such as a replacement that does not exist yet. FindPod does not find
+  // it.
   PodId AddUnlistedPod(Pod pod);
   void RemovePod(PodId id);
 
@@ -108,9 +132,11 @@ class Cluster {
   // Gives a pod its class and the place that its nodeName says, and takes them away.
   void Enter(PodId id, AllocationPtr allocation = nullptr);
   void Leave(PodId id);
-  void Count(const PodState& state, int32_t delta);
-  void NoteCatalogChange(const Object& object);
-  void InvalidateCounts();
+  PodId AddPod(Pod pod, bool listed);
+  void Count(PodId id, int32_t delta);
+  void CountPodsOn(NodeId node, int32_t delta);
+  void OnObjectChange(const Object* before, const Object* after);
+  void AddListener(PlacementListener& listener) const;
 
   FastPaths fast_paths_;
   ObjectStore objects_;
@@ -118,20 +144,27 @@ class Cluster {
   ResourceColumns resources_;
   ClassTable classes_;
   DisruptionBudgets budgets_;
-  ClaimLedger claims_;
+  NominatedPods nominated_;
   ChangeLog changes_;
   mutable std::unique_ptr<PodCounts> counts_;
   uint64_t counts_epoch_ = 1;
 
   std::deque<Pod> pods_;
   IdVector<PodId, PodState> states_;
-  std::vector<PodId> free_ids_;
+  IdPool<PodId> id_pool_;
   mutable std::optional<FlatMap<std::string, PodId>> pod_ids_;
   IdVector<NodeId, std::vector<PodId>> pods_on_;
-  FlatMap<std::string, FlatSet<PodId>> pods_on_missing_nodes_;  // Pods that wait for their node to appear, by its name.
+  IdVector<NodeId, int32_t> terminating_on_;
+  FlatMap<std::string, FlatSet<PodId>> pods_on_missing_nodes_;  // By the node's name.
   std::map<int32_t, int32_t> priorities_;                       // How many placed pods have each.
   std::vector<PodId> nominees_;
+  std::vector<PodId> placed_nominees_;
   Trial* open_trial_ = nullptr;
+  size_t names_after_sweep_ = 0;
+
+  mutable std::vector<std::shared_ptr<void>> indexes_;  // By TypeIndex.
+  mutable std::vector<PlacementListener*> placement_listeners_;
+  mutable std::vector<ObjectListener*> object_listeners_;
 };
 
 }  // namespace stowage

@@ -30,12 +30,8 @@ std::vector<BudgetId> DisruptionBudgets::ChargedFor(const PodClass& pod, std::st
 void DisruptionBudgets::Set(const PodDisruptionBudget& budget) {
   const auto [known, is_new] = ids_.try_emplace(budget.meta.Key());
   if (is_new) {
-    if (free_ids_.empty()) {
-      free_ids_.push_back(IdAt<BudgetId>(entries_.size()));
-      entries_.emplace_back();
-    }
-    known->second = free_ids_.back();
-    free_ids_.pop_back();
+    known->second = id_pool_.Take();
+    entries_.resize(id_pool_.end());
   }
   Entry& entry = entries_[known->second];
   if (is_new || entry.budget.selector != budget.selector) ForgetCovers();
@@ -47,7 +43,7 @@ void DisruptionBudgets::Erase(std::string_view key) {
   const auto known = ids_.find(key);
   if (known == ids_.end()) return;
   entries_[known->second] = {};
-  free_ids_.push_back(known->second);
+  id_pool_.Release(known->second);
   ids_.erase(known);
   ForgetCovers();
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/id_pool.h"
 #include "cluster/pod_class.h"
 #include "cluster/selector_index.h"
 #include "model/workload.h"
@@ -15,6 +16,7 @@ class DisruptionBudgets {
   const PodDisruptionBudget& operator[](BudgetId id) const { return entries_[id].budget; }
   // Negative once it has been broken.
   int32_t Allowed(BudgetId id) const { return entries_[id].allowed; }
+  const FlatMap<std::string, BudgetId>& ids() const { return ids_; }
   bool empty() const { return ids_.empty(); }
   // Rises when the answers of Covering or ChargedFor may change.
   uint64_t epoch() const { return epoch_; }
@@ -43,7 +45,7 @@ class DisruptionBudgets {
 
   IdVector<BudgetId, Entry> entries_;
   FlatMap<std::string, BudgetId> ids_;
-  std::vector<BudgetId> free_ids_;
+  IdPool<BudgetId> id_pool_;
   uint64_t epoch_ = 0;
 
   mutable std::optional<SelectorIndex<BudgetId>> index_;

@@ -4,8 +4,28 @@
 
 namespace stowage {
 
+void DomainCounts::CatchUp() const {
+  const uint64_t since = std::exchange(epoch_, table_.epoch());
+  domains_.reset();
+  if (empty()) return;
+  for (Level& level : levels_) level.nodes.Grow(table_.capacity());
+  const auto is_unchanged = [&](NodeId node) { return table_.changes().RevisionOf(node) <= since; };
+  table_.changes().ForEachSince(since, [&](NodeId node) {
+    // It belongs in the level of any node of its domain that has not changed. With no such node, the domain is empty.
+    const std::optional<NodeId> peer =
+        topology_.labelled().Has(node) ? topology_.FindNode(topology_.DomainOf(node), is_unchanged) : std::nullopt;
+    for (Level& level : levels_) level.nodes.Set(node, peer && level.nodes.Has(*peer));
+  });
+}
+
+int32_t DomainCounts::domains() const {
+  if (epoch_ != table_.epoch()) CatchUp();
+  if (!domains_) domains_ = static_cast<int32_t>(topology_.CountDomainsIn(nodes()));
+  return *domains_;
+}
+
 int32_t DomainCounts::At(NodeId node) const {
-  for (const Level& level : levels_) {
+  for (const Level& level : levels()) {
     if (level.nodes.Has(node)) return level.count;
   }
   return 0;
@@ -18,11 +38,12 @@ int32_t DomainCounts::Least(int32_t domains) const {
 
 void DomainCounts::GetOccupied(NodeMask& nodes) const {
   nodes.Reset(topology_.labelled().capacity());
-  for (const Level& level : levels_) nodes |= level.nodes;
+  for (const Level& level : levels()) nodes |= level.nodes;
 }
 
 void DomainCounts::Add(NodeId node, int32_t delta) {
-  if (!topology_.labelled().Has(node) || (counted_ && !counted_->Has(node))) return;
+  if (!topology_.labelled().Has(node) || (counted_ && !counted_->mask().Has(node))) return;
+  if (epoch_ != table_.epoch()) CatchUp();
   const Domain domain = topology_.DomainOf(node);
   int32_t count = delta;
   NodeMask spare;
@@ -35,6 +56,7 @@ void DomainCounts::Add(NodeId node, int32_t delta) {
       levels_.erase(old);
     }
   }
+  STOWAGE_ASSERT(count >= 0);
   if (count == 0) return;
   auto level = std::ranges::lower_bound(levels_, count, {}, &Level::count);
   if (level == levels_.end() || level->count != count) {

@@ -5,7 +5,8 @@
 
 namespace stowage {
 
-NodeTable::NodeTable(std::vector<Node> nodes) : all_(std::max<size_t>(nodes.size(), 1)), cordoned_(all_) {
+NodeTable::NodeTable(std::vector<Node> nodes) : id_pool_(nodes.size()) {
+  Reserve(nodes.size() + 1);
   const auto name_of = [](const Node& node) -> const std::string& { return node.meta.name; };
   if (!std::ranges::is_sorted(nodes, {}, name_of)) std::ranges::sort(nodes, {}, name_of);
   nodes_.swap(nodes);
@@ -14,7 +15,8 @@ NodeTable::NodeTable(std::vector<Node> nodes) : all_(std::max<size_t>(nodes.size
     const auto id = IdAt<NodeId>(i);
     ids_.emplace(NameOf(id), id);
     all_.Add(id);
-    if (nodes_[id].cordoned) cordoned_.Add(id);
+    cordoned_.Set(id, nodes_[id].cordoned);
+    ready_.Set(id, nodes_[id].ready);
   }
 }
 
@@ -31,13 +33,17 @@ NodeMask NodeTable::Only(NodeId node) const {
 
 const Topology& NodeTable::TopologyOf(std::string_view label_key) const {
   if (const auto* known = FindOrNull(topologies_, label_key)) return **known;
-  auto topology =
-      std::make_unique<Topology>(all_, [&](NodeId node) { return nodes_[node].meta.labels.Find(label_key); });
+  auto topology = std::make_unique<Topology>(capacity());
+  for (const NodeId node : all_) {
+    if (const std::string* value = nodes_[node].meta.labels.Find(label_key)) topology->Join(node, value);
+  }
   return *(topologies_[std::string(label_key)] = std::move(topology));
 }
 
 const Topology& NodeTable::PerNode() const {
-  if (!per_node_) per_node_ = std::make_unique<Topology>(all_);
+  if (per_node_) return *per_node_;
+  per_node_ = std::make_unique<Topology>(capacity());
+  for (const NodeId node : all_) per_node_->Join(node, nullptr);
   return *per_node_;
 }
 
@@ -113,56 +119,109 @@ NodeMask NodeTable::Barred(const Tolerations& tolerations) const {
 const FlatMap<std::string, NodeTable::Image>& NodeTable::images() const {
   if (images_) return *images_;
   images_.emplace();
-  for (const NodeId node : all_) {
-    for (const NodeImage& listed : nodes_[node].images) {
-      const auto [entry, is_new] = images_->try_emplace(listed.name);
-      if (is_new) entry->second = {listed.bytes, None()};
-      entry->second.nodes.Add(node);
-    }
-  }
+  for (const NodeId node : all_) IndexImages(node, {});
   return *images_;
 }
 
-NodeId NodeTable::Set(Node node) {
-  std::optional<NodeId> id = Find(node.meta.name);
-  if (!id) {
-    if (free_ids_.empty()) {
-      free_ids_.push_back(IdAt<NodeId>(nodes_.size()));
-      nodes_.emplace_back();
-      all_.Grow(nodes_.size());
-      cordoned_.Grow(nodes_.size());
-    }
-    id = free_ids_.back();
-    free_ids_.pop_back();
-    ids_.emplace(node.meta.name, *id);
-    all_.Add(*id);
-    StartEpoch();
-  } else if (const Node& old = nodes_[*id]; old.meta.labels != node.meta.labels || old.taints != node.taints) {
-    StartEpoch();
-  } else if (old.images != node.images) {
-    ++image_changes_;
-    images_.reset();
+void NodeTable::IndexLabels(NodeId node, const Labels& before) {
+  const Labels& now = nodes_[node].meta.labels;
+  const auto differs = [](const Label& label, const Labels& other) {
+    const std::string* value = other.Find(label.key);
+    return !value || *value != label.value;
+  };
+  for (const Label& label : before) {
+    const auto* topology = FindOrNull(topologies_, label.key);
+    if (topology && differs(label, now)) (*topology)->Leave(node, &label.value);
   }
-  nodes_[*id] = std::move(node);
-  nodes_[*id].cordoned ? cordoned_.Add(*id) : cordoned_.Remove(*id);
-  return *id;
+  for (const Label& label : now) {
+    const auto* topology = FindOrNull(topologies_, label.key);
+    if (topology && differs(label, before)) (*topology)->Join(node, &label.value);
+  }
+}
+
+void NodeTable::IndexTaints(NodeId node, const std::vector<Taint>& before) const {
+  const auto entry_of = [&](const Taint& taint) {
+    const auto found = std::ranges::lower_bound(*taints_, taint, {}, &TaintedNodes::taint);
+    return found != taints_->end() && found->taint == taint ? found : taints_->insert(found, {taint, None()});
+  };
+  for (const Taint& taint : before) {
+    const auto entry = entry_of(taint);
+    entry->nodes.Remove(node);
+    if (entry->nodes.None()) taints_->erase(entry);
+  }
+  for (const Taint& taint : nodes_[node].taints) entry_of(taint)->nodes.Add(node);
+}
+
+void NodeTable::IndexImages(NodeId node, const std::vector<NodeImage>& before) const {
+  for (const NodeImage& listed : before) {
+    const auto entry = images_->find(listed.name);
+    if (entry == images_->end() || !entry->second.nodes.Has(node)) continue;  // A node may list a name twice.
+    entry->second.nodes.Remove(node);
+    if (--entry->second.node_count == 0) images_->erase(entry);
+  }
+  for (const NodeImage& listed : nodes_[node].images) {
+    const auto [entry, is_new] = images_->try_emplace(listed.name);
+    Image& image = entry->second;
+    if (is_new) image = {.bytes = listed.bytes, .nodes = None()};
+    image.node_count += image.nodes.Has(node) ? 0 : 1;
+    image.nodes.Add(node);
+  }
+}
+
+void NodeTable::Reserve(size_t nodes) {
+  if (nodes <= capacity()) return;
+  for (NodeMask* mask : {&all_, &cordoned_, &ready_}) mask->Grow(nodes);
+  for (const auto& [key, topology] : topologies_) topology->Grow(nodes);
+  if (per_node_) per_node_->Grow(nodes);
+  if (taints_) {
+    for (TaintedNodes& each : *taints_) each.nodes.Grow(nodes);
+  }
+  if (images_) {
+    for (auto& [name, image] : *images_) image.nodes.Grow(nodes);
+  }
+}
+
+void NodeTable::Replace(NodeId id, Node node, bool comes_or_goes) {
+  const Node before = std::exchange(nodes_[id], std::move(node));
+  const Node& now = nodes_[id];
+  cordoned_.Set(id, now.cordoned);
+  ready_.Set(id, now.ready);
+  if (comes_or_goes || !now.IsSelectedLike(before)) {
+    changes_.Record(id);
+    IndexLabels(id, before.meta.labels);
+    if (taints_) IndexTaints(id, before.taints);
+  }
+  if (images_ && now.images != before.images) {
+    ++image_changes_;
+    IndexImages(id, before.images);
+  }
+}
+
+NodeId NodeTable::Set(Node node) {
+  const auto [entry, is_new] = ids_.try_emplace(node.meta.name);
+  if (is_new) {
+    entry->second = id_pool_.Take();
+    nodes_.resize(id_pool_.end());
+    Reserve(id_pool_.end());
+    all_.Add(entry->second);
+    if (per_node_) per_node_->Join(entry->second, nullptr);
+  }
+  Replace(entry->second, std::move(node), is_new);
+  return entry->second;
 }
 
 void NodeTable::Remove(NodeId node) {
+  STOWAGE_ASSERT(all_.Has(node));
   ids_.erase(NameOf(node));
-  nodes_[node] = {};
+  id_pool_.Release(node);
   all_.Remove(node);
-  cordoned_.Remove(node);
-  free_ids_.push_back(node);
-  StartEpoch();
+  if (per_node_) per_node_->Leave(node, nullptr);
+  Replace(node, {.ready = false}, true);
 }
 
-void NodeTable::StartEpoch() {
-  ++epoch_;
+void NodeTable::DropTopologies() {
   topologies_.clear();
   per_node_.reset();
-  taints_.reset();
-  images_.reset();
 }
 
 }  // namespace stowage

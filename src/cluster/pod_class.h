@@ -30,6 +30,7 @@ struct PodClass {
   int32_t priority = 0;
   std::vector<Placement> placed;
   size_t members = 0;
+  size_t stored = 0;  // The members that are real pods, and not ones that a Trial or a plan has made up.
 };
 
 }  // namespace stowage

@@ -21,68 +21,73 @@ struct PodQuery {
 
 // Counts of placed pods by domain: those that a selector matches, those that hold an affinity term, and those that
 // hold a host port. A count is made when it is first asked for, and kept up to date from then on.
-// The cluster replaces the whole object when its topologies change: see Cluster::counts_epoch.
+// The cluster replaces the whole object only to collect garbage: see Cluster::counts_epoch.
 class PodCounts {
  public:
   struct ExistingPodTerm {
     AffinityTerm term;
     DomainCounts holders;
   };
-  struct HeldPort {
+  struct UsedPort {
     HostPort port;
     DomainCounts holders;
   };
 
   PodCounts(const NodeTable& nodes, const ClassTable& classes, const ObjectStore& objects);
 
-  // Pods on nodes outside `counted` are left out; null leaves out none.
-  const DomainCounts& Matching(const PodQuery& query, const Topology& topology, const NodeMask* counted = nullptr);
+  // Pods on nodes that `counted` does not take are left out.
+  const DomainCounts& Matching(const PodQuery& query, const Topology& topology, const NodeQuery& counted = {});
   bool Selects(const PodQuery& query, const PodClass& pod) const;
 
-  // The affinity terms of placed pods that select `pod`. The answer holds until existing_pod_terms() grows.
+  // The affinity terms of placed pods that select `pod`. The answer holds until existing_pod_terms() grows,
+  // or a namespace changes.
   std::vector<const ExistingPodTerm*> TermsSelecting(const PodClass& pod) const;
   size_t existing_pod_terms() const { return terms_.size(); }
 
   // The holders of this port number, by protocol and address.
-  std::span<HeldPort* const> HoldersOfPort(int32_t port) const;
+  std::span<UsedPort* const> HoldersOfPort(int32_t port) const;
 
-  size_t queries() const { return tallies_.size(); }
+  size_t queries() const { return queries_.size(); }
 
   // `delta` is 1 or -1, and each undoes the other.
   void Add(const PodClass& pod, NodeId node, int32_t delta);
+  // Call it once the store has the new labels.
+  void OnNamespaceChange(std::string_view ns);
 
  private:
-  struct Tally {
+  struct QueryCounts {
     PodQuery query;
     std::vector<ClassId> classes;
     std::vector<std::unique_ptr<DomainCounts>> counts;
   };
   // The counts that a class's pods are in.
-  struct Feed {
+  struct ClassCounters {
     bool linked = false;
     std::vector<DomainCounts*> counts;
   };
 
-  Tally& TallyFor(const PodQuery& query);
-  Feed& Link(const PodClass& pod);
+  QueryCounts& CountsOf(const PodQuery& query);
+  ClassCounters& Link(const PodClass& pod);
   ExistingPodTerm& Hold(const AffinityTerm& term);
-  HeldPort& Hold(const HostPort& port);
-  const NodeMask* Intern(const NodeMask* mask);
+  UsedPort& Hold(const HostPort& port);
+  const NodeSet* SetOf(const NodeQuery& query);
 
   const NodeTable& nodes_;
   const ClassTable& classes_;
   const ObjectStore& objects_;
-  IdVector<ClassId, Feed> feeds_;
+  IdVector<ClassId, ClassCounters> counters_;
 
-  FlatMap<PodQuery, std::unique_ptr<Tally>> tallies_;
-  SelectorIndex<Tally*> tally_index_;
-  FlatMap<NodeMask, std::unique_ptr<const NodeMask>> masks_;
+  FlatMap<PodQuery, std::unique_ptr<QueryCounts>> queries_;
+  SelectorIndex<QueryCounts*> query_index_;
+  std::vector<QueryCounts*> by_namespace_labels_;  // The queries that read them.
+  FlatMap<std::string, std::vector<ClassId>> linked_in_namespace_;
+  FlatMap<NodeQuery, std::unique_ptr<NodeSet>> node_sets_;
 
   FlatMap<Shared<AffinityTerm>, std::unique_ptr<ExistingPodTerm>> terms_;
   SelectorIndex<const ExistingPodTerm*> term_index_;
 
-  std::deque<HeldPort> ports_;
-  FlatMap<int32_t, std::vector<HeldPort*>> ports_by_number_;
+  std::deque<UsedPort> ports_;
+  FlatMap<int32_t, std::vector<UsedPort*>> ports_by_number_;
 };
 
 }  // namespace stowage

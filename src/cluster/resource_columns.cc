@@ -4,8 +4,13 @@
 #include <span>
 #include <utility>
 
+#include "base/text.h"
+
 namespace stowage {
 namespace {
+
+// In the order of their ids.
+constexpr std::string_view kStandardResources[] = {kPods, kCpu, kMemory, kEphemeralStorage};
 
 const ResourceList& ScoringDefaults() {
   static const ResourceList defaults = [] {
@@ -24,70 +29,64 @@ bool LeavesOutCpuOrMemory(const PodSpec& spec) {
 
 }  // namespace
 
-ResourceColumn::ResourceColumn(std::string_view name, size_t capacity)
-    : name_(name), shortage_(name == kPods ? "Too many pods" : "Insufficient " + name_), scorable_(name != kPods) {
-  Resize(capacity);
-}
-
-void ResourceColumn::Resize(size_t capacity) {
-  sums_.resize(capacity);
-  free_.resize(capacity);
-  for (auto* view : {&capacity_, &reciprocal_, &requested_, &scored_}) view->resize(capacity);
-  least_free_.resize(capacity / NodeMask::kWordBits);
-  huge_.Grow(capacity);
-  utilization_.Resize(capacity);
-}
-
-void ResourceColumn::SetAllocatable(NodeId node, const NodeTable& nodes) {
-  if (sums_.size() < nodes.capacity()) Resize(nodes.capacity());
-  const int64_t allocatable = nodes[node].allocatable.Amount(name_);
-  sums_[node].allocatable = allocatable;
-  capacity_[Index(node)] = static_cast<double>(allocatable);
-  reciprocal_[Index(node)] = allocatable == 0 ? 0 : 1 / static_cast<double>(allocatable);
-  allocatable >= kHugeCapacity ? huge_.Add(node) : huge_.Remove(node);
-  utilization_.SetCapacity(node, capacity_);
-  UpdateViews(node);
-}
-
-void ResourceColumn::Add(NodeId node, const PodResources::Amount& amount, int sign) {
-  Sums& sums = sums_[node];
-  sums.requested += __int128_t{amount.requested} * sign;
-  sums.scored += __int128_t{amount.scored_when_placed} * sign;
-  UpdateViews(node);
-}
-
-void ResourceColumn::UpdateViews(NodeId node) {
-  const size_t word = Index(node) / NodeMask::kWordBits;
-  const int64_t free = Allocatable(node) - Requested(node);
-  const int64_t before = std::exchange(free_[Index(node)], free);
-  if (free < least_free_[word]) {
-    least_free_[word] = free;
-  } else if (free > before && before == least_free_[word]) {
-    least_free_[word] = std::ranges::min(std::span(free_).subspan(word * NodeMask::kWordBits, NodeMask::kWordBits));
-  }
-  if (!scorable_) return;
-  const double requested = requested_[Index(node)] = static_cast<double>(Requested(node));
-  const double scored = scored_[Index(node)] = static_cast<double>(Scored(node));
-  utilization_.SetUse(node, requested * reciprocal_[Index(node)], scored * reciprocal_[Index(node)]);
-}
-
 ResourceColumns::ResourceColumns(const NodeTable& nodes) : nodes_(nodes) {
-  for (const std::string_view name : {kPods, kCpu, kMemory, kEphemeralStorage}) AddColumn(name);
-  for (const NodeId node : nodes.all()) OnNodeSet(node);
-}
-
-ResourceId ResourceColumns::AddColumn(std::string_view name) const {
-  columns_.push_back(std::make_unique<ResourceColumn>(name, nodes_.capacity()));
-  return ids_[std::string(name)] = IdAt<ResourceId>(columns_.size() - 1);
+  zeros_.Resize(nodes.capacity());
+  for (const NodeId node : nodes.all()) {
+    zeros_.SetAllocatable(node, 0);
+    CountNode(nodes[node].allocatable, 1);
+  }
+  for (const std::string_view name : kStandardResources) IdOf(name);
 }
 
 ResourceId ResourceColumns::IdOf(std::string_view name) const {
-  if (name == kCpu) return ResourceId::kCpu;
-  if (name == kMemory) return ResourceId::kMemory;
-  if (const ResourceId* known = FindOrNull(ids_, name)) return *known;
-  const ResourceId id = AddColumn(name);
-  for (const NodeId node : nodes_.all()) columns_[id]->SetAllocatable(node, nodes_);
+  const ResourceId id = Intern(name);
+  columns_[id]->is_pinned_ = true;
   return id;
+}
+
+ResourceId ResourceColumns::Intern(std::string_view name) const {
+  if (const ResourceId* known = FindOrNull(ids_, name)) return *known;
+  const ResourceId id = ids_[std::string(name)] = id_pool_.Take();
+  columns_.resize(id_pool_.end());
+  ResourceColumn& column = *(columns_[id] = std::make_unique<ResourceColumn>());
+  column.name_ = name;
+  column.shortage_ = name == kPods ? "Too many pods" : "Insufficient " + column.name_;
+  column.arrays_ = &zeros_;
+  if (id <= ResourceId::kEphemeralStorage || nodes_with_.contains(name)) MakeArrays(id);
+  return id;
+}
+
+void ResourceColumns::MakeArrays(ResourceId resource) const {
+  ResourceColumn& column = *columns_[resource];
+  ResourceArrays& arrays = *(column.own_arrays_ = std::make_unique<ResourceArrays>());
+  column.arrays_ = &arrays;
+  arrays.scorable = resource != ResourceId::kPods;
+  arrays.Resize(nodes_.capacity());
+  for (const auto& [node, sums] : std::exchange(column.sums_without_arrays_, {})) arrays.sums[node] = sums;
+  for (const NodeId node : nodes_.all()) arrays.SetAllocatable(node, nodes_[node].allocatable.Amount(column.name_));
+  with_arrays_.push_back(resource);
+}
+
+void ResourceColumns::DropArrays(ResourceId resource) {
+  ResourceColumn& column = *columns_[resource];
+  for (const NodeId node : nodes_.all()) {
+    const ResourceArrays::Sums& sums = column.own_arrays_->sums[node];
+    if (sums.requested != 0) column.sums_without_arrays_[node] = {sums.requested, sums.scored};
+  }
+  column.own_arrays_.reset();
+  column.arrays_ = &zeros_;
+  std::erase(with_arrays_, resource);
+}
+
+void ResourceColumns::CountNode(const ResourceList& allocatable, int32_t delta) {
+  for (const auto& [name, quantity] : allocatable) {
+    if (quantity == Quantity() || Contains(kStandardResources, name)) continue;
+    const int32_t count = nodes_with_[name] += delta;
+    const ResourceId* id = FindOrNull(ids_, name);
+    if (id && count > 0 && !columns_[*id]->own_arrays_) MakeArrays(*id);
+    if (id && count == 0) DropArrays(*id);
+    if (count == 0) nodes_with_.erase(name);
+  }
 }
 
 PodResources ResourceColumns::ResourcesOf(const PodSpec& spec) const {
@@ -100,7 +99,9 @@ PodResources ResourceColumns::ResourcesOf(const PodSpec& spec) const {
   for (const ResourceList::Entry& request : requests) {
     const int64_t amount = request.Amount();
     if (amount == 0) continue;
-    const ResourceId resource = IdOf(request.name);
+    const ResourceId resource = request.name == kCpu      ? ResourceId::kCpu
+                                : request.name == kMemory ? ResourceId::kMemory
+                                                          : Intern(request.name);
     if (resource == ResourceId::kPods) continue;
     (resource <= ResourceId::kMemory ? resources.amounts[Index(resource)] : resources.amounts.emplace_back()) = {
         resource, amount, amount, amount};
@@ -123,12 +124,44 @@ PodResources ResourceColumns::ResourcesOf(const PodSpec& spec) const {
   return resources;
 }
 
-void ResourceColumns::OnNodeSet(NodeId node) {
-  for (const auto& column : columns_) column->SetAllocatable(node, nodes_);
+void ResourceColumns::OnNodeChange(NodeId node, const ResourceList& before) {
+  const ResourceList& now = nodes_[node].allocatable;
+  zeros_.Resize(nodes_.capacity());
+  zeros_.SetAllocatable(node, 0);
+  for (const ResourceId id : with_arrays_) {
+    ResourceColumn& column = *columns_[id];
+    column.own_arrays_->Resize(nodes_.capacity());
+    column.own_arrays_->SetAllocatable(node, now.Amount(column.name_));
+  }
+  CountNode(now, 1);
+  CountNode(before, -1);
 }
 
 void ResourceColumns::Add(NodeId node, const PodResources& resources, int sign) {
-  for (const PodResources::Amount& amount : resources.amounts) columns_[amount.resource]->Add(node, amount, sign);
+  for (const PodResources::Amount& amount : resources.amounts) {
+    ResourceColumn& column = *columns_[amount.resource];
+    ResourceArrays* arrays = column.own_arrays_.get();
+    ResourceArrays::Sums& sums = arrays ? arrays->sums[node] : column.sums_without_arrays_[node];
+    sums.requested += __int128_t{amount.requested} * sign;
+    sums.scored += __int128_t{amount.scored_when_placed} * sign;
+    if (arrays) {
+      arrays->UpdateViews(node);
+    } else if (sums.requested == 0) {
+      column.sums_without_arrays_.erase(node);
+    }
+  }
+}
+
+void ResourceColumns::Sweep(const FlatSet<ResourceId>& used) {
+  boost::unordered::erase_if(ids_, [&](const auto& entry) {
+    const ResourceId id = entry.second;
+    if (columns_[id]->is_pinned_ || used.contains(id)) return false;
+    std::erase(with_arrays_, id);
+    columns_[id].reset();
+    id_pool_.Release(id);
+    ++generation_;
+    return true;
+  });
 }
 
 }  // namespace stowage

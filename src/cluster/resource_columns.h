@@ -4,91 +4,91 @@
 #include <string>
 #include <vector>
 
-#include "base/aligned_vector.h"
-#include "cluster/approximate_utilization.h"
 #include "cluster/node_table.h"
 #include "cluster/pod_resources.h"
+#include "cluster/resource_arrays.h"
 
 namespace stowage {
 
-// One resource over all nodes. The sums are exact; the arrays beside them are the views that vector code reads.
+// What each node has of one resource, and what its pods request.
 class ResourceColumn {
  public:
-  // Below this, doubles give exactly the scores of integer arithmetic.
-  static constexpr int64_t kHugeCapacity = int64_t{1} << 43;
-
-  // Has no node until SetAllocatable.
-  ResourceColumn(std::string_view name, size_t capacity);
-
   const std::string& name() const { return name_; }
   // "Insufficient cpu", as upstream words it.
   const std::string& shortage() const { return shortage_; }
 
   // The sums stop at the limit of int64_t.
-  int64_t Allocatable(NodeId node) const { return sums_[node].allocatable; }
-  int64_t Requested(NodeId node) const { return Saturate(sums_[node].requested); }
-  int64_t Scored(NodeId node) const { return Saturate(sums_[node].scored); }
-  // Negative on a node that is overcommitted.
-  int64_t Free(NodeId node) const { return free_[Index(node)]; }
+  int64_t Allocatable(NodeId node) const { return arrays_->sums[node].allocatable; }
+  int64_t Requested(NodeId node) const { return ResourceArrays::Saturate(SumsOf(node).requested); }
+  int64_t Scored(NodeId node) const { return ResourceArrays::Saturate(SumsOf(node).scored); }
+  // Negative on a node that is overcommitted, but 0 for a resource that no node has.
+  int64_t Free(NodeId node) const { return arrays_->free[Index(node)]; }
 
-  const int64_t* free() const { return free_.data(); }
+  const int64_t* free() const { return arrays_->free.data(); }
   // For each word of a node mask, the least that any of its nodes has free.
-  const int64_t* least_free() const { return least_free_.data(); }
-  const double* capacity() const { return capacity_.data(); }
-  const double* reciprocal() const { return reciprocal_.data(); }  // 0 where the node has none.
-  const double* requested() const { return requested_.data(); }
-  const double* scored() const { return scored_.data(); }
-  const NodeMask& huge() const { return huge_; }
-  const ApproximateUtilization& utilization() const { return utilization_; }
-
-  void SetAllocatable(NodeId node, const NodeTable& nodes);
-  void Add(NodeId node, const PodResources::Amount& amount, int sign);
+  const int64_t* least_free() const { return arrays_->least_free.data(); }
+  const double* capacity() const { return arrays_->capacity.data(); }
+  const double* reciprocal() const { return arrays_->reciprocal.data(); }  // 0 where the node has none.
+  const double* requested() const { return arrays_->requested.data(); }
+  const double* scored() const { return arrays_->scored.data(); }
+  const NodeMask& huge() const { return arrays_->huge; }
+  const ApproximateUtilization& utilization() const { return arrays_->utilization; }
 
  private:
-  struct Sums {
-    __int128_t requested = 0;
-    __int128_t scored = 0;
-    int64_t allocatable = 0;
-  };
+  friend class ResourceColumns;
 
-  static int64_t Saturate(__int128_t sum) { return sum > INT64_MAX ? INT64_MAX : static_cast<int64_t>(sum); }
-  void Resize(size_t capacity);
-  void UpdateViews(NodeId node);
+  ResourceArrays::Sums SumsOf(NodeId node) const {
+    if (own_arrays_) return own_arrays_->sums[node];
+    const auto* sums = FindOrNull(sums_without_arrays_, node);
+    return sums ? *sums : ResourceArrays::Sums();
+  }
 
+  const ResourceArrays* arrays_ = nullptr;  // Its own, or the zeros that all resources share that no node has.
+  std::unique_ptr<ResourceArrays> own_arrays_;
+  FlatMap<NodeId, ResourceArrays::Sums> sums_without_arrays_;
   std::string name_;
   std::string shortage_;
-  bool scorable_;  // Pod slots are never scored, so their use needs no views.
-  IdVector<NodeId, Sums> sums_;
-  AlignedVector<int64_t> free_;
-  std::vector<int64_t> least_free_;
-  AlignedVector<double> capacity_;
-  AlignedVector<double> reciprocal_;
-  AlignedVector<double> requested_;
-  AlignedVector<double> scored_;
-  NodeMask huge_;
-  ApproximateUtilization utilization_;
+  bool is_pinned_ = false;
 };
 
-// A column for each resource that a pod requests or a plugin asks about. Ids and columns last as long as the cluster.
+// An id for each resource that a pod requests or a plugin asks about. Anyone who can make a pod can make up names, so a
+// resource takes memory by the node only while some node has it, and its id goes with the last pod that names it.
 class ResourceColumns {
  public:
   explicit ResourceColumns(const NodeTable& nodes);
 
   const ResourceColumn& operator[](ResourceId resource) const { return *columns_[resource]; }
-  // Makes the column if there is none yet.
+  // This id lasts as long as the cluster.
   ResourceId IdOf(std::string_view name) const;
-  size_t size() const { return columns_.size(); }
+  // Those in this last until Sweep.
   PodResources ResourcesOf(const PodSpec& spec) const;
 
-  void OnNodeSet(NodeId node);
+  size_t names() const { return ids_.size(); }
+  // How many of them take memory by the node.
+  size_t with_arrays() const { return with_arrays_.size(); }
+  // Rises when ids are freed, which may then stand for other resources.
+  uint64_t generation() const { return generation_; }
+
+  // Call it once the node table has the change. `before` is what the node had, and is empty for a new one.
+  void OnNodeChange(NodeId node, const ResourceList& before);
   void Add(NodeId node, const PodResources& resources, int sign);
+  // Frees the ids that are not among `used`.
+  void Sweep(const FlatSet<ResourceId>& used);
 
  private:
-  ResourceId AddColumn(std::string_view name) const;
+  ResourceId Intern(std::string_view name) const;
+  void MakeArrays(ResourceId resource) const;
+  void DropArrays(ResourceId resource);
+  void CountNode(const ResourceList& allocatable, int32_t delta);
 
   const NodeTable& nodes_;
+  ResourceArrays zeros_;
+  FlatMap<std::string, int32_t> nodes_with_;  // How many have each extended resource.
+  uint64_t generation_ = 0;
   mutable IdVector<ResourceId, std::unique_ptr<ResourceColumn>> columns_;
   mutable FlatMap<std::string, ResourceId> ids_;
+  mutable IdPool<ResourceId> id_pool_;
+  mutable std::vector<ResourceId> with_arrays_;
 };
 
 }  // namespace stowage

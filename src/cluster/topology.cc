@@ -1,43 +1,6 @@
 #include "cluster/topology.h"
 
-#include <algorithm>
-
 namespace stowage {
-
-template <class Visit>
-void Topology::ForEachMember(const Members& members, Visit visit) const {
-  NodeId node = members.first;
-  for (uint32_t i = 0; i < members.size; ++i, node = next_member_[node]) visit(node);
-}
-
-Topology::Topology(const NodeMask& nodes, const std::function<const std::string*(NodeId)>& value_of)
-    : labelled_(nodes.capacity()), domain_of_(nodes.capacity()), next_member_(nodes.capacity()) {
-  constexpr uint32_t kLargeDomain = 16;
-  for (const NodeId node : nodes) {
-    const std::string* value = value_of(node);
-    if (value) Join(node, values_.try_emplace(*value, IdAt<Domain>(size())).first->second);
-  }
-  for (Members& members : domains_) {
-    if (members.size < kLargeDomain) continue;
-    members.mask = static_cast<uint32_t>(masks_.size());
-    NodeMask& mask = masks_.emplace_back(nodes.capacity());
-    ForEachMember(members, [&](NodeId node) { mask.Add(node); });
-  }
-}
-
-Topology::Topology(const NodeMask& nodes)
-    : labelled_(nodes.capacity()), domain_of_(nodes.capacity()), next_member_(nodes.capacity()) {
-  for (const NodeId node : nodes) Join(node, IdAt<Domain>(size()));
-}
-
-void Topology::Join(NodeId node, Domain domain) {
-  if (Index(domain) == size()) domains_.emplace_back();
-  Members& members = domains_[domain];
-  labelled_.Add(node);
-  domain_of_[node] = domain;
-  next_member_[node] = std::exchange(members.first, node);
-  ++members.size;
-}
 
 std::optional<Domain> Topology::Find(std::string_view value) const {
   const Domain* domain = FindOrNull(values_, value);
@@ -45,25 +8,80 @@ std::optional<Domain> Topology::Find(std::string_view value) const {
 }
 
 size_t Topology::CountDomainsIn(const NodeMask& nodes) const {
-  if (size() == labelled_.Count()) return (nodes & labelled_).Count();
-  return std::ranges::count_if(domains_, [&](const Members& members) {
-    if (members.mask != kNoMask) return masks_[members.mask].Intersects(nodes);
-    bool found = false;
-    ForEachMember(members, [&](NodeId node) { found = found || nodes.Has(node); });
-    return found;
+  if (labelled_.IsSubsetOf(nodes)) return size_;
+  if (size_ == labelled_.Count()) return (nodes & labelled_).Count();
+  size_t count = 0;
+  for (size_t i = 0; i < domains_.size(); ++i) {
+    const auto domain = IdAt<Domain>(i);
+    const NodeMask* mask = domains_[domain].mask.get();
+    if (mask ? mask->Intersects(nodes) : FindNode(domain, [&](NodeId node) { return nodes.Has(node); }).has_value())
+      ++count;
+  }
+  return count;
+}
+
+void Topology::SetNodesOf(Domain domain, bool are_members, NodeMask& nodes) const {
+  FindNode(domain, [&](NodeId node) {
+    nodes.Set(node, are_members);
+    return false;
   });
 }
 
 void Topology::AddNodesOf(Domain domain, NodeMask& nodes) const {
-  const Members& members = domains_[domain];
-  if (members.mask == kNoMask) return ForEachMember(members, [&](NodeId node) { nodes.Add(node); });
-  nodes |= masks_[members.mask];
+  if (!domains_[domain].mask) return SetNodesOf(domain, true, nodes);
+  nodes |= *domains_[domain].mask;
 }
 
 void Topology::RemoveNodesOf(Domain domain, NodeMask& nodes) const {
-  const Members& members = domains_[domain];
-  if (members.mask == kNoMask) return ForEachMember(members, [&](NodeId node) { nodes.Remove(node); });
-  nodes -= masks_[members.mask];
+  if (!domains_[domain].mask) return SetNodesOf(domain, false, nodes);
+  nodes -= *domains_[domain].mask;
+}
+
+void Topology::Join(NodeId node, const std::string* value) {
+  constexpr uint32_t kLargeDomain = 16;
+  STOWAGE_ASSERT(!labelled_.Has(node));
+  std::optional<Domain> domain = value ? Find(*value) : std::nullopt;
+  if (!domain) {
+    domain = ids_.Take();
+    domains_.resize(ids_.end());
+    ++size_;
+    if (value) values_.emplace(*value, *domain);
+  }
+  labelled_.Add(node);
+  links_.resize(labelled_.capacity());
+  Members& members = domains_[*domain];
+  if (members.size++ == 0) members.first = links_[node].previous = node;
+  const NodeId last = links_[members.first].previous;
+  links_[node] = {*domain, last, members.first};
+  links_[last].next = links_[members.first].previous = node;
+  if (members.mask) {
+    members.mask->Add(node);
+  } else if (members.size == kLargeDomain) {
+    members.mask = std::make_unique<NodeMask>(labelled_.capacity());
+    SetNodesOf(*domain, true, *members.mask);
+  }
+}
+
+void Topology::Leave(NodeId node, const std::string* value) {
+  Members& members = domains_[DomainOf(node)];
+  const Link link = links_[node];
+  labelled_.Remove(node);
+  links_[link.previous].next = link.next;
+  links_[link.next].previous = link.previous;
+  if (members.first == node) members.first = link.next;
+  if (members.mask) members.mask->Remove(node);
+  if (--members.size > 0) return;
+  members = {};
+  ids_.Release(link.domain);
+  --size_;
+  if (value) values_.erase(*value);
+}
+
+void Topology::Grow(size_t capacity) {
+  labelled_.Grow(capacity);
+  for (Members& members : domains_) {
+    if (members.mask) members.mask->Grow(capacity);
+  }
 }
 
 }  // namespace stowage

@@ -1,57 +1,71 @@
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "base/flat_map.h"
+#include "base/id_pool.h"
 #include "base/node_mask.h"
 
 namespace stowage {
 
 enum class Domain : uint32_t {};
 
-// The nodes grouped by their value for one label. Each value is a domain.
+// The nodes grouped by their value for one label. Each value is a domain, which lasts while it has a node.
 class Topology {
  public:
-  // `value_of` gives null for a node without the label.
-  Topology(const NodeMask& nodes, const std::function<const std::string*(NodeId)>& value_of);
-  // One domain for each node, with no values.
-  explicit Topology(const NodeMask& nodes);
+  explicit Topology(size_t capacity) : labelled_(capacity) {}
 
   const NodeMask& labelled() const { return labelled_; }
   const FlatMap<std::string, Domain>& values() const { return values_; }
   std::optional<Domain> Find(std::string_view value) const;
-  // The node must be labelled.
-  Domain DomainOf(NodeId node) const { return domain_of_[node]; }
-  size_t size() const { return domains_.size(); }
+  Domain DomainOf(NodeId node) const {
+    STOWAGE_ASSERT(labelled_.Has(node));
+    return links_[node].domain;
+  }
+  size_t size() const { return size_; }
+
   // The domains that hold at least one of `nodes`.
   size_t CountDomainsIn(const NodeMask& nodes) const;
-
   void AddNodesOf(Domain domain, NodeMask& nodes) const;
   void RemoveNodesOf(Domain domain, NodeMask& nodes) const;
+  // The first of a domain's nodes, in order of joining, that passes `test`.
+  template <class Test>
+  std::optional<NodeId> FindNode(Domain domain, Test test) const {
+    NodeId node = domains_[domain].first;
+    for (uint32_t left = domains_[domain].size; left > 0; --left, node = links_[node].next) {
+      if (test(node)) return node;
+    }
+    return std::nullopt;
+  }
+
+  // With a null `value`, the node is a domain of its own. It must leave with the value that it joined with.
+  void Join(NodeId node, const std::string* value);
+  void Leave(NodeId node, const std::string* value);
+  void Grow(size_t capacity);
 
  private:
-  static constexpr uint32_t kNoMask = UINT32_MAX;
-
-  // A small domain is a chain of nodes; a large one has a mask too.
+  // A domain's nodes form a ring. A large domain has a mask too.
   struct Members {
     NodeId first{};
     uint32_t size = 0;
-    uint32_t mask = kNoMask;
+    std::unique_ptr<NodeMask> mask;
+  };
+  struct Link {
+    Domain domain{};
+    NodeId previous{};
+    NodeId next{};
   };
 
-  void Join(NodeId node, Domain domain);
-  template <class Visit>
-  void ForEachMember(const Members& members, Visit visit) const;
+  void SetNodesOf(Domain domain, bool are_members, NodeMask& nodes) const;
 
   NodeMask labelled_;
   FlatMap<std::string, Domain> values_;
-  IdVector<NodeId, Domain> domain_of_;
-  IdVector<NodeId, NodeId> next_member_;
+  IdVector<NodeId, Link> links_;
   IdVector<Domain, Members> domains_;
-  std::vector<NodeMask> masks_;
+  IdPool<Domain> ids_;
+  size_t size_ = 0;
 };
 
 }  // namespace stowage

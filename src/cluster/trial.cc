@@ -44,22 +44,47 @@ PodId Trial::AddPod(Pod pod) {
   return undo_log_.back().pod;
 }
 
-void Trial::AddObject(Object object) {
-  undo_log_.push_back({.kind = UndoRecord::Kind::kAddedObject, .object = std::make_unique<const Object>(object)});
-  cluster_.Apply(std::move(object));
-}
-
-NodeId Trial::AddNode(Node node) {
+NodeId Trial::SetNode(Node node) {
+  if (const std::optional<NodeId> known = cluster_.nodes().Find(node.meta.name)) {
+    undo_log_.push_back({.kind = UndoRecord::Kind::kReplacedObject, .object = cluster_.nodes()[*known]});
+    return cluster_.SetNode(std::move(node));
+  }
   undo_log_.push_back({.kind = UndoRecord::Kind::kAddedNode, .node = cluster_.SetNode(std::move(node))});
   return *undo_log_.back().node;
 }
 
+void Trial::RecordObject(const Object& before) {
+  STOWAGE_ASSERT(!before.Is<Node>() && !before.Is<Pod>());
+  // Setting a budget again forgets what was charged to it.
+  if (const auto* budget = before.As<PodDisruptionBudget>()) {
+    const BudgetId id = cluster_.budgets().ids().at(budget->meta.Key());
+    ChargeBudget(id, cluster_.budgets().Allowed(id) - budget->disruptions_allowed.value_or(0));
+  }
+  undo_log_.push_back({.kind = UndoRecord::Kind::kReplacedObject, .object = before});
+}
+
+void Trial::SetObject(Object object) {
+  if (const Object* before = cluster_.objects().FindLike(object)) {
+    RecordObject(*before);
+  } else {
+    undo_log_.push_back({.kind = UndoRecord::Kind::kAddedObject, .object = object});
+  }
+  cluster_.Apply(std::move(object));
+}
+
+void Trial::EraseObject(const Object& object) {
+  if (const Object* before = cluster_.objects().FindLike(object)) RecordObject(*before);
+  cluster_.Erase(object);
+}
+
 void Trial::Commit() {
+  STOWAGE_ASSERT(cluster_.open_trial_ == this);
   if (outer_) std::move(undo_log_.begin(), undo_log_.end(), std::back_inserter(outer_->undo_log_));
   undo_log_.clear();
 }
 
 void Trial::Rollback() {
+  STOWAGE_ASSERT(cluster_.open_trial_ == this);
   for (; !undo_log_.empty(); undo_log_.pop_back()) {
     UndoRecord& record = undo_log_.back();
     switch (record.kind) {
@@ -69,6 +94,7 @@ void Trial::Rollback() {
       case UndoRecord::Kind::kNominated: cluster_.Nominate(record.pod, record.node); break;
       case UndoRecord::Kind::kAddedPod: cluster_.RemovePod(record.pod); break;
       case UndoRecord::Kind::kAddedObject: cluster_.Erase(*record.object); break;
+      case UndoRecord::Kind::kReplacedObject: cluster_.Apply(std::move(*record.object)); break;
       case UndoRecord::Kind::kAddedNode: cluster_.RemoveNode(*record.node); break;
     }
   }

@@ -6,8 +6,8 @@
 
 namespace stowage {
 
-// Changes to a cluster that are undone when the Trial ends, unless they were kept. It costs what it changed.
-// Trials nest like scopes: what an inner one keeps passes to the one around it.
+// Changes to a cluster that are undone when the Trial ends, unless they were committed. It costs what it changed.
+// Trials nest like scopes: what an inner one commits passes to the one around it.
 class Trial {
  public:
   explicit Trial(Cluster& cluster) : cluster_(cluster), outer_(std::exchange(cluster.open_trial_, this)) {}
@@ -23,10 +23,11 @@ class Trial {
   void ChargeBudget(BudgetId budget, int32_t disruptions);
   void Nominate(PodId pod, std::optional<NodeId> node);
   PodId AddPod(Pod pod);
-  // Neither a node nor a pod. Its name must be new.
-  void AddObject(Object object);
-  // The name must be new. This voids the cluster's indexes, so it is the one slow change.
-  NodeId AddNode(Node node);
+  // Each adds one, or replaces that of the same name. One new node never lengthens the masks, but a second may.
+  NodeId SetNode(Node node);
+  // Neither takes a node or a pod.
+  void SetObject(Object object);
+  void EraseObject(const Object& object);
 
   // Both leave the Trial empty and open.
   void Commit();
@@ -34,7 +35,7 @@ class Trial {
 
  private:
   struct UndoRecord {
-    enum class Kind { kPlaced, kUnplaced, kCharged, kNominated, kAddedPod, kAddedObject, kAddedNode };
+    enum class Kind { kPlaced, kUnplaced, kCharged, kNominated, kAddedPod, kAddedObject, kAddedNode, kReplacedObject };
 
     Kind kind;
     PodId pod{};
@@ -42,8 +43,10 @@ class Trial {
     AllocationPtr allocation;
     BudgetId budget{};
     int32_t disruptions = 0;
-    std::unique_ptr<const Object> object;
+    std::optional<Object> object;  // The one that was added, or the one that was there before.
   };
+
+  void RecordObject(const Object& before);
 
   Cluster& cluster_;
   Trial* outer_;

@@ -56,6 +56,13 @@ struct ProfileConfig {
   // Stowage scores every node, but needs this to predict kube-scheduler. 0 lets the cluster's size decide.
   int32_t percentage_of_nodes_to_score = 0;
 
+  // Where the config gives the plugin none, the root of `empty`.
+  Field ArgsOf(std::string_view plugin, const Document& empty) const {
+    for (const PluginArgs& each : args) {
+      if (each.plugin.name == plugin) return each.args;
+    }
+    return Field(empty);
+  }
   const PluginLists& At(ExtensionPoint point) const { return points.at(static_cast<size_t>(point)); }
 };
 

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/text.h"
-#include "plugins/cpus/cpu_pinning.h"
 #include "syntax/limits.h"
 
 namespace stowage {
@@ -12,12 +11,10 @@ namespace {
 
 constexpr int64_t kMostOnOneNode = INT32_MAX;  // Keeps sums far from overflow.
 
-// The widest spillover among the filters that cannot count for themselves.
 PlacementScope WidestScopeOf(const Framework& framework, const PodClass& pod) {
-  const FilterPlugin* pinning = framework.FindFilter<CpuPinning>();
   PlacementScope widest = PlacementScope::kNone;
   for (const EnabledPlugin<FilterPlugin>& enabled : framework.plugins().filters) {
-    if (enabled.plugin != pinning) widest = std::max(widest, enabled.plugin->PlacementScopeOf(pod));
+    widest = std::max(widest, enabled.plugin->PlacementScopeOf(pod));
   }
   return widest;
 }
@@ -27,7 +24,10 @@ void CountByArithmetic(Replicas& replicas, PodId probe, Capacity& result) {
   const PodClass& pod = cluster.ClassOf(probe);
   const Framework& framework = *replicas.scheduler().ProfileOf(probe).framework;
   const std::vector<PodResources::Amount> amounts = framework.CountedResources(pod);
-  auto* pinning = framework.FindFilter<CpuPinning>();
+  std::vector<EnabledPlugin<FilterPlugin>> counting = framework.plugins().filters;
+  std::erase_if(counting, [&](const auto& each) {
+    return each.plugin->PlacementScopeOf(pod) != PlacementScope::kOwnNodeCountable;
+  });
   NameLimits(replicas, 0, result.nodes);
   for (NodeCapacity& row : result.nodes) {
     if (!row.limited_by.empty()) continue;
@@ -39,7 +39,10 @@ void CountByArithmetic(Replicas& replicas, PodId probe, Capacity& result) {
       const ResourceColumn& column = cluster.resources()[amount.resource];
       if (amount.requested > 0) lower_to(column.Free(row.node) / amount.requested, column.name(), column.shortage());
     }
-    if (pinning) lower_to(pinning->Count(pod, row.node, row.capacity), CpuPinning::kName, "No more cores to pin");
+    for (const EnabledPlugin<FilterPlugin>& enabled : counting) {
+      const ReplicaLimit limit = enabled.plugin->CountReplicas(pod, row.node, row.capacity);
+      lower_to(limit.count, enabled.name, limit.reason);
+    }
     result.cut_short = result.cut_short || row.capacity == kMostOnOneNode;
   }
 }
@@ -142,7 +145,7 @@ Capacity MeasureCapacity(Replicas& replicas) {
   replicas.scheduler().PlaceNominees(trial, probe, cluster.nodes().all());
   const PlacementScope scope = WidestScopeOf(*replicas.scheduler().ProfileOf(probe).framework, cluster.ClassOf(probe));
   result.spans_nodes = scope == PlacementScope::kAnyNode;
-  if (scope == PlacementScope::kNone) {
+  if (scope <= PlacementScope::kOwnNodeCountable) {
     CountByArithmetic(replicas, probe, result);
   } else {
     CountByTrying(replicas, result);

@@ -29,8 +29,7 @@ class FixFinder {
     const auto short_of_room = [](const Rejection& each) { return each.resolvable_by == ResolvableBy::kFreeResources; };
     EditFor(Fix::Kind::kLowerRequests, NearestWithOnly(short_of_room),
             [&](SpecEdit& edit, NodeId node) { return edit.LowerRequests(cluster_, node, counted_); });
-    EditFor(Fix::Kind::kAddTolerations,
-            NearestWithOnly([](const Rejection& each) { return each.plugin == "TaintToleration"; }),
+    EditFor(Fix::Kind::kAddTolerations, NearestOnlyTainted(),
             [&](SpecEdit& edit, NodeId node) { return edit.TolerateTaints(cluster_.nodes()[node]); });
     RelaxOneRule();
     Uncordon();
@@ -55,6 +54,19 @@ class FixFinder {
     }
     std::vector<NodeId> nodes;
     std::ranges::copy_if(by_nearness_, std::back_inserter(nodes), [&](NodeId node) { return !others.Has(node); });
+    return nodes;
+  }
+
+  // The nodes with a taint that bars the pod, and no second obstacle.
+  std::vector<NodeId> NearestOnlyTainted() const {
+    NodeMask tainted = cluster_.nodes().Barred(*spec_.tolerations);
+    NodeMask rejected = cluster_.nodes().None();
+    for (const Rejection& rejection : diagnosis_.rejections) {
+      tainted -= rejected & rejection.nodes;
+      rejected |= rejection.nodes;
+    }
+    std::vector<NodeId> nodes;
+    std::ranges::copy_if(by_nearness_, std::back_inserter(nodes), [&](NodeId node) { return tainted.Has(node); });
     return nodes;
   }
 
@@ -185,18 +197,18 @@ class FixFinder {
   bool FitsOnCopyOf(NodeId model) {
     const auto is_taken = [&](const std::string& name) { return cluster_.nodes().Find(name).has_value(); };
     Trial trial(cluster_);
-    const NodeId added = trial.AddNode(CopyOfNode(cluster_.nodes()[model], is_taken));
+    const NodeId added = trial.SetNode(CopyOfNode(cluster_.nodes()[model], is_taken));
     for (const PodId other : std::vector(cluster_.PodsOn(model).begin(), cluster_.PodsOn(model).end())) {
       if (cluster_.pod(other).BelongsToNode())
         trial.Place(trial.AddPod(ReplacementFor(cluster_.pod(other), scheduler_.schema())), added);
     }
     for (Object& detail : cluster_.objects().CopiesFor(cluster_.nodes()[model], cluster_.nodes()[added])) {
-      trial.AddObject(std::move(detail));
+      trial.SetObject(std::move(detail));
     }
     return FitsOn(pod_, added);
   }
 
-  // Each try rebuilds the cluster's indexes, so only one node of each zone is tried.
+  // Of the nodes of one zone, the nearest speaks for the others.
   void AddNode() {
     std::vector<std::string> zones;
     for (const NodeId model : NearestLargeEnough(UnresolvableNodes(diagnosis_))) {

@@ -37,7 +37,7 @@ struct Rejection {
   }
 };
 
-// The nodes still in the running for a pod. A filter states its rule once, by dropping nodes with a reason; the same
+// The nodes still in the running for a pod. A filter states its rule once, by rejecting nodes with a reason; the same
 // code then serves a decision, which ignores the reasons, and an explanation, which records them.
 class FeasibleNodes {
  public:
@@ -51,7 +51,7 @@ class FeasibleNodes {
   // The nodes that a filter with several reasons for one node must look at.
   const NodeMask& evaluated() const { return record_ ? evaluated_ : nodes_; }
 
-  // A node that has been dropped already gets no second reason from these.
+  // A node that has been rejected already gets no second reason from these.
   void Restrict(const NodeMask& passing, Reason reason) {
     if (record_) Record(nodes_ - passing, reason);
     nodes_ &= passing;

@@ -16,7 +16,8 @@ Framework::Framework(const Cluster& cluster, ProfilePlugins plugins)
     : cluster_(cluster),
       plugins_(std::move(plugins)),
       cache_(cluster),
-      score_runner_(plugins_.scorers, cluster.fast_paths()) {
+      score_runner_(plugins_.scorers, cluster.fast_paths()),
+      classes_that_matter_(cluster) {
   const auto note_if_local = [&](Plugin* plugin) {
     if (plugin->IsNodeLocal() && !Contains(local_plugins_, plugin)) local_plugins_.push_back(plugin);
   };
@@ -30,15 +31,24 @@ Framework::Framework(const Cluster& cluster, ProfilePlugins plugins)
   }
 }
 
-std::optional<std::string> Framework::PreEnqueue(const PodClass& pod) {
+bool Framework::RunsFilter(std::string_view name) const {
+  return std::ranges::count(plugins_.filters, name, &EnabledPlugin<FilterPlugin>::name) > 0;
+}
+
+bool Framework::SpreadsPods() const {
+  return std::ranges::any_of(plugins_.scorers, [](const auto& enabled) { return enabled.plugin->SpreadsPods(); });
+}
+
+std::optional<Rejection> Framework::PreEnqueue(const PodClass& pod) {
   for (const EnabledPlugin<PreEnqueuePlugin>& enabled : plugins_.pre_enqueues) {
-    if (std::optional<std::string> reason = enabled.plugin->PreEnqueue(pod)) return reason;
+    if (std::optional<std::string> reason = enabled.plugin->PreEnqueue(pod))
+      return Rejection{enabled.name, std::move(*reason)};
   }
   return std::nullopt;
 }
 
 EquivalenceCache::Entry* Framework::FindCached(const PodClass& pod, bool may_admit) {
-  uint64_t revision = 0;
+  uint64_t revision = cluster_.resources().generation();
   for (Plugin* plugin : local_plugins_) revision += plugin->Revision();
   return cache_.Find(pod.resources, revision, may_admit);
 }
@@ -97,6 +107,35 @@ AllocationPtr Framework::Reserve(const PodClass& pod, NodeId node) {
   Allocation allocation;
   for (const EnabledPlugin<ReservePlugin>& enabled : plugins_.reservers) enabled.plugin->Reserve(pod, node, allocation);
   return allocation.empty() ? nullptr : std::make_shared<const Allocation>(std::move(allocation));
+}
+
+std::vector<PreBindWork> Framework::PreBind(PodId pod) {
+  static const Allocation kNothing;
+  const AllocationPtr& allocation = cluster_.AllocationOf(pod);
+  std::vector<PreBindWork> all;
+  for (const EnabledPlugin<PreBindPlugin>& enabled : plugins_.pre_binds) {
+    if (auto work = enabled.plugin->PreBind(pod, *cluster_.NodeOf(pod), allocation ? *allocation : kNothing))
+      all.push_back(std::move(*work));
+  }
+  return all;
+}
+
+const std::vector<size_t>& Framework::NominatedClassesThatMatter(const PodClass& pod) {
+  const NominatedPods& nominated = cluster_.nominated();
+  std::vector<FilterPlugin*> minding;
+  for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
+    if (enabled.plugin->PlacementScopeOf(pod) != PlacementScope::kNone) minding.push_back(enabled.plugin);
+  }
+  if (minding.empty()) return repelling_ = nominated.Repelling(pod, cluster_.objects());
+  return classes_that_matter_.Get(pod.serial, nominated.generation() + cluster_.objects().revision(), [&] {
+    std::vector<size_t> positions = nominated.Repelling(pod, cluster_.objects());
+    for (size_t i = 0; i < nominated.classes().size(); ++i) {
+      const PodClass& other = *nominated.classes()[i].pod_class;
+      if (std::ranges::any_of(minding, [&](FilterPlugin* filter) { return filter->DependsOn(pod, other); }))
+        positions.push_back(i);
+    }
+    return positions;
+  });
 }
 
 Diagnosis Framework::Diagnose(const PodClass& pod, const NodeMask& nodes) {

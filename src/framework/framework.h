@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/caches.h"
 #include "framework/diagnosis.h"
 #include "framework/equivalence_cache.h"
 #include "framework/profile_plugins.h"
@@ -17,17 +18,10 @@ class Framework {
   Framework(const Cluster& cluster, ProfilePlugins plugins);
 
   const ProfilePlugins& plugins() const { return plugins_; }
-  // The profile's instance of a plugin, or null if it does not run as a filter.
-  template <class T>
-  T* FindFilter() const {
-    for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
-      if (auto* found = dynamic_cast<T*>(enabled.base)) return found;
-    }
-    return nullptr;
-  }
+  bool RunsFilter(std::string_view name) const;
 
   // Why the pod must not be tried yet, or nothing.
-  std::optional<std::string> PreEnqueue(const PodClass& pod);
+  std::optional<Rejection> PreEnqueue(const PodClass& pod);
 
   // Keeps those of `nodes` that pass every filter.
   void FindNodesThatFit(const PodClass& pod, NodeMask& nodes);
@@ -37,6 +31,7 @@ class Framework {
   // The totals that KeepTopScored compares. Valid until the next call on this framework.
   NodeScores Score(const PodClass& pod, const NodeMask& nodes);
   bool fills_nodes_in_order() const { return fills_nodes_in_order_; }
+  bool SpreadsPods() const;
 
   // The requests that the filters need free on a node.
   std::vector<PodResources::Amount> CountedResources(const PodClass& pod) const;
@@ -45,6 +40,12 @@ class Framework {
 
   // What the pod gets on a feasible node.
   AllocationPtr Reserve(const PodClass& pod, NodeId node);
+  // What must happen before a placed pod is bound.
+  std::vector<PreBindWork> PreBind(PodId pod);
+
+  // The positions in NominatedPods::classes() of those that can matter to the pod other than by their requests.
+  // Valid until the next call.
+  const std::vector<size_t>& NominatedClassesThatMatter(const PodClass& pod);
 
   // The same rules again, with reasons and with scores by plugin.
   Diagnosis Diagnose(const PodClass& pod, const NodeMask& nodes);
@@ -67,9 +68,11 @@ class Framework {
 
   EquivalenceCache cache_;
   ScoreRunner score_runner_;
+  KeyedCache<uint64_t, std::vector<size_t>> classes_that_matter_;  // By the pod's class.
   // Kept for their memory.
   NodeMask stale_;
   NodeMask single_;
+  std::vector<size_t> repelling_;
 };
 
 }  // namespace stowage

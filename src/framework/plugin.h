@@ -9,12 +9,14 @@
 #include "framework/feasible_nodes.h"
 #include "framework/node_scores.h"
 #include "framework/plugin_inputs.h"
+#include "framework/pre_bind.h"
 
-// A plugin derives from Plugin and from the stages that it takes part in. It belongs to one profile and one cluster.
-// It judges a whole set of nodes in one call, and may keep caches, but never changes the cluster.
+// A plugin derives from Plugin and from the extension points that it runs at. It belongs to one profile and one
+// cluster. It judges a whole set of nodes in one call, and may keep caches, but never changes the cluster.
 namespace stowage {
 
 class Framework;
+class Nominees;
 
 class Plugin {
  public:
@@ -41,8 +43,10 @@ class PreEnqueuePlugin {
 class QueueSortPlugin {
  public:
   virtual ~QueueSortPlugin() = default;
-  // Pods of higher rank go first. Equal ranks go by age.
+  // Pods with higher keys go first, and those with equal keys by age.
   virtual int64_t SortKey(const PodClass& pod) const = 0;
+  // Pods of one group leave the queue together. Empty for a pod that stands alone.
+  virtual std::string GroupOf(const PodClass& /*pod*/) const { return {}; }
 };
 
 // preFilter
@@ -54,7 +58,17 @@ class PreFilterPlugin {
 };
 
 // Where placing a pod can change a filter's verdict on the next replica, other than through its counted resources.
-enum class PlacementScope { kNone, kOwnNode, kAnyNode };
+enum class PlacementScope {
+  kNone,
+  kOwnNodeCountable,  // And FilterPlugin::CountReplicas can say how many fit there.
+  kOwnNode,
+  kAnyNode,
+};
+
+struct ReplicaLimit {
+  int64_t count = 0;
+  std::string_view reason;  // Why no more fit.
+};
 
 // filter
 class FilterPlugin {
@@ -69,6 +83,12 @@ class FilterPlugin {
   virtual std::vector<PodResources::Amount> CountedResources(const PodClass& /*pod*/) { return {}; }
   // The less it is, the fewer replicas must be tried to count how many fit. The default is always safe.
   virtual PlacementScope PlacementScopeOf(const PodClass& /*pod*/) { return PlacementScope::kAnyNode; }
+  // How many replicas fit on the node, up to `most`. It is asked only where the scope is kOwnNodeCountable.
+  virtual ReplicaLimit CountReplicas(const PodClass& /*pod*/, NodeId /*node*/, int64_t most) { return {most}; }
+  // Whether placing `other` can change its verdict on `pod`. It is asked only where the pod's scope is not kNone, and
+  // spares trying the nominated pods that cannot matter.
+  virtual bool DependsOn(const PodClass& /*pod*/, const PodClass& /*other*/) { return true; }
+
   // One sentence for a person on just how far this node falls short. Empty where the reason says it all.
   virtual std::string ExplainRejection(const PodClass& /*pod*/, NodeId /*node*/) { return {}; }
 };
@@ -82,6 +102,7 @@ struct Preemption {
 struct PreemptionRequest {
   PodId pod{};
   const Diagnosis& diagnosis;
+  Nominees& nominees;  // The pod must leave room for these.
   bool strict_budgets = false;
 };
 
@@ -109,6 +130,8 @@ class ScorePlugin {
   }
   // Whether a tie should go to the first node by name, which packs better than a draw.
   virtual bool FillsNodesInOrder() const { return false; }
+  // Whether it prefers the emptiest nodes, and so works against consolidation.
+  virtual bool SpreadsPods() const { return false; }
 };
 
 // reserve
@@ -117,6 +140,15 @@ class ReservePlugin {
   virtual ~ReservePlugin() = default;
   // Chooses what the pod gets on a node that the filters passed. The cluster holds it from Place to Unplace.
   virtual void Reserve(const PodClass& pod, NodeId node, Allocation& allocation) = 0;
+};
+
+// preBind
+class PreBindPlugin {
+ public:
+  virtual ~PreBindPlugin() = default;
+  // What makes this plugin's part of the allocation real, or nothing. Only a live scheduler asks, once the pod is
+  // placed.
+  virtual std::optional<PreBindWork> PreBind(PodId pod, NodeId node, const Allocation& allocation) = 0;
 };
 
 }  // namespace stowage

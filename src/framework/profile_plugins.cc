@@ -39,6 +39,7 @@ class PluginEnabler {
     STOWAGE_TRY(EnableAt(ExtensionPoint::kPostFilter, plugins_.post_filters));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kScore, plugins_.scorers));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kReserve, plugins_.reservers));
+    STOWAGE_TRY(EnableAt(ExtensionPoint::kPreBind, plugins_.pre_binds));
     if (queue_sorts.size() != 1) {
       return Fail("{}: has {} queueSort plugins; enable exactly one, such as PrioritySort", config_.where,
                   queue_sorts.size());
@@ -109,9 +110,7 @@ class PluginEnabler {
     }
     for (const PluginRegistration& type : registry_) {
       const Document no_args;
-      const auto given =
-          std::ranges::find(config_.args, type.name, [](const PluginArgs& each) { return each.plugin.name; });
-      const Field args = given == config_.args.end() ? Field(no_args) : given->args;
+      const Field args = config_.ArgsOf(type.name, no_args);
       args["apiVersion"].OneOf({"kubescheduler.config.k8s.io/v1"});
       args["kind"].OneOf({type.name + "Args"});
       plugins_.members.push_back(
@@ -152,9 +151,9 @@ class PluginEnabler {
     return {};
   }
 
-  // Upstream splits a filter's work over more stages than we do, and a config may name them all.
+  // Upstream splits a filter's work over more extension points than we do, and a config may name them all.
   bool IsIgnoredAt(ExtensionPoint point, const ProfilePlugins::Member& member) const {
-    return Contains(FindRegistration(*member.name)->ignored_points, point) ||
+    return Contains(FindRegistration(*member.name)->ignored_points, point) || point == ExtensionPoint::kPreBind ||
            (point == ExtensionPoint::kPreFilter && dynamic_cast<FilterPlugin*>(member.plugin.get()));
   }
 

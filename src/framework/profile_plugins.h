@@ -33,6 +33,7 @@ struct ProfilePlugins {
   std::vector<EnabledPlugin<PostFilterPlugin>> post_filters;
   std::vector<EnabledPlugin<ScorePlugin>> scorers;
   std::vector<EnabledPlugin<ReservePlugin>> reservers;
+  std::vector<EnabledPlugin<PreBindPlugin>> pre_binds;
 };
 
 // Makes the plugins that `config` asks for, by kube-scheduler's rules for defaults, multiPoint, `*`, order and weights.

@@ -33,6 +33,7 @@ uint64_t HashFields(const T& value) {
 uint64_t HashOf(const std::vector<Label>& labels) { return HashFields(labels); }
 uint64_t HashOf(const Tolerations& tolerations) { return HashFields(tolerations); }
 uint64_t HashOf(const NodeConstraints& rules) { return HashFields(rules); }
+uint64_t HashOf(const Selector& selector) { return HashFields(selector); }
 uint64_t HashOf(const PodSelector& selector) { return HashFields(selector); }
 uint64_t HashOf(const AffinityTerm& term) { return HashFields(term); }
 uint64_t HashOf(const PodSpec& spec) { return HashFields(spec); }

@@ -23,6 +23,11 @@ struct Node {
   std::vector<NodeImage> images;  // One entry for each name of each image.
   bool cordoned = false;
   bool ready = true;  // False only where a Ready condition says so.
+
+  // Whether all that selects one would select the other.
+  bool IsSelectedLike(const Node& other) const {
+    return meta.labels == other.meta.labels && taints == other.taints && ready == other.ready;
+  }
 };
 
 }  // namespace stowage

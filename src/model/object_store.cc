@@ -17,6 +17,7 @@ std::optional<Object> ObjectStore::Set(Object object) {
   if (object.type() >= tables_.size()) tables_.resize(object.type() + 1);
   KindTable& table = tables_[object.type()];
   ++table.revision;
+  ++revision_;
   const auto [entry, is_new] = table.objects.try_emplace(object.StoreKey(), object);
   return is_new ? std::nullopt : std::optional(std::exchange(entry->second, std::move(object)));
 }
@@ -27,6 +28,7 @@ std::optional<Object> ObjectStore::Erase(const Object& object) {
   auto entry = table.objects.extract(object.StoreKey());
   if (!entry) return std::nullopt;
   ++table.revision;
+  ++revision_;
   return std::move(entry.mapped());
 }
 

@@ -72,6 +72,9 @@ class ObjectStore {
     return (TableOf(Object::TypeOf<T>()).revision + ...);
   }
 
+  // The same for any kind.
+  uint64_t revision() const { return revision_; }
+
   // Both return the object that was there. Erase reads only the kind and name of the one that it is given.
   std::optional<Object> Set(Object object);
   std::optional<Object> Erase(const Object& object);
@@ -96,6 +99,7 @@ class ObjectStore {
   const Object* Find(size_t type, std::string_view key) const;
 
   std::deque<KindTable> tables_;  // By Object::type. A deque, so that a new kind moves no other.
+  uint64_t revision_ = 0;
 };
 
 }  // namespace stowage

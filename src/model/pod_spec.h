@@ -149,6 +149,8 @@ struct PodSpec {
   bool has_resource_claims = false;
   int64_t grace_period_seconds = 30;
 
+  // Those that matter to scheduling.
+  bool HasVolumes() const { return !claims.empty() || !disks.empty(); }
   // Adds the claims that the ephemeral volumes of a pod with this name get.
   void ClaimEphemeralVolumes(std::string_view pod_name);
   // The one node that it is meant for, as a DaemonSet's pod is. Empty if there is none.

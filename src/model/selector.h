@@ -40,6 +40,8 @@ struct Selector {
   bool operator==(const Selector&) const = default;
 };
 
+uint64_t HashOf(const Selector& selector);
+
 // A term with no requirement at all matches no node.
 struct NodeSelectorTerm {
   std::vector<Requirement> labels;

@@ -62,6 +62,7 @@ class Draft {
 
   const Cluster& cluster() const { return cluster_; }
   Scheduler& scheduler() const { return scheduler_; }
+  const Policy& policy() const { return policy_; }
   const PlanOptions& options() const { return options_; }
   const PodUsage& usage() const { return usage_; }
   const Focus* focus() const { return focus_; }

@@ -99,7 +99,7 @@ std::string PodManifest(const Cluster& cluster, const WorkloadTemplate& workload
   const Pod& pod = cluster.pod(id);
   const std::string& node = cluster.nodes().NameOf(*cluster.NodeOf(id));
   const Allocation* allocation = cluster.AllocationOf(id).get();
-  const bool needs_scheduler = allocation && !allocation->volumes.empty();
+  const bool needs_scheduler = allocation && std::ranges::any_of(allocation->parts(), &Allocation::Part::NeedsPreBind);
 
   TextMap labels;
   for (const Label& label : pod.meta.labels) labels[label.key] = label.value;

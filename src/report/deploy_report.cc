@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "plugins/cpus/pin_record.h"
+#include "plugins/devices/gpus/gpu_allocation.h"
 #include "report/capacity_report.h"
 #include "report/deploy_manifests.h"
 #include "report/parts.h"
@@ -15,20 +17,21 @@ namespace {
 // One entry for each added replica, in the order of `pods`.
 void WriteHardware(const Cluster& cluster, const std::vector<PodId>& pods, JsonWriter& json) {
   const Allocation* first = pods.empty() ? nullptr : cluster.AllocationOf(pods[0]).get();
-  if (first && !first->cpus.empty()) {
+  if (first && first->Find<CpuAllocation>()) {
     json.BeginArray("cpus");
     for (const PodId pod : pods) {
       json.BeginObject();
-      for (const auto& [core, pieces] : cluster.AllocationOf(pod)->cpus) json.Member(std::to_string(core), pieces);
+      for (const auto& [core, pieces] : PartOf<CpuAllocation>(cluster.AllocationOf(pod))->cores)
+        json.Member(std::to_string(core), pieces);
       json.EndObject();
     }
     json.EndArray();
   }
-  if (first && !first->gpus.empty()) {
+  if (first && first->Find<GpuAllocation>()) {
     json.BeginArray("gpus");
     for (const PodId pod : pods) {
       json.BeginArray();
-      for (const int32_t gpu : cluster.AllocationOf(pod)->gpus) json.Value(gpu);
+      for (const int32_t gpu : PartOf<GpuAllocation>(cluster.AllocationOf(pod))->gpus) json.Value(gpu);
       json.EndArray();
     }
     json.EndArray();

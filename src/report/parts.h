@@ -15,7 +15,7 @@ std::vector<std::string> SortedKeys(const Cluster& cluster, std::span<const PodI
 // "a, b and 3 more".
 std::string JoinSome(const std::vector<std::string>& names, size_t shown);
 
-// A grant's `gpus`, `cpus` and `volumes` members, where it has any.
+// The members that its parts add to a placement, such as `gpus`, `cpus` and `volumes`.
 void WriteAllocation(const Allocation* allocation, JsonWriter& json);
 // The same for people: "GPU 2; cores 4:100,5:30".
 std::string DescribeAllocation(const Allocation* allocation);

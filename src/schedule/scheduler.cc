@@ -17,7 +17,7 @@ std::optional<std::string> Scheduler::WhySkipped(const PodClass& pod) const {
   const Profile* profile = profiles_.Find(pod.spec->scheduler_name);
   if (!profile) return "no profile for scheduler name " + pod.spec->scheduler_name;
   if (pod.terminating) return "it is being deleted";
-  if (std::optional<std::string> held = profile->framework->PreEnqueue(pod)) return held;
+  if (std::optional<Rejection> gate = profile->framework->PreEnqueue(pod)) return std::move(gate->reason);
   if (pod.spec->has_resource_claims)
     return "it has resource claims (dynamic resource allocation), which Stowage cannot judge";
   for (const Extender& extender : extenders_) {
@@ -27,37 +27,25 @@ std::optional<std::string> Scheduler::WhySkipped(const PodClass& pod) const {
   return std::nullopt;
 }
 
-NodeMask Scheduler::PlaceNominees(Trial& trial, PodId pod, const NodeMask& nodes) const {
-  NodeMask held = cluster_.nodes().None();
-  for (const PodId nominee : cluster_.nominees()) {
-    const NodeId node = *cluster_.NominationOf(nominee);
-    const PodClass& rival = cluster_.ClassOf(nominee);
-    if (nominee == pod || !nodes.Has(node) || cluster_.NodeOf(nominee) ||
-        rival.priority < cluster_.ClassOf(pod).priority)
-      continue;
-    PlaceRegardless(trial, nominee, node);
-    held.Add(node);
-  }
-  return held;
+void Scheduler::PlaceNominees(Trial& trial, PodId pod, const NodeMask& nodes) const {
+  const Nominees nominees = NomineesOf(pod);
+  for (const NodeId node : cluster_.nominated().HeldAgainst(cluster_.ClassOf(pod).priority).nodes() & nodes)
+    nominees.PlaceOn(trial, node);
 }
 
 void Scheduler::FindNodesThatFit(PodId pod, NodeMask& nodes) {
-  Framework& framework = *ProfileOf(pod).framework;
-  framework.FindNodesThatFit(cluster_.ClassOf(pod), nodes);
-  if (cluster_.nominees().empty()) return;
-  // A node must do both without its nominees, which may never come, and with them.
-  Trial trial(cluster_);
-  NodeMask held = PlaceNominees(trial, pod, nodes);
-  if (held.None()) return;
-  nodes -= held;
-  framework.FindNodesThatFit(cluster_.ClassOf(pod), held);
-  nodes |= held;
+  ProfileOf(pod).framework->FindNodesThatFit(cluster_.ClassOf(pod), nodes);
+  if (!cluster_.nominated().empty() && nodes.Any()) NomineesOf(pod).Filter(nodes);
 }
 
 NodeId Scheduler::SelectHost(PodId pod, NodeMask& nodes) {
-  Framework& framework = *ProfileOf(pod).framework;
-  framework.KeepTopScored(cluster_.ClassOf(pod), nodes);
-  if (framework.fills_nodes_in_order()) return *nodes.begin();
+  ProfileOf(pod).framework->KeepTopScored(cluster_.ClassOf(pod), nodes);
+  return BreakTie(pod, nodes);
+}
+
+NodeId Scheduler::BreakTie(PodId pod, const NodeMask& nodes) const {
+  STOWAGE_ASSERT(nodes.Any());
+  if (ProfileOf(pod).framework->fills_nodes_in_order()) return *nodes.begin();
   return nodes.Nth(MixHash(options_.seed, HashText(cluster_.pod(pod).meta.name)) % nodes.Count());
 }
 
@@ -66,10 +54,7 @@ void Scheduler::Place(Trial& trial, PodId pod, NodeId node) const {
 }
 
 void Scheduler::PlaceRegardless(Trial& trial, PodId pod, NodeId node) const {
-  const PodClass& pod_class = cluster_.ClassOf(pod);
-  const Profile* profile = profiles_.Find(pod_class.spec->scheduler_name);
-  const bool fits = profile && profile->framework->Fits(pod_class, node);
-  trial.Place(pod, node, fits ? profile->framework->Reserve(pod_class, node) : nullptr);
+  stowage::PlaceRegardless(trial, profiles_, pod, node);
 }
 
 Decision Scheduler::Decide(PodId pod) {
@@ -77,22 +62,48 @@ Decision Scheduler::Decide(PodId pod) {
   FindNodesThatFit(pod, candidates_);
   if (candidates_.None()) return Preempt(pod);
   const std::optional<NodeId> nomination = cluster_.NominationOf(pod);
-  const NodeId node = nomination && candidates_.Has(*nomination) ? *nomination : SelectHost(pod, candidates_);
+  return Fit(pod, nomination && candidates_.Has(*nomination) ? *nomination : SelectHost(pod, candidates_));
+}
+
+Decision Scheduler::Fit(PodId pod, NodeId node) const {
   return {.kind = Decision::Kind::kFits,
           .node = node,
           .allocation = ProfileOf(pod).framework->Reserve(cluster_.ClassOf(pod), node)};
 }
 
+std::vector<std::string> Scheduler::Pause(PodId pod) {
+  candidates_ = cluster_.nodes().all();
+  FindNodesThatFit(pod, candidates_);
+  std::vector<std::string> names;
+  for (const NodeId node : candidates_) names.push_back(cluster_.nodes().NameOf(node));
+  return names;
+}
+
+Decision Scheduler::Resume(PodId pod, const OutsideAnswer& answer) {
+  NodeMask nodes = cluster_.nodes().None();
+  for (const std::string& name : answer.passing_nodes) {
+    if (const std::optional<NodeId> node = cluster_.nodes().Find(name)) nodes.Add(*node);
+  }
+  FindNodesThatFit(pod, nodes);
+  if (nodes.None()) return {};
+  if (const std::optional<NodeId> nomination = cluster_.NominationOf(pod); nomination && nodes.Has(*nomination))
+    return Fit(pod, *nomination);
+
+  const NodeScores scores = ProfileOf(pod).framework->Score(cluster_.ClassOf(pod), nodes);
+  const auto total_of = [&](NodeId node) {
+    const int64_t* added = FindOrNull(answer.scores, cluster_.nodes().NameOf(node));
+    return __int128_t{scores.TotalOf(node)} + (added ? *added : 0);
+  };
+  __int128_t best = total_of(*nodes.begin());
+  for (const NodeId node : nodes) best = std::max(best, total_of(node));
+  for (const NodeId node : nodes) nodes.Set(node, total_of(node) == best);
+  return Fit(pod, BreakTie(pod, nodes));
+}
+
 Diagnosis Scheduler::Diagnose(PodId pod) {
   Framework& framework = *ProfileOf(pod).framework;
   Diagnosis diagnosis = framework.Diagnose(cluster_.ClassOf(pod), cluster_.nodes().all());
-  if (cluster_.nominees().empty() || diagnosis.pre_filter_message) return diagnosis;
-  Trial trial(cluster_);
-  const NodeMask held = PlaceNominees(trial, pod, diagnosis.feasible);
-  for (Rejection& rejection : framework.Diagnose(cluster_.ClassOf(pod), held).rejections) {
-    diagnosis.feasible -= rejection.nodes;
-    diagnosis.rejections.push_back(std::move(rejection));
-  }
+  NomineesOf(pod).Filter(diagnosis);
   return diagnosis;
 }
 
@@ -111,9 +122,9 @@ Decision Scheduler::Preempt(PodId pod) {
   Framework& framework = *ProfileOf(pod).framework;
   if (pod_class.spec->never_preempts || !cluster_.HoldsPriorityBelow(pod_class.priority)) return {};
 
-  Trial trial(cluster_);
-  PlaceNominees(trial, pod, cluster_.nodes().all());
-  const Diagnosis diagnosis = framework.Diagnose(pod_class, cluster_.nodes().all());
+  Nominees nominees = NomineesOf(pod);
+  Diagnosis diagnosis = framework.Diagnose(pod_class, cluster_.nodes().all());
+  nominees.Filter(diagnosis);
   if (const std::optional<NodeId> nomination = cluster_.NominationOf(pod)) {
     const bool hopeless = std::ranges::any_of(diagnosis.rejections, [&](const Rejection& each) {
       return !each.PodRemovalMayResolve() && each.nodes.Has(*nomination);
@@ -125,7 +136,7 @@ Decision Scheduler::Preempt(PodId pod) {
   }
   for (const EnabledPlugin<PostFilterPlugin>& enabled : framework.plugins().post_filters) {
     std::optional<Preemption> found =
-        enabled.plugin->PostFilter({pod, diagnosis, options_.strict_budgets}, cluster_, framework);
+        enabled.plugin->PostFilter({pod, diagnosis, nominees, options_.strict_budgets}, cluster_, framework);
     if (found)
       return {Decision::Kind::kPreempts, found->node, nullptr, std::move(found->victims), found->broken_budgets};
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cluster/trial.h"
+#include "framework/nominees.h"
 #include "framework/profile.h"
 
 namespace stowage {
@@ -29,6 +30,12 @@ struct Decision {
   int32_t broken_budgets = 0;
 };
 
+// What something outside the engine, such as an extender, says of the nodes that a paused decision offered it.
+struct OutsideAnswer {
+  std::vector<std::string> passing_nodes;
+  FlatMap<std::string, int64_t> scores;  // Already weighted. They add to the plugins' total.
+};
+
 // Judges one unplaced pod at a time with its own profile, minding the room held for nominated pods.
 // It leaves the cluster as it was: the caller carries out a Decision, in a Trial or for good.
 class Scheduler {
@@ -48,18 +55,27 @@ class Scheduler {
   Decision Decide(PodId pod);
   Diagnosis Diagnose(PodId pod);
 
+  // Decide in two halves, for a caller that must ask someone in between. Pause gives the feasible nodes by name, and
+  // holds nothing, so other pods may be placed meanwhile. If there are none, Decide says what to do.
+  std::vector<std::string> Pause(PodId pod);
+  // Filters the passing nodes again, as the cluster now is. It never preempts.
+  Decision Resume(PodId pod, const OutsideAnswer& answer);
+
   // The steps of Decide, for callers with a choice of their own to make.
   void FindNodesThatFit(PodId pod, NodeMask& nodes);
   // The best of the feasible `nodes`, which it narrows to those that tie for best. There must be one.
   NodeId SelectHost(PodId pod, NodeMask& nodes);
   // Places the pod on a feasible node, with what its profile reserves for it there.
   void Place(Trial& trial, PodId pod, NodeId node) const;
-  // For any pod and node. Cards, cores and volumes are set aside only if the pod has a profile, and fits.
+  // For any pod and node. Volumes, GPUs and cores are set aside only if the pod has a profile, and fits.
   void PlaceRegardless(Trial& trial, PodId pod, NodeId node) const;
-  // Places the nominees that outrank or equal `pod` and are bound for one of `nodes`. Returns their nodes.
-  NodeMask PlaceNominees(Trial& trial, PodId pod, const NodeMask& nodes) const;
+  // Places the nominees that outrank or equal `pod` and are bound for one of `nodes`.
+  void PlaceNominees(Trial& trial, PodId pod, const NodeMask& nodes) const;
 
  private:
+  Nominees NomineesOf(PodId pod) const { return {cluster_, profiles_, *ProfileOf(pod).framework, pod}; }
+  Decision Fit(PodId pod, NodeId node) const;
+  NodeId BreakTie(PodId pod, const NodeMask& nodes) const;
   Decision Preempt(PodId pod);
   std::vector<PodId> DepartingVictims(PodId pod, NodeId node) const;
 

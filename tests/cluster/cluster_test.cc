@@ -50,7 +50,7 @@ TEST(Cluster, ATrialGivesBackWhatItChargedToABudget) {
 TEST(Cluster, ATrialTakesBackAnObjectThatItAdded) {
   TestCluster cluster(MakeNode("a"));
   Trial trial(cluster.cluster());
-  trial.AddObject(CsiNode{.meta = {.name = "a"}});
+  trial.SetObject(CsiNode{.meta = {.name = "a"}});
   EXPECT_NE(cluster.cluster().objects().Find<CsiNode>("a"), nullptr);
   trial.Rollback();
   EXPECT_EQ(cluster.cluster().objects().Find<CsiNode>("a"), nullptr);

@@ -14,19 +14,10 @@ constexpr std::string_view kPackingConfig =
     "profiles: [{pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: MostAllocated, resources: "
     "[{name: cpu, weight: 3}, {name: memory}, {name: example.com/gpu, weight: 5}]}}}]}]";
 
-std::unique_ptr<Engine> RebuildPlain(const Cluster& cluster, const SchedulerConfig& config) {
-  Snapshot snapshot{.objects = cluster.objects()};
-  for (const NodeId node : cluster.nodes().all()) snapshot.nodes.push_back(cluster.nodes()[node]);
-  const std::vector<PodId> pods = cluster.AllPods();
-  for (const PodId id : pods) snapshot.pods.push_back(cluster.pod(id));
-  auto rebuilt = Unwrap(Engine::Make(std::move(snapshot), config, {.fast_paths = FastPaths::Plain()}));
-  for (size_t i = 0; i < pods.size(); ++i) {
-    const std::optional<NodeId> node = cluster.NodeOf(pods[i]);
-    if (!node || rebuilt->cluster().NodeOf(IdAt<PodId>(i))) continue;
-    rebuilt->cluster().Place(IdAt<PodId>(i), *rebuilt->cluster().nodes().Find(cluster.nodes().NameOf(*node)),
-                             cluster.AllocationOf(pods[i]));
-  }
-  return rebuilt;
+std::unique_ptr<Engine> RebuildPlain(const Engine& engine) {
+  EngineCopy copy = engine.Copy();
+  copy.options.fast_paths = FastPaths::Plain();
+  return Unwrap(Engine::Make(std::move(copy)));
 }
 
 // All that the engine says of a pod, by names, since ids differ between two clusters.
@@ -60,8 +51,8 @@ class Churn {
     const int choice = random_.Below(100);
     if (choice < 35) return PlaceOne();
     if (choice < 50) return TryAndUndo();
-    if (choice < 90) return Feed(random_.Pod(AnyName("r", 300), random_.Chance(70) ? AnyName("n", kNodeNames) : ""));
-    Feed(choice < 95 ? random_.Node(random_.Below(kNodeNames)) : random_.OtherObject());
+    if (choice < 70) return Change(random_.Pod(AnyName("r", 300), random_.Chance(70) ? AnyName("n", kNodeNames) : ""));
+    Change(choice < 85 ? random_.Node(random_.Below(kNodeNames)) : random_.OtherObject());
   }
 
   std::string AnyPending() {
@@ -74,7 +65,7 @@ class Churn {
 
   std::string AnyName(std::string_view prefix, int count) { return fmt::format("{}{}", prefix, random_.Below(count)); }
 
-  void Feed(const std::string& text) {
+  void Change(const std::string& text) {
     Object object = DecodeAll(text).at(0);
     random_.Chance(20) ? cluster_.Erase(object) : cluster_.Apply(std::move(object));
     cluster_.CollectGarbage();
@@ -90,7 +81,7 @@ class Churn {
     Trial outer(cluster_);
     const NodeId node = cluster_.nodes().all().Nth(random_.Below(static_cast<int>(cluster_.nodes().size())));
     while (!cluster_.PodsOn(node).empty()) outer.Evict(cluster_.PodsOn(node)[0]);
-    if (random_.Chance(20)) outer.AddNode(ValueOf<Node>(DecodeAll(random_.Node(999)).at(0)));
+    if (random_.Chance(20)) outer.SetNode(ValueOf<Node>(DecodeAll(random_.Node(999)).at(0)));
     for (int i = 0; i < 3; ++i) {
       Trial inner(cluster_);
       const PodId pod = inner.AddPod(ValueOf<Pod>(DecodeAll(random_.Pod("extra", "")).at(0)));
@@ -106,14 +97,15 @@ class Churn {
 };
 
 TEST(FastPaths, IndexesEqualRebuiltOnesAfterAnyChanges) {
-  for (uint64_t seed = 1; seed <= 6; ++seed) {
+  for (uint64_t seed = 1; seed <= 8; ++seed) {
     RandomCluster random(seed);
     const SchedulerConfig config = Unwrap(ConfigOf(seed % 2 == 0 ? kPackingConfig : ""));
-    const auto engine = Unwrap(Engine::Make(Unwrap(Load(random.Whole(62, 120, 200))).snapshot, config));
+    const auto engine =
+        Unwrap(Engine::Make(Unwrap(Load(random.Whole(62 + static_cast<int>(seed % 4), 120, 200))).snapshot, config));
     Churn churn(random, *engine);
     for (int round = 0; round < 15; ++round) {
       for (int step = 0; step < 20; ++step) churn.Step();
-      const auto rebuilt = RebuildPlain(engine->cluster(), config);
+      const auto rebuilt = RebuildPlain(*engine);
       for (int probe = 0; probe < 8; ++probe) {
         const std::string pod = churn.AnyPending();
         ASSERT_EQ(AnswersFor(*engine, pod), AnswersFor(*rebuilt, pod))
@@ -138,7 +130,10 @@ Names WholeRun(const std::string& text, std::string_view config, const EngineOpt
 TEST(FastPaths, AWholeRunEqualsThePlainOne) {
   size_t victims = 0;
   for (uint64_t seed = 1; seed <= 16; ++seed) {
-    const std::string text = RandomCluster(seed).Whole(seed <= 2 ? 140 : 12, 90, 100);
+    const std::string text = RandomCluster(seed).Whole(seed <= 2   ? 140
+                                                       : seed <= 5 ? 60 + static_cast<int>(seed)
+                                                                   : 12,
+                                                       90, 100);
     const std::string_view config = seed % 2 == 0 ? kPackingConfig : "";
     const SchedulerOptions options{.seed = seed, .strict_budgets = seed % 3 == 0};
     const Names fast = WholeRun(text, config, {.scheduling = options});

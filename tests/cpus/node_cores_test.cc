@@ -33,7 +33,7 @@ NodeCores TwoSockets(NumaPolicy policy = NumaPolicy::kNone) {
 }
 
 std::string TakeNext(NodeCores& node, int64_t millicores, int64_t memory = 0) {
-  const std::optional<Pin> pin = node.Choose(*CoreRequest::Of(millicores, node.sharing.base), memory);
+  const std::optional<PinnedCores> pin = node.Choose(*CoreRequest::Of(millicores, node.sharing.base), memory);
   if (!pin) return "none";
   node.Take(*pin, memory);
   Names parts;
@@ -48,7 +48,7 @@ int64_t TakeAll(NodeCores node, const CoreRequest& request) {
   if (request.part > 0) shape.insert(request.part);
   const int64_t shared_before = std::ranges::count_if(node.cores, &Core::shared);
   int64_t count = 0;
-  for (; const std::optional<Pin> pin = node.Choose(request, 0); ++count) {
+  for (; const std::optional<PinnedCores> pin = node.Choose(request, 0); ++count) {
     std::multiset<int64_t> given;
     std::set<int32_t> distinct;
     for (const auto& [core, pieces] : *pin) {

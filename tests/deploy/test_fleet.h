@@ -12,7 +12,7 @@ struct TestFleet {
   std::vector<Replicas> workloads;
 
   TestFleet(const std::string& cluster_text, const std::string& workload_text, const PinningOptions& pinning = {},
-            const EngineOptions& options = {}) {
+            EngineOptions options = {}) {
     SnapshotBuilder builder(DefaultSchema());
     Names warnings;
     Unwrap(builder.AddStream(OpenMemory(cluster_text), "cluster"));
@@ -20,8 +20,9 @@ struct TestFleet {
         Unwrap(ReadWorkloadTemplates(OpenMemory(workload_text), "workload", builder, warnings));
     Snapshot snapshot = Unwrap(std::move(builder).Finish()).snapshot;
     for (WorkloadTemplate& each : templates) Unwrap(AdmitWorkloadTemplate(each, snapshot));
+    Unwrap(pinning.ApplyTo(options.registry));
     engine = Unwrap(Engine::Make(std::move(snapshot), Unwrap(PresetConfig("default")), options));
-    Unwrap(pinning.ApplyTo(*engine));
+
     for (WorkloadTemplate& each : templates) {
       Unwrap(pinning.ApplyTo(each, *engine));
       workloads.push_back(Unwrap(Replicas::Of(std::move(each), engine->scheduler())));

@@ -62,6 +62,7 @@ TEST_F(Churn, MemoryIsFlatOver200000Pods) {
     peak = std::max(peak, HeapBytes());
   }
   EXPECT_EQ(binds, kPods / 10 * 9);
+  if (!kMeasuresMemory) GTEST_SKIP() << "the churn has run, but a sanitizer's allocator hides the memory in use";
   RecordProperty("peak_bytes_by_quarter", testing::PrintToString(peaks));
   EXPECT_LE(peaks[3], peaks[1] + 100'000) << "a leak of one byte for each pod would show";
 }
@@ -79,6 +80,7 @@ TEST_F(Churn, WithAHundredThousandPendingPodsMemoryStaysFlatAndOthersKeepFlowing
     EXPECT_THAT(writer.AnswerAll(RequestPriority::kUrgent), testing::ElementsAre(testing::HasSubstr("/binding")));
     bytes.push_back(HeapBytes());
   }
+  if (!kMeasuresMemory) GTEST_SKIP() << "the churn has run, but a sanitizer's allocator hides the memory in use";
   RecordProperty("bytes_by_round", testing::PrintToString(bytes));
   EXPECT_LE(bytes.back(), bytes[1] + bytes[1] / 100);
 }

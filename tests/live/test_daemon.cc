@@ -19,7 +19,7 @@ std::vector<std::string> HeldWriter::AnswerAll(RequestPriority priority) {
   return answered;
 }
 
-TestDaemon::TestDaemon() { test::Unwrap(runner.Configure(config_)); }
+TestDaemon::TestDaemon(const EngineOptions& options) { test::Unwrap(runner.Configure(config_, options)); }
 
 void TestDaemon::StartScheduling() {
   runner.Add(std::make_unique<SchedulingTask>(runner.context(), config_));
@@ -29,7 +29,9 @@ void TestDaemon::StartScheduling() {
 Object TestDaemon::Make(std::string_view kind, std::string_view name, std::string_view fields,
                         std::string_view metadata) {
   const std::string stored = fmt::format("uid: uid-{}, resourceVersion: {}, {}", name, ++version_, metadata);
-  return test::DecodeAll(test::MakeObject(kind, ObjectKey("ns", name), fields, stored)).at(0);
+  return test::DecodeAll(test::MakeObject(kind, ObjectKey("ns", name), fields, stored),
+                         runner.context().engine.schema())
+      .at(0);
 }
 
 Node TestDaemon::MakeNode(std::string_view name, int cpus) {

@@ -36,7 +36,7 @@ class HeldWriter final : public Writer {
 // A TaskRunner with the default profile, whose API server and clock are the test itself.
 class TestDaemon {
  public:
-  TestDaemon();
+  explicit TestDaemon(const EngineOptions& options = {});
 
   void StartScheduling();
   // Decodes an object in the namespace "ns", whose uid is "uid-" and its name. `fields` and `metadata` are JSON

@@ -1,6 +1,7 @@
 #include <numeric>
 #include <random>
 
+#include "plugins/devices/gpus/gpu_allocation.h"
 #include "plugins/devices/gpus/gpu_reader.h"
 #include "schedule/batch.h"
 #include "support/gpus.h"
@@ -18,7 +19,8 @@ Names Pack(const std::string& manifests, std::string_view preset = "gpu-packing"
   Names places;
   for (const PodId pod : queue) {
     std::string& place = places.emplace_back(cluster.NodeOf(pod) ? cluster.nodes().NameOf(*cluster.NodeOf(pod)) : "-");
-    for (const int32_t card : cluster.AllocationOf(pod) ? cluster.AllocationOf(pod)->gpus : Gpus()) {
+    const auto* own = PartOf<GpuAllocation>(cluster.AllocationOf(pod));
+    for (const int32_t card : own ? own->gpus : Gpus()) {
       place += fmt::format("{}{}", place.find(':') == std::string::npos ? ':' : ',', card);
     }
   }

@@ -13,7 +13,7 @@ namespace {
 int64_t TrickyAmount(std::mt19937_64& random) {
   const auto below = [&](int64_t bound) { return static_cast<int64_t>(random() % bound); };
   const int64_t scales[] = {
-      0, 1, 100, int64_t{1} << 20, 1'000'000'007, ResourceColumn::kHugeCapacity / 100, INT64_MAX / 200};
+      0, 1, 100, int64_t{1} << 20, 1'000'000'007, ResourceArrays::kHugeCapacity / 100, INT64_MAX / 200};
   return scales[below(std::ssize(scales))] * below(101) + (below(4) == 0 ? below(3) : 0);
 }
 

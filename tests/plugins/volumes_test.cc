@@ -1,3 +1,4 @@
+#include "plugins/volumes/volume_allocation.h"
 #include "support/test_cluster.h"
 
 namespace stowage::test {
@@ -103,7 +104,9 @@ TEST(Volumes, APromisedVolumeIsNotPromisedAgainUntilTheTrialEnds) {
   {
     Trial trial(cluster.cluster());
     cluster.scheduler().Place(trial, cluster.PodNamed("p"), cluster.NodeNamed("a"));
-    EXPECT_EQ(cluster.cluster().AllocationOf(cluster.PodNamed("p"))->volumes.at(0).volume_name, "v");
+    EXPECT_EQ(
+        PartOf<VolumeAllocation>(cluster.cluster().AllocationOf(cluster.PodNamed("p")))->volumes.at(0).volume_name,
+        "v");
     EXPECT_EQ(cluster.Feasible("q"), Names{});
     EXPECT_EQ(cluster.Feasible("twin"), Names{"a"});
   }

@@ -1,6 +1,7 @@
 #include "support/gpus.h"
 
 #include "explain/explanation.h"
+#include "plugins/devices/gpus/gpu_allocation.h"
 #include "plugins/devices/gpus/gpu_reader.h"
 
 namespace stowage::test {
@@ -35,7 +36,8 @@ Gpus UseOfCards(TestCluster& cluster, std::string_view node) {
 
 Gpus GrantedCards(TestCluster& cluster, std::string_view pod) {
   const AllocationPtr& allocation = cluster.cluster().AllocationOf(cluster.PodNamed(pod));
-  return allocation ? allocation->gpus : Gpus();
+  const auto* own = PartOf<GpuAllocation>(allocation);
+  return own ? own->gpus : Gpus();
 }
 
 std::string AnnotationOn(TestCluster& cluster, std::string_view pod, std::string_view key) {

@@ -93,7 +93,7 @@ std::string RandomCluster::Pod(const std::string& name, const std::string& node)
   MakePod pod(app.ns + "/" + name, app.requests);
   pod.Labels(fmt::format("app: a{}", number)).Container(app.container).Spec(app.spec);
   if (app.has_claims) pod.Claim(fmt::format("c{}", Below(kClaims)));
-  if (node.empty()) return pod;
+  if (node.empty()) return Chance(20) ? pod.Status(fmt::format("nominatedNodeName: n{}", Below(12))) : pod;
   if (Chance(5)) pod.Metadata("deletionTimestamp: '2025-01-02T00:00:00Z'");
   return pod.On(node).Status(fmt::format("phase: {}, startTime: '2025-01-01T00:{:02}:{:02}Z'",
                                          Chance(95) ? "Running" : "Failed", Below(60), Below(60)));
@@ -102,7 +102,7 @@ std::string RandomCluster::Pod(const std::string& name, const std::string& node)
 std::string RandomCluster::OtherObject() {
   const int app = Below(kApps);
   const std::string key = fmt::format("{}/a{}", apps_[app].ns, app);
-  switch (Below(5)) {
+  switch (Below(8)) {
     case 0: return MakeObject("Namespace", Pick({"default", "other"}), "", "labels: {team: " + Pick({"x", "y"}) + "}");
     case 1: return MakeObject("Service", key, fmt::format("spec: {{selector: {{app: a{}}}}}", app));
     case 2:
@@ -113,6 +113,24 @@ std::string RandomCluster::OtherObject() {
     case 3:
       return MakeObject("CSINode", fmt::format("n{}", Below(8)),
                         "spec: {drivers: [{name: disk, allocatable: {count: 1}}]}");
+    case 4: {
+      const int number = Below(kClaims);
+      return MakeObject("PersistentVolumeClaim", fmt::format("{}/c{}", apps_[app].ns, number),
+                        Chance(50) ? fmt::format("spec: {{volumeName: {}-{}}}", apps_[app].ns, number)
+                                   : "spec: {storageClassName: network}",
+                        "annotations: {pv.kubernetes.io/bind-completed: 'yes'}");
+    }
+    case 5: {
+      const int number = Below(kClaims);
+      return MakeObject(
+          "PersistentVolume", fmt::format("{}-{}", apps_[app].ns, number),
+          fmt::format("spec: {{claimRef: {{namespace: {}, name: c{}}}, csi: {{driver: disk, volumeHandle: d{}}}}}",
+                      apps_[app].ns, number, Below(3)));
+    }
+    case 6:
+      return MakeObject("VolumeAttachment", fmt::format("t{}", Below(4)),
+                        fmt::format("spec: {{attacher: disk, nodeName: n{}, source: {{persistentVolumeName: {}-{}}}}}",
+                                    Below(8), apps_[app].ns, Below(kClaims)));
     default:
       return MakeObject(
           "PersistentVolume", fmt::format("v{}", Below(kClaims)),

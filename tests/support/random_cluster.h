@@ -15,9 +15,9 @@ class RandomCluster {
   std::string Whole(int nodes, int running, int pending);
 
   std::string Node(int number);
-  // A replica of one of a dozen apps. `node` is empty for a pending one.
+  // A replica of one of a dozen apps. `node` is empty for a pending one, which may be nominated.
   std::string Pod(const std::string& name, const std::string& node);
-  // A Namespace, Service, budget or volume that replaces any of its name.
+  // A Namespace, Service, budget, claim, volume or attachment that replaces any of its name.
   std::string OtherObject();
 
   int Below(int bound) { return static_cast<int>(random_() % bound); }

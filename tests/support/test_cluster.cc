@@ -7,14 +7,14 @@
 
 namespace stowage::test {
 
-Result<LoadedSnapshot> Load(std::string_view text) {
-  SnapshotBuilder builder(DefaultSchema());
+Result<LoadedSnapshot> Load(std::string_view text, const Schema& schema) {
+  SnapshotBuilder builder(schema);
   STOWAGE_TRY(builder.AddStream(OpenMemory(text), "input"));
   return std::move(builder).Finish();
 }
 
-std::vector<Object> DecodeAll(std::string_view text) {
-  ObjectDecoder decoder(DefaultSchema());
+std::vector<Object> DecodeAll(std::string_view text, const Schema& schema) {
+  ObjectDecoder decoder(schema);
   std::vector<Object> objects;
   Unwrap(ReadObjects(OpenMemory(text), "input", [&](Field object, TypeName type) {
     objects.push_back(Unwrap(decoder.Decode(object, *decoder.schema().FindKind(type))));
@@ -34,7 +34,8 @@ std::string WithArgs(std::string_view plugin, std::string_view args) {
 }
 
 TestCluster::TestCluster(const std::string& manifests, std::string_view config, const EngineOptions& options)
-    : engine_(Unwrap(Engine::Make(Unwrap(Load(manifests)).snapshot, Unwrap(ConfigOf(config)), options))) {}
+    : engine_(Unwrap(Engine::Make(Unwrap(Load(manifests, SchemaOf(options.registry, options.features))).snapshot,
+                                  Unwrap(ConfigOf(config)), options))) {}
 
 PodId TestCluster::PodNamed(std::string_view name) { return Unwrap(LookUpPod(cluster(), name)); }
 

@@ -37,9 +37,9 @@ T ValueOf(const Object& object) {
 }
 
 // Reads text as if from a file called "input".
-Result<LoadedSnapshot> Load(std::string_view text);
-// Decodes objects as a live feed would, with no admission.
-std::vector<Object> DecodeAll(std::string_view text);
+Result<LoadedSnapshot> Load(std::string_view text, const Schema& schema = DefaultSchema());
+// Decodes objects as a watch would, with no admission.
+std::vector<Object> DecodeAll(std::string_view text, const Schema& schema = DefaultSchema());
 // `body` is what follows the apiVersion and kind.
 Result<SchedulerConfig> ConfigOf(std::string_view body);
 // A config body with one profile that gives `plugin` these args.

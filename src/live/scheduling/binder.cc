@@ -18,14 +18,14 @@ bool Binder::HasRoom() const {
   return writer_.HasRoom(RequestPriority::kUrgent) && retries_.size() < kMostRetries;
 }
 
-void Binder::Start(PodId pod, Instant volume_deadline) {
-  const auto binding = std::make_shared<Binding>(Binding{
-      .pod = pod, .node = cluster_.nodes().NameOf(*cluster_.NodeOf(pod)), .allocation = cluster_.AllocationOf(pod)});
+void Binder::Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now) {
+  now_ = now;
+  const auto binding = std::make_shared<Binding>(Binding{.pod = pod,
+                                                         .node = cluster_.nodes().NameOf(*cluster_.NodeOf(pod)),
+                                                         .allocation = cluster_.AllocationOf(pod),
+                                                         .pre_binds = std::move(pre_binds)});
   bindings_[pod] = binding;
-  if (!binding->allocation || binding->allocation->volumes.empty()) return Bind(binding);
-  binding->awaits_volumes = true;
-  volume_deadlines_.emplace(volume_deadline, binding);
-  ClaimVolumes(binding);
+  StartNextStep(binding);
 }
 
 void Binder::Send(const BindingPtr& binding, Request request, ReplyStep next) {
@@ -35,58 +35,39 @@ void Binder::Send(const BindingPtr& binding, Request request, ReplyStep next) {
                });
 }
 
-void Binder::ClaimVolumes(const BindingPtr& binding) {
-  const auto on_reply = [this](const BindingPtr& asked, const Response& response) {
-    if (!response.ok() && asked->awaits_volumes) RollBack(asked, "binding volumes: " + response.Describe());
-  };
-  for (const AssumedVolume& promise : binding->allocation->volumes) {
-    const auto* claim = cluster_.objects().Find<PersistentVolumeClaim>(promise.claim_key);
-    const auto* volume = cluster_.objects().Find<PersistentVolume>(promise.volume_name);
-    binding->claim_versions.push_back(claim ? claim->meta.resource_version : "");
-    if (!claim) continue;
-    if (volume && volume->claim_uid != claim->meta.uid) Send(binding, ReserveVolumeRequest(*volume, *claim), on_reply);
-    if (promise.volume_name.empty() && claim->meta.annotations.Value(kSelectedNodeAnnotation) != binding->node) {
-      Send(binding, SelectNodeRequest(*claim, binding->node), on_reply);
-    }
-  }
-  CheckVolumes(binding);
+void Binder::StartNextStep(const BindingPtr& binding) {
+  const PreBindWork* work = binding->PreBindUnderWay();
+  if (!work) return Bind(binding);
+  binding->patches_done = 0;
+  binding->deadline = now_ + work->timeout;
+  deadlines_.emplace(binding->deadline, binding);
+  SendNextPatch(binding);
 }
 
-Result<bool> Binder::AreVolumesReady(const Binding& binding) const {
-  const std::optional<NodeId> node = cluster_.nodes().Find(binding.node);
-  if (!node) return Fail("node \"{}\" was deleted", binding.node);
-  bool ready = true;
-  for (size_t i = 0; i < binding.claim_versions.size(); ++i) {
-    const AssumedVolume& promise = binding.allocation->volumes[i];
-    const auto* claim = cluster_.objects().Find<PersistentVolumeClaim>(promise.claim_key);
-    if (!claim) return Fail("claim {} was deleted", promise.claim_key);
-    const auto* volume =
-        cluster_.objects().Find<PersistentVolume>(claim->IsBound() ? claim->spec.volume_name : promise.volume_name);
-    if (claim->IsBound() && volume) {
-      if (!volume->node_affinity || MatchesAny(*volume->node_affinity, cluster_.nodes()[*node].meta)) continue;
-      return Fail("volume {} cannot be reached from node \"{}\"", volume->meta.name, binding.node);
-    }
-    ready = false;
-    if (claim->IsBound()) continue;  // The watch of volumes is behind that of claims.
-    if (!promise.volume_name.empty()) {
-      if (volume && (volume->claim_uid.empty() || volume->claim_uid == claim->meta.uid)) continue;
-      return Fail("volume {} is no longer to be had for claim {}", promise.volume_name, promise.claim_key);
-    }
-    // A provisioner that cannot serve the node says so by removing the annotation.
-    if (claim->meta.resource_version != binding.claim_versions[i] &&
-        claim->meta.annotations.Value(kSelectedNodeAnnotation) != binding.node) {
-      return Fail("provisioning failed for claim {}", promise.claim_key);
-    }
-  }
-  return ready;
+void Binder::SendNextPatch(const BindingPtr& binding) {
+  const std::vector<ObjectPatch>& patches = binding->PreBindUnderWay()->patches;
+  if (binding->patches_done == patches.size()) return CheckPreBind(binding);
+  Send(binding, PatchRequest(patches[binding->patches_done]), [this](const BindingPtr& asked, const Response& reply) {
+    if (!reply.ok()) return FailPreBind(asked, reply.Describe());
+    ++asked->patches_done;
+    SendNextPatch(asked);
+  });
 }
 
-void Binder::CheckVolumes(const BindingPtr& binding) {
-  const Result<bool> ready = AreVolumesReady(*binding);
-  if (!ready) return RollBack(binding, "binding volumes: " + ready.error().message);
-  if (!*ready) return;
-  binding->awaits_volumes = false;
-  Bind(binding);
+void Binder::CheckPreBind(const BindingPtr& binding) {
+  const PreBindWork& work = *binding->PreBindUnderWay();
+  if (binding->patches_done < work.patches.size()) return;
+  if (!cluster_.nodes().Find(binding->node))
+    return FailPreBind(binding, fmt::format("node \"{}\" was deleted", binding->node));
+  const Result<bool> is_done = work.is_done ? work.is_done() : true;
+  if (!is_done) return FailPreBind(binding, is_done.error().message);
+  if (!*is_done) return;
+  ++binding->pre_binds_done;
+  StartNextStep(binding);
+}
+
+void Binder::FailPreBind(const BindingPtr& binding, std::string_view why) {
+  RollBack(binding, fmt::format("{}: {}", binding->PreBindUnderWay()->action, why));
 }
 
 void Binder::Bind(const BindingPtr& binding) {
@@ -148,9 +129,9 @@ void Binder::Recheck() {
     // A node that was deleted and made again has lost the pods that were on their way to it.
     const std::optional<NodeId> node = cluster_.nodes().Find(binding->node);
     if (node && cluster_.IsPending(pod)) cluster_.Place(pod, *node, binding->allocation);
-    if (binding->awaits_volumes) waiting.push_back(binding);
+    if (binding->PreBindUnderWay()) waiting.push_back(binding);
   }
-  for (const BindingPtr& binding : waiting) CheckVolumes(binding);
+  for (const BindingPtr& binding : waiting) CheckPreBind(binding);
 }
 
 Instant Binder::Tick(Instant now) {
@@ -162,9 +143,9 @@ Instant Binder::Tick(Instant now) {
     return timers.empty() ? Instant::max() : timers.begin()->first;
   };
   const auto give_up = [&](const BindingPtr& binding) {
-    if (binding->awaits_volumes) RollBack(binding, "binding volumes: timed out");
+    if (binding->PreBindUnderWay() && binding->deadline <= now) FailPreBind(binding, "timed out");
   };
-  return std::min(run_due(retries_, std::bind_front(&Binder::Bind, this)), run_due(volume_deadlines_, give_up));
+  return std::min(run_due(retries_, std::bind_front(&Binder::Bind, this)), run_due(deadlines_, give_up));
 }
 
 }  // namespace stowage

@@ -7,11 +7,12 @@
 
 #include "base/clock.h"
 #include "cluster/cluster.h"
+#include "framework/pre_bind.h"
 #include "kube/writer.h"
 
 namespace stowage {
 
-// Makes placements real: binds a pod's volumes, waits for them, and binds the pod.
+// Makes placements real: carries out what the plugins' PreBind asked for, one plugin at a time, and binds the pod.
 // A pod gives up its room only once the API server has shown that it is not bound. Until then the same bind is sent
 // again, which is harmless, since a pod can be bound only once.
 class Binder {
@@ -33,11 +34,11 @@ class Binder {
   size_t size() const { return bindings_.size(); }
 
   // The pod must be placed.
-  void Start(PodId pod, Instant volume_deadline);
+  void Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now);
   // The watch shows the pod bound, by us or by another.
   void Confirm(PodId pod);
   void Forget(PodId pod) { bindings_.erase(pod); }
-  // Call it after nodes, claims or volumes have changed.
+  // Call it after nodes or watched objects have changed.
   void Recheck();
   // Returns when to call again at the latest.
   Instant Tick(Instant now);
@@ -47,19 +48,27 @@ class Binder {
     PodId pod{};
     std::string node;
     AllocationPtr allocation;
-    bool awaits_volumes = false;
+    std::vector<PreBindWork> pre_binds;
+    size_t pre_binds_done = 0;
+    size_t patches_done = 0;  // Of the one under way.
+    Instant deadline;         // The same.
     bool reported = false;
-    std::vector<std::string> claim_versions;  // Before our writes, for each of the grant's volumes.
+
     Backoff backoff;
+
+    const PreBindWork* PreBindUnderWay() const {
+      return pre_binds_done < pre_binds.size() ? &pre_binds[pre_binds_done] : nullptr;
+    }
   };
   // A reply or a timer for a binding that has ended finds it gone.
   using BindingPtr = std::shared_ptr<Binding>;
   using ReplyStep = std::function<void(const BindingPtr&, const Response&)>;
 
   void Send(const BindingPtr& binding, Request request, ReplyStep next);
-  void ClaimVolumes(const BindingPtr& binding);
-  Result<bool> AreVolumesReady(const Binding& binding) const;
-  void CheckVolumes(const BindingPtr& binding);
+  void StartNextStep(const BindingPtr& binding);
+  void SendNextPatch(const BindingPtr& binding);
+  void CheckPreBind(const BindingPtr& binding);
+  void FailPreBind(const BindingPtr& binding, std::string_view why);
   void Bind(const BindingPtr& binding);
   void OnBindReply(const BindingPtr& binding, const Response& response);
   void OnPodRead(const BindingPtr& binding, const Response& response, const std::string& refusal);
@@ -72,7 +81,7 @@ class Binder {
   Listener& listener_;
   FlatMap<PodId, BindingPtr> bindings_;
   std::multimap<Instant, std::weak_ptr<Binding>> retries_;
-  std::multimap<Instant, std::weak_ptr<Binding>> volume_deadlines_;
+  std::multimap<Instant, std::weak_ptr<Binding>> deadlines_;
   Instant now_;
 };
 

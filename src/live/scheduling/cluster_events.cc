@@ -1,51 +1,59 @@
 #include "live/scheduling/cluster_events.h"
 
+#include <algorithm>
+
+#include "framework/framework.h"
+
 namespace stowage {
 namespace {
 
-template <class... Kinds>
-bool IsOneOf(const Object& object) {
-  return (object.Is<Kinds>() || ...);
-}
-
 // Most updates of a node are heartbeats.
 bool FiltersAlike(const Node& a, const Node& b) {
-  return a.allocatable == b.allocatable && a.taints == b.taints && a.cordoned == b.cordoned &&
-         a.meta.labels == b.meta.labels && a.meta.annotations == b.meta.annotations;
+  return a.allocatable == b.allocatable && a.cordoned == b.cordoned && a.IsSelectedLike(b) &&
+         a.meta.annotations == b.meta.annotations;
 }
 
 }  // namespace
 
-unsigned WakersFor(const PodClass& pod, const Diagnosis& diagnosis, const Cluster& cluster) {
-  unsigned wakers = Wakers::kNodeChanged;
-  if (!pod.spec->claims.empty() || !pod.spec->disks.empty()) wakers |= Wakers::kStorageChanged | Wakers::kRoomFreed;
-  NodeMask resolvable = cluster.nodes().all();
-  for (const Rejection& rejection : diagnosis.rejections) {
-    if (rejection.resolvable_by == ResolvableBy::kNothing) resolvable -= rejection.nodes;
+ClusterEvents::ClusterEvents(const Registry& registry) {
+  constexpr int kLastBit = 63;  // Plugins beyond it share it, and so wake each other's pods.
+  int bit = 3;
+  for (const PluginRegistration& plugin : registry) {
+    const EventMask event = plugin.inputs.watches.empty() ? 0 : EventMask{1} << std::min(bit++, kLastBit);
+    by_plugin_[plugin.name] = event | (plugin.inputs.any_pod_removal_may_help ? kPodRemoved : 0);
+    for (const Watch& watch : plugin.inputs.watches)
+      by_type_[watch.kind->Blank({}).type()].push_back({watch.may_help, event});
   }
-  if (resolvable.Any()) wakers |= Wakers::kRoomFreed;
-  if (resolvable.Any() && diagnosis.PodAdditionMayResolve()) wakers |= Wakers::kPodPlaced;
-  return wakers;
 }
 
-unsigned WakersOf(const Change& change, const Cluster& cluster) {
-  const Object& object = change.object;
-  if (const auto* node = object.As<Node>()) {
+EventMask ClusterEvents::AwaitedBy(std::string_view plugin) const { return by_plugin_.at(plugin); }
+
+EventMask ClusterEvents::AwaitedBy(const Diagnosis& diagnosis, const Framework& framework,
+                                   const Cluster& cluster) const {
+  EventMask events = kNodeChanged;
+  NodeMask resolvable = cluster.nodes().all();
+  for (const Rejection& rejection : diagnosis.rejections) {
+    events |= AwaitedBy(rejection.plugin);
+    if (rejection.resolvable_by == ResolvableBy::kNothing) resolvable -= rejection.nodes;
+  }
+  if (resolvable.None()) return events;
+  for (const auto& enabled : framework.plugins().post_filters) events |= AwaitedBy(enabled.name);
+  return events | kPodRemoved | (diagnosis.PodAdditionMayResolve() ? kPodAdded : 0);
+}
+
+EventMask ClusterEvents::Of(const Change& change, const Cluster& cluster) const {
+  if (const auto* node = change.object.As<Node>()) {
     const std::optional<NodeId> old = cluster.nodes().Find(node->meta.name);
-    return old && !change.removed && FiltersAlike(cluster.nodes()[*old], *node) ? 0 : Wakers::kNodeChanged;
+    return old && !change.removed && FiltersAlike(cluster.nodes()[*old], *node) ? 0 : kNodeChanged;
   }
-  if (const auto* budget = object.As<PodDisruptionBudget>()) {
-    // One that was spent may have stood in the way of a preemption.
-    const auto* old = cluster.objects().Find<PodDisruptionBudget>(budget->meta.Key());
-    return old && (change.removed || budget->disruptions_allowed > old->disruptions_allowed) ? Wakers::kRoomFreed : 0;
+  const std::vector<PluginWatch>* watches = FindOrNull(by_type_, change.object.type());
+  const Object* before = watches ? cluster.objects().FindLike(change.object) : nullptr;
+  if (!watches || (change.removed && !before)) return 0;
+  EventMask events = 0;
+  for (const auto& [may_help, event] : *watches) {
+    if (may_help(before, change.removed ? nullptr : &change.object)) events |= event;
   }
-  if (object.IsNamedAfterNode() && !object.Is<CsiNode>()) return Wakers::kNodeChanged;
-  if (IsOneOf<Namespace>(object))
-    return Wakers::kRoomFreed | Wakers::kPodPlaced;  // Pod affinity selects by its labels.
-  return IsOneOf<PersistentVolumeClaim, PersistentVolume, StorageClass, CsiNode, CsiDriver, StorageCapacity,
-                 VolumeAttachment>(object)
-             ? Wakers::kStorageChanged
-             : 0;
+  return events;
 }
 
 }  // namespace stowage

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/lists.h"
+
 namespace stowage {
 namespace {
 
@@ -20,42 +22,73 @@ PodQueue::Entry& PodQueue::EntryOf(PodId pod) {
   return found->second;
 }
 
-void PodQueue::Move(PodId pod, State state, Line* line, int64_t order) {
+void PodQueue::Move(PodId pod, State state, Queue* queue, int64_t order) {
   Entry& entry = EntryOf(pod);
-  if (entry.line) entry.line->erase(entry.ticket);
+  if (entry.queue) entry.queue->erase(entry.position);
   --counts_.at(static_cast<size_t>(entry.state));
   ++counts_.at(static_cast<size_t>(state));
   ++arrivals_.at(static_cast<size_t>(state));
   entry.state = state;
-  entry.line = line;
-  if (line) entry.ticket = line->insert({order, ++serial_, pod}).first;
+  entry.queue = queue;
+  if (queue) entry.position = queue->insert({order, ++serial_, pod}).first;
 }
 
-void PodQueue::Activate(PodId pod, int64_t sort_key, Instant now) {
+void PodQueue::SetGroup(PodId pod, std::string_view group) {
+  std::string& own = entries_.at(pod).group;
+  if (own == group) return;
+  if (!own.empty()) SetListedUnder(groups_, own, pod, false);
+  own = group;
+  if (!own.empty()) SetListedUnder(groups_, own, pod, true);
+}
+
+void PodQueue::Activate(PodId pod, int64_t sort_key, Instant now, std::string_view group) {
   Entry& entry = EntryOf(pod);
+  SetGroup(pod, group);
   if (entry.state == State::kActive && entry.sort_key == sort_key) return;
-  if (entry.history.attempts == 0) entry.history.first_active = now;
   entry.sort_key = sort_key;
-  Move(pod, State::kActive, &active_, ~sort_key);  // The complement reverses the order, and cannot overflow.
+  Reactivate(pod, now);
 }
 
-void PodQueue::Gate(PodId pod) { Move(pod, State::kGated); }
+void PodQueue::Reactivate(PodId pod, Instant now) {
+  Entry& entry = entries_.at(pod);
+  if (entry.attempts.count == 0) entry.attempts.first_active = now;
+  Move(pod, State::kActive, &active_, ~entry.sort_key);  // The complement reverses the order, and cannot overflow.
+}
+
+void PodQueue::Gate(PodId pod, EventMask events) { Move(pod, State::kGated, &gated_[events]); }
+
+std::vector<PodId> PodQueue::GatedOn(EventMask events) const {
+  std::vector<PodId> pods;
+  for (const auto& [awaited, queue] : gated_) {
+    if ((awaited & events) != 0) std::ranges::transform(queue, std::back_inserter(pods), &Position::pod);
+  }
+  return pods;
+}
 
 void PodQueue::Remove(PodId pod) {
   if (!entries_.contains(pod)) return;
+  SetGroup(pod, {});
   Move(pod, State::kInFlight);
   --counts_.at(static_cast<size_t>(State::kInFlight));
   entries_.erase(pod);
 }
 
-std::optional<PodId> PodQueue::Pop(Instant now) {
-  if (active_.empty()) return std::nullopt;
-  const PodId pod = active_.begin()->pod;
-  Move(pod, State::kInFlight);
-  History& history = entries_.at(pod).history;
-  history.last_attempt = now;
-  ++history.attempts;
-  return pod;
+std::vector<PodId> PodQueue::Pop(Instant now) {
+  if (active_.empty()) return {};
+  std::vector<PodId> pods = {active_.begin()->pod};
+  if (const std::vector<PodId>* group = FindOrNull(groups_, entries_.at(pods[0]).group)) {
+    for (const PodId member : *group) {
+      const State state = entries_.at(member).state;
+      if (member != pods[0] && state != State::kGated && state != State::kInFlight) pods.push_back(member);
+    }
+  }
+  for (const PodId pod : pods) {
+    Move(pod, State::kInFlight);
+    Attempts& attempts = entries_.at(pod).attempts;
+    attempts.last_attempt = now;
+    ++attempts.count;
+  }
+  return pods;
 }
 
 Duration PodQueue::BackoffAfter(int32_t attempts) const {
@@ -65,23 +98,24 @@ Duration PodQueue::BackoffAfter(int32_t attempts) const {
 }
 
 void PodQueue::BackOff(PodId pod, Instant now) {
-  Move(pod, State::kBackoff, &backoff_, Ticks(now + BackoffAfter(HistoryOf(pod).attempts)));
+  Move(pod, State::kBackoff, &backoff_, Ticks(now + BackoffAfter(AttemptsOf(pod).count)));
 }
 
-void PodQueue::AddUnschedulable(PodId pod, unsigned wakers, bool urgent) {
+void PodQueue::AddUnschedulable(PodId pod, EventMask events, bool urgent) {
   entries_.at(pod).urgent = urgent;
-  Move(pod, State::kUnschedulable, &unschedulable_[wakers], Ticks(HistoryOf(pod).last_attempt + kLongestUnschedulable));
+  Move(pod, State::kUnschedulable, &unschedulable_[events],
+       Ticks(AttemptsOf(pod).last_attempt + kLongestUnschedulable));
 }
 
-void PodQueue::Wake(unsigned wakers) {
-  for (auto& [awaited, line] : unschedulable_) {
-    while ((awaited & wakers) != 0 && !line.empty()) {
-      const PodId pod = line.begin()->pod;
+void PodQueue::Wake(EventMask events) {
+  for (auto& [awaited, queue] : unschedulable_) {
+    while ((awaited & events) != 0 && !queue.empty()) {
+      const PodId pod = queue.begin()->pod;
       const Entry& entry = entries_.at(pod);
       if (entry.urgent) {
-        Activate(pod, entry.sort_key, entry.history.last_attempt);
+        Reactivate(pod, entry.attempts.last_attempt);
       } else {
-        BackOff(pod, entry.history.last_attempt);
+        BackOff(pod, entry.attempts.last_attempt);
       }
     }
   }
@@ -89,14 +123,14 @@ void PodQueue::Wake(unsigned wakers) {
 
 Instant PodQueue::Advance(Instant now) {
   Instant next = Instant::max();
-  const auto release = [&](const Line& line) {
-    while (!line.empty() && line.begin()->order <= Ticks(now)) {
-      Activate(line.begin()->pod, entries_.at(line.begin()->pod).sort_key, now);
+  const auto release = [&](const Queue& queue) {
+    while (!queue.empty() && queue.begin()->order <= Ticks(now)) {
+      Reactivate(queue.begin()->pod, now);
     }
-    if (!line.empty()) next = std::min(next, Instant(Duration(line.begin()->order)));
+    if (!queue.empty()) next = std::min(next, Instant(Duration(queue.begin()->order)));
   };
   release(backoff_);
-  for (const auto& [awaited, line] : unschedulable_) release(line);
+  for (const auto& [awaited, queue] : unschedulable_) release(queue);
   return next;
 }
 

@@ -4,25 +4,28 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "base/clock.h"
 #include "base/flat_map.h"
 #include "base/ids.h"
+#include "live/scheduling/cluster_events.h"
 
 namespace stowage {
 
-// The pods that wait for a node. A pod that did not fit is parked until something happens that could help it, and then
-// sits out what is left of its backoff. A wake costs only the pods that it moves.
+// The pods that wait for a node. A pod that did not fit is unschedulable until something happens that could help it,
+// and then sits out what is left of its backoff. A wake costs only the pods that it moves.
 class PodQueue {
  public:
-  // A pod is kInFlight from Pop until it is given another place: while it is being bound, or making room for itself.
+  // A pod is kInFlight from Pop until it is given another state: while it is being bound, or making room for itself.
   enum class State { kActive, kBackoff, kUnschedulable, kGated, kInFlight };
 
-  struct History {
+  struct Attempts {
     Instant first_active;
     Instant last_attempt;
-    int32_t attempts = 0;
+    int32_t count = 0;
   };
 
   // In case a change that could help went unnoticed.
@@ -32,54 +35,66 @@ class PodQueue {
       : initial_backoff_(initial_backoff), max_backoff_(max_backoff) {}
 
   std::optional<State> StateOf(PodId pod) const;
-  const History& HistoryOf(PodId pod) const { return entries_.at(pod).history; }
+  const Attempts& AttemptsOf(PodId pod) const { return entries_.at(pod).attempts; }
   size_t Count(State state) const { return counts_.at(static_cast<size_t>(state)); }
-  // How many pods have come to a place since the last call.
+  // How many pods have come to a state since the last call.
   size_t TakeArrivals(State state) { return std::exchange(arrivals_.at(static_cast<size_t>(state)), 0); }
 
-  // Adds a pod, or moves one that is known. Higher ranks go first, then those that have been active longest.
-  void Activate(PodId pod, int64_t sort_key, Instant now);
-  void Gate(PodId pod);
+  // Adds a pod, or moves one that is known. Higher keys go first, then those that have been active longest.
+  // Pods with the same `group`, unless it is empty, are popped together.
+  void Activate(PodId pod, int64_t sort_key, Instant now, std::string_view group = {});
+  // `events` may open its gate.
+  void Gate(PodId pod, EventMask events = 0);
+  // The gated pods that one of `events` concerns. They stay gated.
+  std::vector<PodId> GatedOn(EventMask events) const;
   void Remove(PodId pod);
 
-  std::optional<PodId> Pop(Instant now);
+  // The next active pod, followed by the rest of its group that is neither gated nor in flight: one member that is
+  // worth
+  // trying makes the group so. Empty if no pod is active.
+  std::vector<PodId> Pop(Instant now);
   void BackOff(PodId pod, Instant now);
-  // `wakers` are bits, as in Wakers. An urgent pod skips its backoff when it wakes.
-  void AddUnschedulable(PodId pod, unsigned wakers, bool urgent = false);
-  void Wake(unsigned wakers);
+  // It waits for one of `events`. An urgent pod skips its backoff when it wakes.
+  void AddUnschedulable(PodId pod, EventMask events, bool urgent = false);
+  void Wake(EventMask events);
 
   // Activates the pods whose time has come, and returns when the next one's will.
   Instant Advance(Instant now);
 
  private:
-  struct Ticket {
+  struct Position {
     int64_t order = 0;
     uint64_t serial = 0;
     PodId pod{};
 
-    auto operator<=>(const Ticket&) const = default;
+    auto operator<=>(const Position&) const = default;
   };
-  using Line = std::set<Ticket>;
+  using Queue = std::set<Position>;
 
   struct Entry {
     State state = State::kInFlight;
     bool urgent = false;
     int64_t sort_key = 0;
-    Line* line = nullptr;
-    Line::iterator ticket;
-    History history;
+    Queue* queue = nullptr;
+    Queue::iterator position;
+    Attempts attempts;
+    std::string group;
   };
 
   Entry& EntryOf(PodId pod);
-  void Move(PodId pod, State state, Line* line = nullptr, int64_t order = 0);
+  void Move(PodId pod, State state, Queue* queue = nullptr, int64_t order = 0);
+  void Reactivate(PodId pod, Instant now);
+  void SetGroup(PodId pod, std::string_view group);
   Duration BackoffAfter(int32_t attempts) const;
 
   Duration initial_backoff_;
   Duration max_backoff_;
   FlatMap<PodId, Entry> entries_;
-  Line active_;
-  Line backoff_;                            // In order of when it ends, as are the parked lines.
-  std::map<unsigned, Line> unschedulable_;  // By what wakes them.
+  Queue active_;
+  Queue backoff_;                             // In order of when it ends, as are the unschedulable ones.
+  std::map<EventMask, Queue> unschedulable_;  // By what wakes them.
+  std::map<EventMask, Queue> gated_;
+  FlatMap<std::string, std::vector<PodId>> groups_;
   std::array<size_t, 5> counts_{};
   std::array<size_t, 5> arrivals_{};
   uint64_t serial_ = 0;

@@ -6,13 +6,6 @@
 namespace stowage {
 namespace {
 
-// Leaves the metadata open.
-JsonWriter BeginPatchOf(const ObjectMeta& meta) {
-  JsonWriter json;
-  json.BeginObject().BeginObject("metadata").Member("resourceVersion", meta.resource_version);
-  return json;
-}
-
 // Leaves the condition open.
 void BeginCondition(JsonWriter& json, std::string_view type, std::string_view status, std::string_view reason,
                     std::string_view message) {
@@ -35,22 +28,9 @@ Request BindRequest(const ObjectMeta& pod, std::string_view node, std::span<cons
   return {"POST", ObjectPath(BuiltInKind("Pod"), pod) + "/binding", json.EndObject().Take()};
 }
 
-Request ReserveVolumeRequest(const PersistentVolume& volume, const PersistentVolumeClaim& claim) {
-  JsonWriter json = BeginPatchOf(volume.meta);
-  if (!volume.IsReservedFor(claim)) {
-    json.BeginObject("annotations").Member("pv.kubernetes.io/bound-by-controller", "yes").EndObject();
-  }
-  json.EndObject().BeginObject("spec").BeginObject("claimRef");
-  json.Member("apiVersion", "v1").Member("kind", "PersistentVolumeClaim");
-  json.Member("namespace", claim.meta.ns).Member("name", claim.meta.name).Member("uid", claim.meta.uid);
-  json.Member("resourceVersion", claim.meta.resource_version).EndObject().EndObject();
-  return {"PATCH", ObjectPath(BuiltInKind("PersistentVolume"), volume.meta), json.EndObject().Take(), kMergePatch};
-}
-
-Request SelectNodeRequest(const PersistentVolumeClaim& claim, std::string_view node) {
-  JsonWriter json = BeginPatchOf(claim.meta);
-  json.BeginObject("annotations").Member(kSelectedNodeAnnotation, node).EndObject().EndObject();
-  return {"PATCH", ObjectPath(BuiltInKind("PersistentVolumeClaim"), claim.meta), json.EndObject().Take(), kMergePatch};
+Request PatchRequest(const ObjectPatch& patch) {
+  const std::string path = ObjectPath(*patch.kind, ObjectMeta::OfKey(patch.key));
+  return {"PATCH", patch.subresource.empty() ? path : path + "/" + patch.subresource, patch.json, kMergePatch};
 }
 
 Request UnscheduledRequest(const Pod& pod, std::string_view reason, std::string_view message,

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "framework/pre_bind.h"
 #include "kube/http.h"
 
 // The scheduler's writes. Each names the uid or resourceVersion that it was decided on, so that it cannot hit an
@@ -13,9 +14,7 @@ namespace stowage {
 // The API server copies `annotations` to the pod as it binds it.
 Request BindRequest(const ObjectMeta& pod, std::string_view node, std::span<const Label> annotations);
 
-// The volume controller completes what these two begin.
-Request ReserveVolumeRequest(const PersistentVolume& volume, const PersistentVolumeClaim& claim);
-Request SelectNodeRequest(const PersistentVolumeClaim& claim, std::string_view node);
+Request PatchRequest(const ObjectPatch& patch);
 
 // Sets the PodScheduled condition to False, and sets or clears the nominated node.
 Request UnscheduledRequest(const Pod& pod, std::string_view reason, std::string_view message,

@@ -5,7 +5,6 @@
 #include "kube/log.h"
 #include "live/scheduling/cluster_events.h"
 #include "live/scheduling/scheduling_metrics.h"
-#include "plugins/volumes/volume_binding.h"
 #include "schedule/batch.h"
 
 namespace stowage {
@@ -14,6 +13,7 @@ SchedulingTask::SchedulingTask(TaskContext context, const SchedulerConfig& confi
     : context_(context),
       cluster_(context.cluster),
       scheduler_(context.scheduler),
+      events_(context.engine.registry()),
       queue_(config.initial_backoff, config.max_backoff),
       binder_(cluster_, context.writer, *this),
       preemptor_(context, std::bind_front(&SchedulingTask::OnPreempted, this)),
@@ -35,14 +35,15 @@ void SchedulingTask::Start(Instant now) {
 void SchedulingTask::BeforeChange(const Change& change) {
   const auto* pod = change.object.As<Pod>();
   if (!pod) {
-    const unsigned wakers = WakersOf(change, cluster_);
-    recheck_binds_ |= (wakers & (Wakers::kNodeChanged | Wakers::kStorageChanged)) != 0;
-    return Wake(wakers);
+    const EventMask events = events_.Of(change, cluster_);
+    since_last_tick_ |= events;
+    recheck_binds_ |= events != 0 || !change.object.Is<Node>();
+    return Wake(events);
   }
   const std::optional<PodId> id = cluster_.FindPod(pod->meta.Key());
   former_ = id ? Former{cluster_.ClassOf(*id).serial, cluster_.NodeOf(*id), cluster_.NominationOf(*id)} : Former{};
   if (!id || !change.removed) return;
-  if (former_.node || former_.nomination) Wake(Wakers::kRoomFreed);
+  if (former_.node || former_.nomination) Wake(ClusterEvents::kPodRemoved);
   Forget(*id);
   preemptor_.NoteLeaving(*id);
 }
@@ -51,7 +52,7 @@ void SchedulingTask::AfterPodChange(PodId id) {
   const Pod& pod = cluster_.pod(id);
   const bool reclassed = cluster_.ClassOf(id).serial != former_.class_serial;
   if (reclassed || cluster_.NodeOf(id) != former_.node) {
-    Wake((former_.node ? Wakers::kRoomFreed : 0) | (cluster_.NodeOf(id) ? Wakers::kPodPlaced : 0));
+    Wake((former_.node ? ClusterEvents::kPodRemoved : 0) | (cluster_.NodeOf(id) ? ClusterEvents::kPodAdded : 0));
   }
   if (pod.meta.terminating || pod.IsFinished()) preemptor_.NoteLeaving(id);
   if (!pod.node_name.empty()) binder_.Confirm(id);
@@ -74,10 +75,12 @@ void SchedulingTask::Enqueue(PodId pod) {
     return Forget(pod);
   }
   const std::optional<std::string> obstacle = scheduler_.WhySkipped(pod_class);
-  if (!obstacle) return queue_.Activate(pod, scheduler_.profiles().queue_sort().SortKey(pod_class), now_);
-  queue_.Gate(pod);
+  const QueueSortPlugin& sort = scheduler_.profiles().queue_sort();
+  if (!obstacle) return queue_.Activate(pod, sort.SortKey(pod_class), now_, sort.GroupOf(pod_class));
+  const std::optional<Rejection> gate = profile->framework->PreEnqueue(pod_class);
+  queue_.Gate(pod, gate ? events_.AwaitedBy(gate->plugin) : 0);
   // The API server itself explains a scheduling gate.
-  if (!profile->framework->PreEnqueue(pod_class)) {
+  if (!gate) {
     ReportFailure(pod, StatusReporter::Reason::kSchedulerError, "the pod cannot be scheduled: " + *obstacle);
   }
 }
@@ -89,10 +92,10 @@ void SchedulingTask::Forget(PodId pod) {
   statuses_.Forget(pod);
 }
 
-void SchedulingTask::Wake(unsigned wakers) {
-  if (wakers == 0) return;
+void SchedulingTask::Wake(EventMask events) {
+  if (events == 0) return;
   if (!failures_.empty()) failures_ = {};
-  queue_.Wake(wakers);
+  queue_.Wake(events);
 }
 
 Instant SchedulingTask::Tick(Instant now) {
@@ -100,11 +103,14 @@ Instant SchedulingTask::Tick(Instant now) {
   constexpr int kAttemptsPerTick = 256;
   now_ = now;
   if (std::exchange(recheck_binds_, false)) binder_.Recheck();
-  if (cluster_.nominees().size() < nominees_) Wake(Wakers::kRoomFreed);
+  for (const PodId pod : queue_.GatedOn(std::exchange(since_last_tick_, 0))) Enqueue(pod);
+  if (cluster_.nominees().size() < nominees_) Wake(ClusterEvents::kPodRemoved);
   const Instant next_retry = binder_.Tick(now);
   queue_.Advance(now);
   const auto may_attempt = [&] { return queue_.Count(State::kActive) > 0 && binder_.HasRoom(); };
-  for (int i = 0; i < kAttemptsPerTick && may_attempt(); ++i) Attempt(*queue_.Pop(now));
+  for (int i = 0; i < kAttemptsPerTick && may_attempt(); ++i) {
+    for (const PodId pod : queue_.Pop(now)) Attempt(pod);
+  }
   nominees_ = cluster_.nominees().size();
 
   if (now >= next_second_) {
@@ -140,17 +146,15 @@ void SchedulingTask::Assume(PodId pod, Decision decision) {
   cluster_.Nominate(pod, std::nullopt);
   cluster_.Place(pod, decision.node, std::move(decision.allocation));
   statuses_.Forget(pod);
-  const auto* volumes =
-      cluster_.AllocationOf(pod) ? scheduler_.ProfileOf(pod).framework->FindFilter<VolumeBinding>() : nullptr;
-  binder_.Start(pod, volumes ? now_ + volumes->bind_timeout() : Instant::max());
-  Wake(Wakers::kPodPlaced);
+  binder_.Start(pod, scheduler_.ProfileOf(pod).framework->PreBind(pod), now_);
+  Wake(ClusterEvents::kPodAdded);
 }
 
 void SchedulingTask::Preempt(PodId pod, const Decision& decision) {
-  const std::vector<PodId> nominees(cluster_.nominees().begin(), cluster_.nominees().end());
-  for (const PodId other : nominees) {
-    if (cluster_.NominationOf(other) != decision.node || !statuses_.Has(other)) continue;
-    if (cluster_.ClassOf(other).priority >= cluster_.ClassOf(pod).priority) continue;
+  const std::span<const NominatedPods::Nominee> waiting = cluster_.nominated().On(decision.node);
+  for (const auto& [other, other_class] : std::vector(waiting.begin(), waiting.end())) {
+    if (!statuses_.Has(other)) continue;
+    if (other_class->priority >= cluster_.ClassOf(pod).priority) continue;
     Renominate(other, std::nullopt);  // The room that it waits for may now go to this pod.
     statuses_.Refresh(other);
   }
@@ -162,36 +166,36 @@ void SchedulingTask::Preempt(PodId pod, const Decision& decision) {
 
 SchedulingTask::Failure SchedulingTask::Explain(PodId pod) {
   const Diagnosis diagnosis = scheduler_.Diagnose(pod);
-  return {diagnosis.Message(), WakersFor(cluster_.ClassOf(pod), diagnosis, cluster_)};
+  return {diagnosis.Message(), events_.AwaitedBy(diagnosis, *scheduler_.ProfileOf(pod).framework, cluster_)};
 }
 
 void SchedulingTask::AddUnschedulable(PodId pod, const Failure& failure) {
   CountAttempt(pod, "unschedulable");
   ReportFailure(pod, StatusReporter::Reason::kUnschedulable, failure.message);
-  queue_.AddUnschedulable(pod, failure.wakers,
+  queue_.AddUnschedulable(pod, failure.events,
                           cluster_.NominationOf(pod).has_value());  // Room that is held should not stand idle.
 }
 
 void SchedulingTask::Renominate(PodId pod, std::optional<NodeId> node) {
   const std::optional<NodeId> old = cluster_.NominationOf(pod);
-  if (old && old != node) Wake(Wakers::kRoomFreed);
+  if (old && old != node) Wake(ClusterEvents::kPodRemoved);
   cluster_.Nominate(pod, node);
 }
 
 void SchedulingTask::OnBound(PodId pod, std::string_view node) {
   constexpr int32_t kMostAttemptLabels = 15;
-  const PodQueue::History& history = queue_.HistoryOf(pod);
-  const std::string attempts = history.attempts < kMostAttemptLabels ? std::to_string(history.attempts) : "15+";
+  const PodQueue::Attempts& attempts = queue_.AttemptsOf(pod);
+  const std::string label = attempts.count < kMostAttemptLabels ? std::to_string(attempts.count) : "15+";
   CountAttempt(pod, "scheduled");
-  context_.metrics.Observe(scheduling_metrics::kPodAttempts, {}, history.attempts);
-  context_.metrics.Observe(scheduling_metrics::kPodSeconds, {{"attempts", attempts}},
-                           Seconds(Clock::now() - history.first_active));
+  context_.metrics.Observe(scheduling_metrics::kPodAttempts, {}, attempts.count);
+  context_.metrics.Observe(scheduling_metrics::kPodSeconds, {{"attempts", label}},
+                           Seconds(Clock::now() - attempts.first_active));
   scheduler_.ProfileOf(pod).recorder->Scheduled(cluster_.pod(pod), node);
   Log(Severity::kDetail, "Bound", {{"pod", cluster_.pod(pod).meta.Key()}, {"node", node}});
 }
 
 void SchedulingTask::OnBindFailed(PodId pod, const std::string& message) {
-  Wake(Wakers::kRoomFreed);
+  Wake(ClusterEvents::kPodRemoved);
   RetryAfterError(pod, message);
 }
 
@@ -219,7 +223,7 @@ void SchedulingTask::CountAttempt(PodId pod, std::string_view result) {
   const Metrics::Tags tags = {{"profile", scheduler_.ProfileOf(pod).name}, {"result", result}};
   context_.metrics.Count(scheduling_metrics::kAttempts, tags);
   context_.metrics.Observe(scheduling_metrics::kAttemptSeconds, tags,
-                           Seconds(Clock::now() - queue_.HistoryOf(pod).last_attempt));
+                           Seconds(Clock::now() - queue_.AttemptsOf(pod).last_attempt));
 }
 
 void SchedulingTask::PublishSizes() {

@@ -33,12 +33,12 @@ class SchedulingTask final : public Task, private Binder::Listener {
   };
   struct Failure {
     std::string message;
-    unsigned wakers = 0;
+    EventMask events = 0;
   };
 
   void Enqueue(PodId pod);
   void Forget(PodId pod);
-  void Wake(unsigned wakers);
+  void Wake(EventMask events);
 
   void Attempt(PodId pod);
   void Assume(PodId pod, Decision decision);
@@ -59,6 +59,7 @@ class SchedulingTask final : public Task, private Binder::Listener {
   TaskContext context_;
   Cluster& cluster_;
   Scheduler& scheduler_;
+  const ClusterEvents events_;
   PodQueue queue_;
   Binder binder_;
   Preemptor preemptor_;
@@ -67,6 +68,7 @@ class SchedulingTask final : public Task, private Binder::Listener {
   Former former_;
   FlatMap<uint64_t, Failure> failures_;  // By class, since the last wake: replicas need not each find out.
   size_t nominees_ = 0;
+  EventMask since_last_tick_ = 0;  // Of nodes and watched objects.
   bool recheck_binds_ = false;
   Instant now_;
   Instant next_second_;

@@ -9,13 +9,13 @@ namespace {
 
 using Threads = std::span<const Core* const>;
 
-bool IsPinned(const Pin& pin, const Core& core) {
-  return std::ranges::find(pin, core.id, &Allocation::CorePieces::core) != pin.end();
+bool IsPinned(const PinnedCores& pin, const Core& core) {
+  return std::ranges::find(pin, core.id, &CorePieces::core) != pin.end();
 }
 
 // Fills physical cores while the request has room for all their free threads, and takes the rest from one more.
-Pin PreferredWholes(std::span<const Core> cores, const CoreRequest& request) {
-  Pin pin;
+PinnedCores PreferredWholes(std::span<const Core> cores, const CoreRequest& request) {
+  PinnedCores pin;
   if (request.whole == 0) return pin;
   std::vector<const Core*> roomy;
   for (const Core& core : cores) {
@@ -46,7 +46,7 @@ Pin PreferredWholes(std::span<const Core> cores, const CoreRequest& request) {
 }
 
 // A core that is shared already, else the sibling of one of the replica's own, and the least free of those.
-const Core* PreferredPart(CorePool pool, const CoreRequest& request, const Pin& wholes) {
+const Core* PreferredPart(CorePool pool, const CoreRequest& request, const PinnedCores& wholes) {
   std::vector<int32_t> own_physical;
   for (const Core& core : pool.cores) {
     if (IsPinned(wholes, core)) own_physical.push_back(core.physical);
@@ -63,8 +63,8 @@ const Core* PreferredPart(CorePool pool, const CoreRequest& request, const Pin& 
 }
 
 // The pin that a person would choose, if `replicas - 1` more still fit after it. Only oversold cores can spoil that.
-std::optional<Pin> PreferredPin(CorePool pool, const CoreRequest& request, int64_t replicas) {
-  Pin pin = PreferredWholes(pool.cores, request);
+std::optional<PinnedCores> PreferredPin(CorePool pool, const CoreRequest& request, int64_t replicas) {
+  PinnedCores pin = PreferredWholes(pool.cores, request);
   if (request.part > 0) {
     const Core* core = PreferredPart(pool, request, pin);
     if (!core) return std::nullopt;
@@ -79,13 +79,13 @@ std::optional<Pin> PreferredPin(CorePool pool, const CoreRequest& request, int64
 
 // One replica out of a load for all of them. It must use every core that serves each replica, or the rest would not
 // fit.
-Pin PeelPin(CorePool pool, const CoreRequest& request, int64_t replicas) {
+PinnedCores PeelPin(CorePool pool, const CoreRequest& request, int64_t replicas) {
   const std::vector<CoreLoad> loads = *SpreadLoad(pool, request, replicas);
   std::vector<size_t> order(loads.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(
       order, {}, [&](size_t i) { return std::pair(loads[i].wholes + loads[i].parts < replicas, pool.cores[i].free); });
-  Pin pin;
+  PinnedCores pin;
   if (request.part > 0) {
     const auto first = std::ranges::find_if(order, [&](size_t i) { return loads[i].parts > 0; });
     pin.push_back({pool.cores[*first].id, request.part});
@@ -98,16 +98,16 @@ Pin PeelPin(CorePool pool, const CoreRequest& request, int64_t replicas) {
 
 }  // namespace
 
-std::optional<Pin> ChooseCores(CorePool pool, const CoreRequest& request) {
+std::optional<PinnedCores> ChooseCores(CorePool pool, const CoreRequest& request) {
   const int64_t replicas = CountReplicas(pool, request);
   if (replicas == 0) return std::nullopt;
-  std::optional<Pin> pin = PreferredPin(pool, request, replicas);
+  std::optional<PinnedCores> pin = PreferredPin(pool, request, replicas);
   if (!pin) pin = PeelPin(pool, request, replicas);
-  std::ranges::sort(*pin, {}, &Allocation::CorePieces::core);
+  std::ranges::sort(*pin, {}, &CorePieces::core);
   return pin;
 }
 
-void TakePieces(std::span<Core> cores, const Pin& pin, int64_t base) {
+void TakePieces(std::span<Core> cores, const PinnedCores& pin, int64_t base) {
   for (const auto& [id, pieces] : pin) {
     const auto core = std::ranges::lower_bound(cores, id, {}, &Core::id);
     if (core == cores.end() || core->id != id) continue;

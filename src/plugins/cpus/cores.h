@@ -4,7 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include "cluster/allocation.h"
 #include "plugins/cpus/annotations.h"
 
 // A *core* is a logical CPU as Linux numbers it. It is counted in *pieces*, so that all arithmetic is exact.
@@ -42,7 +41,12 @@ struct Core {
   int64_t free = 0;  // More than the base where it is oversold.
 };
 
+struct CorePieces {
+  int32_t core = 0;
+  int64_t pieces = 0;
+};
+
 // In order of core.
-using Pin = std::vector<Allocation::CorePieces>;
+using PinnedCores = std::vector<CorePieces>;
 
 }  // namespace stowage

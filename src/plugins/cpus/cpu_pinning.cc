@@ -6,43 +6,45 @@
 
 namespace stowage {
 
-CpuPinning::CpuPinning(const PluginContext& context)
-    : reader_(context.cluster), cores_(context.cluster), verdicts_(context.cluster) {
-  sharing_.base = context.args["shareBase"].Int(1, CoreSharing::kMostBase).value_or(sharing_.base);
-  sharing_.max_shared = context.args["maxShare"].Int(CoreSharing::kUnlimited).value_or(sharing_.max_shared);
+CoreSharing CpuPinning::SharingOf(Field args, const Overrides& overrides) {
+  const CoreSharing defaults;
+  const int64_t base = args["shareBase"].Int(1, CoreSharing::kMostBase).value_or(defaults.base);
+  const int64_t max_shared = args["maxShare"].Int(CoreSharing::kUnlimited).value_or(defaults.max_shared);
+  return {overrides.share_base.value_or(base), overrides.max_share.value_or(max_shared)};
 }
 
-void CpuPinning::SetSharing(CoreSharing sharing) {
-  sharing_ = sharing;
-  ++sharing_revision_;
-}
+CpuPinning::CpuPinning(const PluginContext& context, const Overrides& overrides)
+    : sharing_(SharingOf(context.args, overrides)),
+      reader_(context.cluster),
+      cores_(context.cluster),
+      verdicts_(context.cluster) {}
 
 std::optional<CoreRequest> CpuPinning::RequestOf(const PodClass& pod) const {
   return AsksForPin(pod) ? CoreRequest::Of(PinnedMillicores(pod), sharing_.base) : std::nullopt;
 }
 
 const NodeCores& CpuPinning::CoresOf(NodeId node) {
-  return cores_.Get(node, sharing_revision_, [&] { return reader_.Of(node, sharing_); });
+  return cores_.Get(node, 0, [&] { return reader_.Of(node, sharing_); });
 }
 
-std::optional<std::string> CpuPinning::FaultIn(const PodClass& pod) const {
+std::optional<std::string> CpuPinning::FaultIn(const PodClass& pod, const CoreSharing& sharing) {
   if (!AsksForPin(pod)) return std::nullopt;
   if (const std::string* asked = pod.annotations.Find(kPinCpusAnnotation); asked && *asked != "true") {
     return fmt::format(R"(annotation {} is "{}"; write "true" or "false")", kPinCpusAnnotation, *asked);
   }
-  if (RequestOf(pod)) return std::nullopt;
+  if (CoreRequest::Of(PinnedMillicores(pod), sharing.base)) return std::nullopt;
   if (PinnedMillicores(pod) <= 0) return "pod asks for pinned CPUs but requests none; set resources.requests.cpu";
   return fmt::format("cpu {} is finer than one piece, which is 1/{} of a core; round it, or use a share base of 1000",
-                     FormatAmount(kCpu, PinnedMillicores(pod)), sharing_.base);
+                     FormatAmount(kCpu, PinnedMillicores(pod)), sharing.base);
 }
 
 CpuPinning::Verdict CpuPinning::Judge(const CoreRequest& request, int64_t memory, NodeId node) {
-  const uint64_t generation = MixHash(MixHash(request.whole, request.part), MixHash(memory, sharing_revision_));
+  const uint64_t generation = MixHash(MixHash(request.whole, request.part), memory);
   return verdicts_.Get(node, generation, [&] {
     const NodeCores& cores = CoresOf(node);
     if (cores.Fits(request, memory)) return Verdict::kFits;
-    if (CountReplicas(cores.Pool(), request) > 0) return Verdict::kStraddles;
-    return CountReplicas({cores.cores}, request) > 0 ? Verdict::kTooManyShared : Verdict::kTooFewCores;
+    if (stowage::CountReplicas(cores.Pool(), request) > 0) return Verdict::kStraddles;
+    return stowage::CountReplicas({cores.cores}, request) > 0 ? Verdict::kTooManyShared : Verdict::kTooFewCores;
   });
 }
 
@@ -59,7 +61,7 @@ void CpuPinning::Filter(const PodClass& pod, FeasibleNodes& feasible) {
 }
 
 PlacementScope CpuPinning::PlacementScopeOf(const PodClass& pod) {
-  return AsksForPin(pod) ? PlacementScope::kOwnNode : PlacementScope::kNone;
+  return AsksForPin(pod) ? PlacementScope::kOwnNodeCountable : PlacementScope::kNone;
 }
 
 std::string CpuPinning::ExplainRejection(const PodClass& pod, NodeId node) {
@@ -86,15 +88,15 @@ void CpuPinning::Reserve(const PodClass& pod, NodeId node, Allocation& allocatio
   const std::optional<CoreRequest> request = RequestOf(pod);
   if (!request) return;
   const NodeCores& cores = CoresOf(node);
-  std::optional<Pin> pin = cores.Choose(*request, RequestedMemory(pod));
+  std::optional<PinnedCores> pin = cores.Choose(*request, RequestedMemory(pod));
   if (!pin) return;  // The profile has turned the filter off.
   for (Label& each : RecordPin(*pin, RequestedMemory(pod), cores)) allocation.annotations.push_back(std::move(each));
-  allocation.cpus = std::move(*pin);
+  allocation.Set(CpuAllocation(std::move(*pin)));
 }
 
-int64_t CpuPinning::Count(const PodClass& pod, NodeId node, int64_t most) {
+ReplicaLimit CpuPinning::CountReplicas(const PodClass& pod, NodeId node, int64_t most) {
   const std::optional<CoreRequest> request = RequestOf(pod);
-  return request ? CoresOf(node).Count(*request, RequestedMemory(pod), most) : most;
+  return {request ? CoresOf(node).Count(*request, RequestedMemory(pod), most) : most, "No more cores to pin"};
 }
 
 }  // namespace stowage

@@ -14,24 +14,27 @@ class CpuPinning final : public Plugin, public PreFilterPlugin, public FilterPlu
   static constexpr std::string_view kName = "CpuPinning";
   static PluginInputs Inputs() { return CpuTopologyReader::Inputs(); }
 
-  explicit CpuPinning(const PluginContext& context);
+  // Settings that win over the args.
+  struct Overrides {
+    std::optional<int64_t> share_base;
+    std::optional<int64_t> max_share;
+  };
 
-  CoreSharing sharing() const { return sharing_; }
-  // Overrides the args. No pod may hold a grant from before.
-  void SetSharing(CoreSharing sharing);
-
+  static CoreSharing SharingOf(Field args, const Overrides& overrides);
   // Why no node could give the pin that the pod asks for, or nothing.
-  std::optional<std::string> FaultIn(const PodClass& pod) const;
+  static std::optional<std::string> FaultIn(const PodClass& pod, const CoreSharing& sharing);
 
-  std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& /*sieve*/) override { return FaultIn(pod); }
+  explicit CpuPinning(const PluginContext& context, const Overrides& overrides = {});
+
+  std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& /*sieve*/) override {
+    return FaultIn(pod, sharing_);
+  }
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
   PlacementScope PlacementScopeOf(const PodClass& pod) override;
+  ReplicaLimit CountReplicas(const PodClass& pod, NodeId node, int64_t most) override;
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
   void Reserve(const PodClass& pod, NodeId node, Allocation& allocation) override;
   std::vector<std::string> TakeWarnings() override { return reader_.TakeWarnings(); }
-
-  // How many replicas the node's cores hold, up to `most`.
-  int64_t Count(const PodClass& pod, NodeId node, int64_t most);
 
  private:
   enum class Verdict { kFits, kTooFewCores, kTooManyShared, kStraddles };
@@ -41,8 +44,7 @@ class CpuPinning final : public Plugin, public PreFilterPlugin, public FilterPlu
   const NodeCores& CoresOf(NodeId node);
   Verdict Judge(const CoreRequest& request, int64_t memory, NodeId node);
 
-  CoreSharing sharing_;
-  uint64_t sharing_revision_ = 0;
+  const CoreSharing sharing_;
   CpuTopologyReader reader_;
   PerNodeCache<NodeCores> cores_;
   PerNodeCache<Verdict> verdicts_;  // On the last request, since replicas come in runs.

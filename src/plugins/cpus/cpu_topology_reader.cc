@@ -17,23 +17,23 @@ constexpr int64_t kMostOversell = 100;
 constexpr std::string_view kTopologyKind = "NodeResourceTopology";
 
 // {"0": 100, "1": 40}, in order of core.
-Pin DecodePieces(Field object, int64_t base) {
-  Pin pin;
+PinnedCores DecodePieces(Field object, int64_t base) {
+  PinnedCores pin;
   for (const Field member : object.Members()) {
     const int64_t core = ParseInteger(member.key()).value_or(-1);
     if (core < 0 || core >= kMostCores) member.Reject("is not a core; use a number from 0 to {}", kMostCores - 1);
     pin.push_back({static_cast<int32_t>(core), member.Int(0, kMostOversell * base).value_or(0)});
   }
-  std::ranges::sort(pin, {}, &Allocation::CorePieces::core);
-  const auto twice = std::ranges::adjacent_find(pin, {}, &Allocation::CorePieces::core);
+  std::ranges::sort(pin, {}, &CorePieces::core);
+  const auto twice = std::ranges::adjacent_find(pin, {}, &CorePieces::core);
   if (twice != pin.end()) object.Reject("lists core {} twice; keep one", twice->core);
   return pin;
 }
 
-Pin DecodeWholeCores(Field cpu_set, int64_t base) {
+PinnedCores DecodeWholeCores(Field cpu_set, int64_t base) {
   const std::optional<std::vector<int32_t>> cores = ParseCpuSet(cpu_set.Text());
   if (!cores) cpu_set.Reject(R"("{}" is not a list of CPUs; write one like "0-3,8")", cpu_set.Text());
-  Pin pin;
+  PinnedCores pin;
   for (const int32_t core : cores.value_or(std::vector<int32_t>())) pin.push_back({core, base});
   return pin;
 }
@@ -184,10 +184,9 @@ void CpuTopologyReader::ChargePods(NodeId node) {
   unpinned_millicores_ = 0;
   for (const PodId id : cluster_.PodsOn(node)) {
     const PodClass& pod = cluster_.ClassOf(id);
-    const AllocationPtr& allocation = cluster_.AllocationOf(id);
-    if (allocation && !allocation->cpus.empty()) {
-      found_.Take(allocation->cpus, RequestedMemory(pod));
-    } else if (const Pin pin = PinOf(id); !pin.empty()) {
+    if (const auto* allocation = PartOf<CpuAllocation>(cluster_.AllocationOf(id))) {
+      found_.Take(allocation->cores, RequestedMemory(pod));
+    } else if (const PinnedCores pin = PinOf(id); !pin.empty()) {
       found_.Take(pin, RequestedMemory(pod));
     } else if (AlignedCores(*pod.spec, found_.policy).empty()) {
       unpinned_millicores_ += std::min(pod.resources.Of(ResourceId::kCpu).requested, INT64_MAX - unpinned_millicores_);
@@ -199,14 +198,14 @@ void CpuTopologyReader::ChargePods(NodeId node) {
   for (const PodId id : awaiting) found_.TakeAligned(AlignedCores(*cluster_.pod(id).spec, found_.policy));
 }
 
-Pin CpuTopologyReader::PinOf(PodId pod) {
+PinnedCores CpuTopologyReader::PinOf(PodId pod) {
   const ObjectMeta& meta = cluster_.pod(pod).meta;
   const int64_t base = found_.sharing.base;
-  Pin pin;
+  PinnedCores pin;
   ReadJson("Pod", meta, kCpusAnnotation, [&](Field record) {
     const int64_t recorded_base = record["shareBase"].Required().Int(1, CoreSharing::kMostBase).value_or(base);
     pin = DecodePieces(record["cores"].Required(), recorded_base);
-    for (Allocation::CorePieces& each : pin) each.pieces = (each.pieces * base + recorded_base - 1) / recorded_base;
+    for (CorePieces& each : pin) each.pieces = (each.pieces * base + recorded_base - 1) / recorded_base;
   });
   if (!pin.empty()) return pin;
   ReadJson("Pod", meta, kResourceStatusAnnotation,

@@ -40,7 +40,7 @@ class CpuTopologyReader {
   void ReadTopology(const NodeTopology& topology);
   void ReadHeldByKubelet(const NodeTopology& topology);
   void ChargePods(NodeId node);
-  Pin PinOf(PodId pod);
+  PinnedCores PinOf(PodId pod);
   // Calls `read` with the annotation's JSON, if there is any. A fault spoils the survey.
   void ReadJson(std::string_view kind, const ObjectMeta& holder, std::string_view key,
                 const std::function<void(Field)>& read);

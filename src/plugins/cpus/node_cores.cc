@@ -38,14 +38,14 @@ int64_t NodeCores::Count(const CoreRequest& request, int64_t memory, int64_t mos
   NodeCores rest = *this;
   int64_t count = 0;
   for (; count < most; ++count) {
-    const std::optional<Pin> pin = rest.Choose(request, memory);
+    const std::optional<PinnedCores> pin = rest.Choose(request, memory);
     if (!pin) break;
     rest.Take(*pin, memory);
   }
   return count;
 }
 
-std::optional<Pin> NodeCores::Choose(const CoreRequest& request, int64_t memory) const {
+std::optional<PinnedCores> NodeCores::Choose(const CoreRequest& request, int64_t memory) const {
   const CorePool pool = Pool();
   // The fullest first, which keeps the others for larger pods.
   std::vector<std::pair<int64_t, const NumaZone*>> by_room;
@@ -58,10 +58,10 @@ std::optional<Pin> NodeCores::Choose(const CoreRequest& request, int64_t memory)
   return MayStraddle() ? ChooseCores(pool, request) : std::nullopt;
 }
 
-void NodeCores::Take(const Pin& pin, int64_t memory) {
+void NodeCores::Take(const PinnedCores& pin, int64_t memory) {
   TakePieces(cores, pin, sharing.base);
   for (NumaZone& zone : zones) {
-    const auto is_inside = [&](const Allocation::CorePieces& each) { return ZoneOf(each.core) == zone.id; };
+    const auto is_inside = [&](const CorePieces& each) { return ZoneOf(each.core) == zone.id; };
     if (zone.free_memory && !pin.empty() && std::ranges::all_of(pin, is_inside)) {
       zone.free_memory = std::max<int64_t>(0, *zone.free_memory - memory);
     }

@@ -26,9 +26,9 @@ struct NodeCores {
   bool Fits(const CoreRequest& request, int64_t memory) const;
   // How many times Choose and Take would succeed, up to `most`.
   int64_t Count(const CoreRequest& request, int64_t memory, int64_t most = INT64_MAX) const;
-  std::optional<Pin> Choose(const CoreRequest& request, int64_t memory) const;
+  std::optional<PinnedCores> Choose(const CoreRequest& request, int64_t memory) const;
   // The memory is charged to the pin's NUMA node, if it has just one.
-  void Take(const Pin& pin, int64_t memory);
+  void Take(const PinnedCores& pin, int64_t memory);
 
   // As a static CPU manager gives whole cores: each amount from the first NUMA node with room. False if one has none.
   bool TakeAligned(std::span<const int64_t> amounts);

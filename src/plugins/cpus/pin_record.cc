@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/text.h"
 #include "model/resources.h"
 #include "plugins/cpus/cpu_set.h"
 #include "syntax/json_writer.h"
@@ -9,14 +10,14 @@
 namespace stowage {
 namespace {
 
-std::string ExactPieces(const Pin& pin, int64_t base) {
+std::string ExactPieces(const PinnedCores& pin, int64_t base) {
   JsonWriter json;
   json.BeginObject().Member("shareBase", base).BeginObject("cores");
   for (const auto& [core, pieces] : pin) json.Member(std::to_string(core), pieces);
   return json.EndObject().EndObject().Take();
 }
 
-std::string ResourceStatus(const Pin& pin, int64_t memory, const NodeCores& node) {
+std::string ResourceStatus(const PinnedCores& pin, int64_t memory, const NodeCores& node) {
   std::vector<int32_t> cores;
   std::map<int32_t, int64_t> millicores_by_zone;
   for (const auto& [core, pieces] : pin) {
@@ -37,7 +38,20 @@ std::string ResourceStatus(const Pin& pin, int64_t memory, const NodeCores& node
 
 }  // namespace
 
-std::vector<Label> RecordPin(const Pin& pin, int64_t memory, const NodeCores& node) {
+void CpuAllocation::WriteJson(JsonWriter& json) const {
+  json.BeginObject("cpus");
+  for (const auto& [core, pieces] : cores) json.Member(std::to_string(core), pieces);
+  json.EndObject();
+}
+
+std::string CpuAllocation::Describe() const {
+  std::vector<std::string> parts;
+  parts.reserve(cores.size());
+  for (const auto& [core, pieces] : cores) parts.push_back(fmt::format("{}:{}", core, pieces));
+  return "cores " + Join(parts, ",");
+}
+
+std::vector<Label> RecordPin(const PinnedCores& pin, int64_t memory, const NodeCores& node) {
   return {{std::string(kResourceStatusAnnotation), ResourceStatus(pin, memory, node)},
           {std::string(kCpusAnnotation), ExactPieces(pin, node.sharing.base)}};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "plugins/devices/gpus/gpu_allocation.h"
 #include "plugins/devices/gpus/gpu_annotation.h"
 #include "plugins/devices/gpus/gpu_request.h"
 #include "plugins/devices/gpus/node_devices.h"
@@ -148,7 +149,8 @@ void DeviceGroups::Reserve(const PodClass& pod, NodeId node, Allocation& allocat
   if (chosen.fit != GroupFit::kFits) return;
   // Where Koordinator numbers the node's cards too, its numbers stand.
   if (std::ranges::count(allocation.annotations, kDeviceAllocatedAnnotation, &Label::key) == 0) {
-    allocation.gpus = GpusHeld(chosen, *groups.layout);
+    if (std::vector<int32_t> held = GpusHeld(chosen, *groups.layout); !held.empty())
+      allocation.Set(GpuAllocation(std::move(held)));
   }
   const PodDeviceInfo info = allocator->Describe(chosen, *groups.layout, cluster_.nodes().NameOf(node));
   allocation.annotations.push_back({std::string(kDeviceInfoAnnotation), WritePodDeviceInfo(info)});

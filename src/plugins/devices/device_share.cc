@@ -22,21 +22,7 @@ std::vector<std::string> DeviceShare::JudgedResources() {
   return {std::string(kKoordGpu), std::string(kKoordGpuCore), std::string(kKoordGpuMemoryRatio)};
 }
 
-DeviceShare::DeviceShare(const PluginContext& context)
-    : cluster_(context.cluster), reader_(context.cluster), cursor_(context.cluster) {}
-
-void DeviceShare::CatchUp() {
-  const size_t capacity = cluster_.nodes().capacity();
-  gpus_.resize(capacity);
-  rooms_.resize(capacity);
-  beyond_count_.Grow(capacity);
-  const bool one_change = cursor_.IsOneBehind();
-  cursor_.CatchUp([&](NodeId node) {
-    reader_.Read(node, gpus_[node], one_change);
-    rooms_[node] = GpuRoom::Of(gpus_[node].gpus);
-    gpus_[node].plain ? beyond_count_.Remove(node) : beyond_count_.Add(node);
-  });
-}
+DeviceShare::DeviceShare(const PluginContext& context) : cluster_(context.cluster), gpus_(cluster_.index<GpuIndex>()) {}
 
 void DeviceShare::Filter(const PodClass& pod, FeasibleNodes& feasible) {
   const GpuRequest request = GpuRequestOf(pod.resources, cluster_.resources());
@@ -44,11 +30,11 @@ void DeviceShare::Filter(const PodClass& pod, FeasibleNodes& feasible) {
   if (!request.IsValid()) {
     return feasible.RejectAll({"node(s) can't give a GPU request above 100 that is not a multiple of 100"});
   }
-  CatchUp();
+  gpus_.CatchUp();
   evaluated_ = feasible.nodes();
-  if (request.plain) evaluated_ &= beyond_count_;
+  if (request.plain) evaluated_ &= gpus_.not_plain();
   for (const NodeId node : evaluated_) {
-    if (!rooms_[node].Fits(request)) feasible.Reject(node, WhyNoGpus(rooms_[node], request));
+    if (!gpus_.RoomOn(node).Fits(request)) feasible.Reject(node, WhyNoGpus(gpus_.RoomOn(node), request));
   }
 }
 
@@ -62,15 +48,15 @@ std::string DeviceShare::ExplainRejection(const PodClass& pod, NodeId node) {
     return fmt::format("asks for {} GPUs, and must ask for part of one card or for {} whole cards",
                        FormatGpus(request.percent), request.Gpus());
   }
-  CatchUp();
-  return rooms_[node].ExplainRejection(request);
+  gpus_.CatchUp();
+  return gpus_.RoomOn(node).ExplainRejection(request);
 }
 
 void DeviceShare::Reserve(const PodClass& pod, NodeId node, Allocation& allocation) {
   const GpuRequest request = GpuRequestOf(pod.resources, cluster_.resources());
-  if (!request || !allocation.gpus.empty()) return;
-  CatchUp();
-  AllocateGpus(cluster_, pod, node, gpus_[node], ChooseGpus(gpus_[node].gpus, request), allocation);
+  if (!request || allocation.Find<GpuAllocation>()) return;
+  gpus_.CatchUp();
+  AllocateGpus(cluster_, pod, node, gpus_.On(node), ChooseGpus(gpus_.On(node).gpus, request), allocation);
 }
 
 }  // namespace stowage

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "cluster/change_cursor.h"
 #include "framework/registry.h"
-#include "plugins/devices/gpus/gpu_reader.h"
+#include "plugins/devices/gpus/gpu_index.h"
 
 namespace stowage {
 
@@ -19,22 +18,16 @@ class DeviceShare final : public Plugin, public FilterPlugin, public ReservePlug
   explicit DeviceShare(const PluginContext& context);
 
   bool IsNodeLocal() const override { return true; }
-  std::vector<std::string> TakeWarnings() override { return reader_.TakeWarnings(); }
+  std::vector<std::string> TakeWarnings() override { return gpus_.TakeWarnings(); }
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
   PlacementScope PlacementScopeOf(const PodClass& pod) override;
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
   void Reserve(const PodClass& pod, NodeId node, Allocation& allocation) override;
 
  private:
-  void CatchUp();
-
   const Cluster& cluster_;
-  GpuReader reader_;
-  ChangeCursor cursor_;
-  IdVector<NodeId, NodeGpus> gpus_;
-  IdVector<NodeId, GpuRoom> rooms_;
-  NodeMask beyond_count_;  // The nodes that are not plain.
-  NodeMask evaluated_;     // Kept for its memory.
+  GpuIndex& gpus_;
+  NodeMask evaluated_;  // Kept for its memory.
 };
 
 }  // namespace stowage

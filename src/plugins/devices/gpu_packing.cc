@@ -18,11 +18,11 @@ int32_t PointsForExtraCost(double extra) {
 }  // namespace
 
 GpuPacking::GpuPacking(const PluginContext& context)
-    : cluster_(context.cluster), reader_(context.cluster), cursor_(context.cluster) {}
+    : cluster_(context.cluster), gpus_(cluster_.index<GpuIndex>()), cursor_(context.cluster) {}
 
 void GpuPacking::Evaluate(NodeId node) {
-  const std::vector<Gpu>& gpus = gpus_[node].gpus;
-  const GpuRoom room = GpuRoom::Of(gpus);
+  const std::vector<Gpu>& gpus = gpus_.On(node).gpus;
+  const GpuRoom& room = gpus_.RoomOn(node);
   FreeGpuResources free{.usable = model_.Usable(gpus), .free_gpus = room.free_gpus};
   for (size_t i = 0; i < free.host_resources.size(); ++i) {
     free.host_resources[i] = static_cast<double>(cluster_.resources()[GpuMix::kHostResources[i]].Free(node));
@@ -34,7 +34,7 @@ void GpuPacking::LearnMix() {
   IdVector<NodeId, int32_t> counts(cluster_.nodes().capacity());
   most_gpus_ = 0;
   for (const NodeId node : cluster_.nodes().all()) {
-    counts[node] = static_cast<int32_t>(gpus_[node].gpus.size());
+    counts[node] = static_cast<int32_t>(gpus_.On(node).gpus.size());
     most_gpus_ = std::max(most_gpus_, counts[node]);
   }
   const GpuMix mix = GpuMix::Of(cluster_, most_gpus_);
@@ -49,13 +49,17 @@ void GpuPacking::LearnMix() {
 }
 
 void GpuPacking::CatchUp() {
-  gpus_.resize(cluster_.nodes().capacity());
-  values_.resize(gpus_.size());
-  bool outdated = calls_until_recount_-- == 0 || learnt_epoch_ != cluster_.nodes().epoch();
-  const bool one_change = cursor_.IsOneBehind();
+  // A few new nodes hardly shift the demand for a large cluster's GPUs, and count as average until the mix is next
+  // learnt.
+  constexpr uint64_t kNodesPerChange = 64;
+  const NodeTable& nodes = cluster_.nodes();
+  gpus_.CatchUp();
+  values_.resize(nodes.capacity());
+  scarcities_.resize(nodes.capacity(), 1);
+  bool outdated = calls_until_recount_-- == 0 || nodes.epoch() - learnt_epoch_ > nodes.size() / kNodesPerChange;
   cursor_.CatchUp([&](NodeId node) {
-    reader_.Read(node, gpus_[node], one_change);
-    outdated = outdated || std::ssize(gpus_[node].gpus) > most_gpus_;
+    if (nodes.changes().RevisionOf(node) > learnt_epoch_) scarcities_[node] = 1;
+    outdated = outdated || std::ssize(gpus_.On(node).gpus) > most_gpus_;
     if (!outdated) Evaluate(node);
   });
   if (outdated) LearnMix();
@@ -99,8 +103,8 @@ void GpuPacking::Reserve(const PodClass& pod, NodeId node, Allocation& allocatio
   CatchUp();
   const int32_t free_share = model_.BestFreeShare(values_[node].free_shares, request.PerGpu()).size;
   if (free_share == 0) return;
-  AllocateGpus(cluster_, pod, node, gpus_[node], {std::ranges::find(gpus_[node].gpus, free_share, &Gpu::Free)->index},
-               allocation);
+  AllocateGpus(cluster_, pod, node, gpus_.On(node),
+               {std::ranges::find(gpus_.On(node).gpus, free_share, &Gpu::Free)->index}, allocation);
 }
 
 }  // namespace stowage

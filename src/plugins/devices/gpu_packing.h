@@ -2,7 +2,7 @@
 
 #include "cluster/change_cursor.h"
 #include "framework/registry.h"
-#include "plugins/devices/gpus/gpu_reader.h"
+#include "plugins/devices/gpus/gpu_index.h"
 #include "plugins/devices/packing/fragmentation_model.h"
 
 namespace stowage {
@@ -36,15 +36,15 @@ class GpuPacking final : public Plugin, public ScorePlugin, public ReservePlugin
   double CostOn(NodeId node, GpuRequest request, const FreeGpuResources& taken) const;
 
   const Cluster& cluster_;
-  GpuReader reader_;
+  GpuIndex& gpus_;
   ChangeCursor cursor_;
-  IdVector<NodeId, NodeGpus> gpus_;
+
   IdVector<NodeId, NodeValue> values_;
 
   FragmentationModel model_;
   IdVector<NodeId, double> scarcities_;
   int32_t most_gpus_ = 0;
-  uint64_t learnt_epoch_ = 0;
+  uint64_t learnt_epoch_ = 0;  // Of the nodes.
   size_t calls_until_recount_ = 0;
 
   IdVector<NodeId, double> costs_;  // Kept for its memory.

@@ -25,7 +25,7 @@ std::vector<ImageLocality::Cached> ImageLocality::FindImages(const PodSpec& spec
     for (const Container& container : *containers) {
       const NodeTable::Image* image = FindOrNull(nodes_.images(), WithTag(container.image));
       if (!image) continue;
-      const double spread = static_cast<double>(image->nodes.Count()) / static_cast<double>(nodes_.size());
+      const double spread = static_cast<double>(image->node_count) / static_cast<double>(nodes_.size());
       const double bytes = std::clamp(static_cast<double>(image->bytes), 0.0, kLargestImage);
       found.push_back({&image->nodes, static_cast<int64_t>(bytes * spread)});
     }

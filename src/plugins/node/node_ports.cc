@@ -8,7 +8,7 @@ namespace stowage {
 template <class Visit>
 void NodePorts::ForEachClash(const PodClass& pod, Visit visit) const {
   for (const HostPort& wanted : pod.spec->HostPorts()) {
-    for (const PodCounts::HeldPort* held : cluster_.counts().HoldersOfPort(wanted.port)) {
+    for (const PodCounts::UsedPort* held : cluster_.counts().HoldersOfPort(wanted.port)) {
       const bool same_address = wanted.ip.empty() || held->port.ip.empty() || wanted.ip == held->port.ip;
       if (!same_address || wanted.protocol != held->port.protocol) continue;
       for (const DomainCounts::Level& level : held->holders.levels()) visit(wanted, level.nodes);

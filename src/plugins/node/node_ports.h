@@ -15,6 +15,7 @@ class NodePorts final : public Plugin, public FilterPlugin {
   PlacementScope PlacementScopeOf(const PodClass& pod) override {
     return pod.spec->HostPorts().empty() ? PlacementScope::kNone : PlacementScope::kOwnNode;
   }
+  bool DependsOn(const PodClass& /*pod*/, const PodClass& other) override { return !other.spec->HostPorts().empty(); }
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
 
  private:

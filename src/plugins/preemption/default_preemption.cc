@@ -36,6 +36,7 @@ class VictimSearch {
       : cluster_(cluster),
         framework_(framework),
         cache_(cache),
+        nominees_(request.nominees),
         pod_(cluster.ClassOf(request.pod)),
         strict_budgets_(request.strict_budgets),
         remove_all_(framework.RequiresOtherPods(pod_)),
@@ -45,12 +46,12 @@ class VictimSearch {
     const bool shortcuts = cluster_.fast_paths().caches;
     if (shortcuts && IsOutdone(node, cache_.BoundOf(node, pod_.priority))) return;
     const PotentialVictims& potential = cache_.Of(node, pod_.priority);
-    if (shortcuts && only_short_of_room && !remove_all_) {
-      sums_.Start(node);
+    if (shortcuts && only_short_of_room && !remove_all_ && !nominees_.MustBePlacedOn(node)) {
+      sums_.Start(node, nominees_);
       if (!SelectVictims(sums_, Contenders(potential), false, victims_)) return;
     } else {
       if (shortcuts && !FreesEnough(node, Contenders(potential))) return;
-      FilterFitCheck check(cluster_, framework_, pod_, node);
+      FilterFitCheck check(cluster_, framework_, pod_, node, nominees_);
       if (!SelectVictims(check, potential.victims, remove_all_ || !shortcuts, victims_)) return;
     }
     Cost cost;
@@ -89,7 +90,7 @@ class VictimSearch {
 
   // Whatever else is in the way, the victims must free enough resources.
   bool FreesEnough(NodeId node, std::span<const Victim> victims) {
-    sums_.Start(node);
+    sums_.Start(node, nominees_);
     for (const Victim& victim : victims) sums_.RemovePod(victim);
     return !victims.empty() && sums_.Fits();
   }
@@ -109,6 +110,7 @@ class VictimSearch {
   Cluster& cluster_;
   Framework& framework_;
   PotentialVictimsCache& cache_;
+  const Nominees& nominees_;
   const PodClass& pod_;
   bool strict_budgets_;
   bool remove_all_;

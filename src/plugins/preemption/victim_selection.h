@@ -6,6 +6,7 @@
 
 #include "cluster/trial.h"
 #include "framework/framework.h"
+#include "framework/nominees.h"
 #include "plugins/preemption/potential_victims.h"
 
 // Chooses the victims on one node. The rule is written once, over two ways to tell whether the preemptor fits.
@@ -20,8 +21,11 @@ class ResourceFitCheck {
     }
   }
 
-  void Start(NodeId node) {
-    for (Gap& gap : gaps_) gap.missing = __int128_t{gap.needed} - gap.column->Free(node);
+  void Start(NodeId node, const Nominees& nominees) {
+    for (Gap& gap : gaps_) {
+      gap.missing = __int128_t{gap.needed} - gap.column->Free(node);
+      if (!nominees.MustBePlacedOn(node)) gap.missing += nominees.RequestedOn(node, gap.resource);
+    }
   }
   void RemovePod(const PotentialVictims::Victim& victim) {
     for (Gap& gap : gaps_) gap.missing -= AmountOf(victim, gap.resource);
@@ -34,7 +38,7 @@ class ResourceFitCheck {
     for (const Gap& gap : gaps_) fits &= gap.missing <= 0;
     return fits;
   }
-  // Whether lifting this many of the node's lowest pods could be enough, going by the largest of them.
+  // Whether removing this many of the node's lowest pods could be enough, going by the largest of them.
   bool MayFitWithout(NodeId node, const PotentialVictims::LowestPrioritySummary& lowest, int64_t pods) const {
     return std::ranges::all_of(gaps_, [&](const Gap& gap) {
       if (gap.resource != ResourceId::kCpu && gap.resource != ResourceId::kMemory) return true;
@@ -65,8 +69,10 @@ class ResourceFitCheck {
 // By taking pods off the cluster and running every filter.
 class FilterFitCheck {
  public:
-  FilterFitCheck(Cluster& cluster, Framework& framework, const PodClass& pod, NodeId node)
-      : trial_(cluster), framework_(framework), pod_(pod), node_(node) {}
+  FilterFitCheck(Cluster& cluster, Framework& framework, const PodClass& pod, NodeId node, const Nominees& nominees)
+      : trial_(cluster), framework_(framework), pod_(pod), node_(node) {
+    nominees.PlaceOn(trial_, node);
+  }
 
   void RemovePod(const PotentialVictims::Victim& victim) {
     allocations_[victim.pod] = trial_.cluster().AllocationOf(victim.pod);
@@ -83,8 +89,8 @@ class FilterFitCheck {
   FlatMap<PodId, AllocationPtr> allocations_;
 };
 
-// Lifts pods in order until the preemptor fits, or all of them with `remove_all`. Then it puts each back, last first,
-// and leaves in `victims` the positions of those that there is no room for. False if the preemptor never fits.
+// Removes pods in order until the preemptor fits, or all of them with `remove_all`. Then it puts each back, last first,
+// and leaves in `chosen` the positions of those that there is no room for. False if the preemptor never fits.
 template <class FitCheck>
 bool SelectVictims(FitCheck& check, std::span<const PotentialVictims::Victim> victims, bool remove_all,
                    std::vector<size_t>& chosen) {

@@ -12,8 +12,6 @@ class NodeResourcesFit final : public Plugin, public FilterPlugin, public ScoreP
 
   explicit NodeResourcesFit(const PluginContext& context);
 
-  const FitStrategy& strategy() const { return strategy_; }
-
   bool IsNodeLocal() const override { return true; }
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
   PlacementScope PlacementScopeOf(const PodClass& /*pod*/) override { return PlacementScope::kNone; }
@@ -21,6 +19,7 @@ class NodeResourcesFit final : public Plugin, public FilterPlugin, public ScoreP
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) override;
   bool UpperBound(const PodClass& pod, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) override;
+  bool SpreadsPods() const override { return strategy_.kind == FitStrategy::Kind::kLeastAllocated; }
 
  private:
   bool Counts(const PodResources::Amount& amount) const;

@@ -61,12 +61,13 @@ void InterPodAffinity::BindExistingPodTerms(const PodClass& pod, Rules& rules) c
 const InterPodAffinity::Rules& InterPodAffinity::RulesOf(const PodClass& pod) {
   const size_t existing_pod_terms = cluster_.counts().existing_pod_terms();
   if (existing_pod_terms == 0 && pod.spec->affinity.empty()) return no_rules_;
-  return rules_.Get(pod.serial, MixHash(cluster_.counts_epoch(), existing_pod_terms), [&] {
-    Rules rules;
-    BindOwnTerms(pod, rules);
-    BindExistingPodTerms(pod, rules);
-    return rules;
-  });
+  return rules_.Get(
+      pod.serial, MixHash(cluster_.counts_epoch() + cluster_.objects().Revision<Namespace>(), existing_pod_terms), [&] {
+        Rules rules;
+        BindOwnTerms(pod, rules);
+        BindExistingPodTerms(pod, rules);
+        return rules;
+      });
 }
 
 bool InterPodAffinity::Rules::StartsGroup() const {
@@ -88,6 +89,13 @@ void InterPodAffinity::Filter(const PodClass& pod, FeasibleNodes& feasible) {
   };
   drop_occupied(rules.repelling, "node(s) didn't match pod anti-affinity rules");
   drop_occupied(rules.repelled_by, "node(s) didn't satisfy existing pods anti-affinity rules");
+}
+
+bool InterPodAffinity::DependsOn(const PodClass& pod, const PodClass& other) {
+  return std::ranges::any_of(pod.spec->affinity, [&](const AffinityTerm& term) {
+    const bool is_required = term.kind == TermKind::kRequired || term.kind == TermKind::kRequiredAnti;
+    return is_required && cluster_.objects().Selects(term.pods, other.ns, other.labels);
+  });
 }
 
 std::string InterPodAffinity::ExplainRejection(const PodClass& pod, NodeId node) {

@@ -21,7 +21,7 @@ PluginInputs PodTopologySpread::Inputs() {
 PodTopologySpread::PodTopologySpread(const PluginContext& context)
     : cluster_(context.cluster),
       features_(context.features),
-      default_selectors_(cluster_.objects()),
+
       rules_(cluster_),
       normalizer_(cluster_.fast_paths()) {
   const Field listed = context.args["defaultConstraints"];
@@ -50,7 +50,7 @@ std::vector<SpreadConstraint> PodTopologySpread::ConstraintsOf(const PodClass& p
     if (features_.match_label_keys_in_pod_topology_spread) own.selector = own.SelectorFor(pod.labels);
   }
   if (!constraints.empty()) return constraints;
-  const Selector peers = default_selectors_.For(pod);
+  const Selector peers = cluster_.index<DefaultSpreadSelectors>().For(pod);
   if (peers.SelectsEverything()) return {};
   constraints = defaults_;
   for (SpreadConstraint& by_default : constraints) by_default.selector = peers;
@@ -63,25 +63,28 @@ std::vector<PodTopologySpread::Rule> PodTopologySpread::Bind(const PodClass& pod
   std::erase_if(constraints, [&](const SpreadConstraint& each) { return each.hard != hard; });
   if (constraints.empty()) return {};
   const NodeTable& nodes = cluster_.nodes();
-  NodeMask keyed = nodes.all();
-  for (const SpreadConstraint& each : constraints) {
-    if (needs_all_keys) keyed &= nodes.TopologyOf(each.topology_key).labelled();
-  }
+
   std::vector<Rule> rules;
   for (const SpreadConstraint& each : constraints) {
     Rule rule{.topology_key = each.topology_key,
+              .selector = each.selector,
               .topology = &nodes.TopologyOf(each.topology_key),
               .max_skew = each.max_skew,
               .min_domains = each.min_domains,
               .self = each.selector.Matches(pod.labels) ? 1 : 0,
               .per_node = !hard && each.topology_key == kHostnameLabel};
-    NodeMask counted = rule.per_node ? rule.topology->labelled() : keyed;
-    if (!rule.per_node && each.honors_node_affinity) counted &= nodes.Allowed(*pod.spec->node_constraints);
-    if (!rule.per_node && each.honors_taints) counted -= nodes.Barred(*pod.spec->tolerations);
-    if (hard) rule.domains = static_cast<int32_t>(rule.topology->CountDomainsIn(counted));
+    NodeQuery counted;
+    for (const SpreadConstraint& other : constraints) {
+      // A rule's own topology leaves out the nodes that lack its key, unless each node is a domain.
+      const bool is_own = other.topology_key == each.topology_key;
+      if (rule.per_node ? is_own : needs_all_keys && !is_own)
+        counted.selector.Require({.key = other.topology_key, .op = Requirement::Operator::kExists});
+    }
+    if (!rule.per_node && each.honors_node_affinity) counted.constraints = pod.spec->node_constraints;
+    if (!rule.per_node && each.honors_taints) counted.tolerations = pod.spec->tolerations;
     // Upstream counts no pod for an empty selector.
     const PodQuery query{{{each.selector.SelectsEverything() ? Selector::Nothing() : each.selector, {pod.ns}}}, true};
-    rule.counts = &cluster_.counts().Matching(query, rule.per_node ? nodes.PerNode() : *rule.topology, &counted);
+    rule.counts = &cluster_.counts().Matching(query, rule.per_node ? nodes.PerNode() : *rule.topology, counted);
     rules.push_back(std::move(rule));
   }
   return rules;
@@ -100,6 +103,7 @@ const PodTopologySpread::Rules& PodTopologySpread::RulesOf(const PodClass& pod) 
 }
 
 int64_t PodTopologySpread::Rule::HighestAllowed() const {
+  const int32_t domains = counts->domains();
   const int64_t least = domains < min_domains ? 0 : counts->Least(domains);
   return least + max_skew - self;
 }
@@ -115,6 +119,11 @@ void PodTopologySpread::Filter(const PodClass& pod, FeasibleNodes& feasible) {
                         {"node(s) didn't match pod topology spread constraints", ResolvableBy::kPodRemovalOrAddition});
     }
   }
+}
+
+bool PodTopologySpread::DependsOn(const PodClass& pod, const PodClass& other) {
+  return other.ns == pod.ns &&
+         std::ranges::any_of(RulesOf(pod).hard, [&](const Rule& rule) { return rule.selector.Matches(other.labels); });
 }
 
 std::string PodTopologySpread::ExplainRejection(const PodClass& pod, NodeId node) {

@@ -21,6 +21,7 @@ class PodTopologySpread final : public Plugin, public FilterPlugin, public Score
   PlacementScope PlacementScopeOf(const PodClass& pod) override {
     return RulesOf(pod).hard.empty() ? PlacementScope::kNone : PlacementScope::kAnyNode;
   }
+  bool DependsOn(const PodClass& pod, const PodClass& other) override;
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) override;
 
@@ -28,12 +29,13 @@ class PodTopologySpread final : public Plugin, public FilterPlugin, public Score
   // A constraint bound to the counts that it reads.
   struct Rule {
     std::string topology_key;
+    Selector selector;
     const Topology* topology = nullptr;
     const DomainCounts* counts = nullptr;
     int32_t max_skew = 1;
     int32_t min_domains = 1;
-    int32_t domains = 0;  // Those with a node on which pods count.
-    int32_t self = 0;     // 1 if the pod counts toward its own constraint.
+
+    int32_t self = 0;  // 1 if the pod counts toward its own constraint.
     bool per_node = false;
 
     // The highest count at which a domain may take the pod.
@@ -54,7 +56,7 @@ class PodTopologySpread final : public Plugin, public FilterPlugin, public Score
   Features features_;
   std::vector<SpreadConstraint> defaults_;
   bool system_defaults_ = true;
-  DefaultSpreadSelectors default_selectors_;
+
   KeyedCache<uint64_t, Rules> rules_;
   const Rules no_rules_;
   ScoreNormalizer normalizer_;

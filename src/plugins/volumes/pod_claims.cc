@@ -1,8 +1,20 @@
 #include "plugins/volumes/pod_claims.h"
 
+#include "base/lists.h"
 #include "base/text.h"
 
 namespace stowage {
+
+std::span<const NodeId> ClaimUsers::NodesOf(std::string_view claim_key) const {
+  const std::vector<NodeId>* nodes = FindOrNull(nodes_, claim_key);
+  return nodes ? std::span(*nodes) : std::span<const NodeId>();
+}
+
+void ClaimUsers::OnPlacement(PodId pod, NodeId node, int32_t delta) {
+  const PodClass& pod_class = cluster_.ClassOf(pod);
+  for (const std::string& name : pod_class.spec->claims)
+    SetListedUnder(nodes_, ObjectKey(pod_class.ns, name), node, delta > 0);
+}
 
 std::vector<const PersistentVolumeClaim*> ClaimsOf(const PodClass& pod, const ObjectStore& objects) {
   std::vector<const PersistentVolumeClaim*> claims;

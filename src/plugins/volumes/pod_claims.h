@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,21 @@
 
 // What the volume plugins share.
 namespace stowage {
+
+// Where the placed pods that use each claim are.
+class ClaimUsers final : public PlacementListener {
+ public:
+  explicit ClaimUsers(const Cluster& cluster) : cluster_(cluster) {}
+
+  // One entry for each use.
+  std::span<const NodeId> NodesOf(std::string_view claim_key) const;
+
+  void OnPlacement(PodId pod, NodeId node, int32_t delta) override;
+
+ private:
+  const Cluster& cluster_;
+  FlatMap<std::string, std::vector<NodeId>> nodes_;
+};
 
 // The pod's claims that exist, each once.
 std::vector<const PersistentVolumeClaim*> ClaimsOf(const PodClass& pod, const ObjectStore& objects);

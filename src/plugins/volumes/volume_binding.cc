@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "plugins/volumes/pod_claims.h"
+#include "plugins/volumes/unbound_volumes.h"
+#include "plugins/volumes/volume_pre_bind.h"
 
 namespace stowage {
 
@@ -17,9 +19,7 @@ PluginInputs VolumeBinding::Inputs() {
 }
 
 VolumeBinding::VolumeBinding(const PluginContext& context)
-    : cluster_(context.cluster),
-      bind_timeout_(context.args["bindTimeoutSeconds"].Int32(0).value_or(600)),
-      unbound_volumes_(cluster_) {
+    : cluster_(context.cluster), bind_timeout_(context.args["bindTimeoutSeconds"].Int32(0).value_or(600)) {
   context.args["shape"].Accept();  // Scoring by storage capacity is off in Kubernetes 1.34.
 }
 
@@ -45,42 +45,23 @@ NodeMask VolumeBinding::NodesOf(const PersistentVolume& volume) const {
   return volume.node_affinity ? cluster_.nodes().Matching(*volume.node_affinity) : cluster_.nodes().all();
 }
 
-const std::vector<VolumeBinding::VolumeNodes>& VolumeBinding::UnboundVolumes(std::string_view storage_class) {
-  const ObjectStore& objects = cluster_.objects();
-  return unbound_volumes_.Get(
-      std::string(storage_class),
-      cluster_.nodes().epoch() + objects.Revision<PersistentVolume, PersistentVolumeClaim>(), [&] {
-        std::vector<VolumeNodes> volumes;
-        for (const auto& [name, volume] : objects.All<PersistentVolume>()) {
-          if (volume.storage_class != storage_class) continue;
-          const auto* holder = objects.Find<PersistentVolumeClaim>(volume.claim_key);
-          if (!holder || !holder->IsBound()) volumes.push_back({&volume, NodesOf(volume)});
-        }
-        std::ranges::stable_sort(volumes, {}, [](const VolumeNodes& each) { return each.volume->bytes; });
-        return volumes;
-      });
-}
-
 NodeMask VolumeBinding::MatchVolumes(NodeMask nodes, std::span<const Outcome> earlier, Outcome& outcome) {
   const PersistentVolumeClaim& claim = *outcome.claim;
-  const std::vector<VolumeNodes>& candidates = UnboundVolumes(claim.ClassName());
-  const bool has_reserved = std::ranges::any_of(candidates, [&](const VolumeNodes& each) {
-    return each.volume->IsReservedFor(claim) && each.volume->Suits(claim);
-  });
+  const VolumeAssumeCache& assumed = cluster_.index<VolumeAssumeCache>();
   FlatMap<const PersistentVolume*, NodeMask> taken;
   for (const Outcome& other : earlier) {
     for (const auto& [volume, where] : other.volumes)
       taken.try_emplace(volume, nodes.capacity()).first->second |= where;
   }
-  for (const auto& [volume, reach] : candidates) {
-    if (!reach.Intersects(nodes) || volume->claim_key.empty() == has_reserved || !volume->Suits(claim) ||
-        cluster_.claims().IsPromised(volume->meta.name)) {
-      continue;
-    }
+  for (const auto& [size, candidate] : cluster_.index<UnboundVolumes>().CandidatesFor(claim)) {
+    const PersistentVolume* volume = candidate.volume;
+    const NodeMask& reach = candidate.nodes.mask();
+    if (!reach.Intersects(nodes) || !volume->Suits(claim) || assumed.IsTaken(volume->meta.name)) continue;
     NodeMask served = reach & nodes;
     if (const NodeMask* where = FindOrNull(taken, volume)) served -= *where;
     nodes -= served;
     if (served.Any()) outcome.volumes.push_back({volume, std::move(served)});
+    if (nodes.None()) break;
   }
   return nodes;
 }
@@ -113,13 +94,13 @@ std::vector<VolumeBinding::Outcome> VolumeBinding::MatchWaitingClaims(const PodC
   std::vector<Outcome> outcomes;
   for (const PersistentVolumeClaim* claim : claims) {
     Outcome outcome{.claim = claim, .unbindable = table.None(), .short_of_storage = table.None()};
-    const ClaimLedger::Promise* promise = cluster_.claims().PromiseTo(claim->meta.Key());
+    const auto* assumed = cluster_.index<VolumeAssumeCache>().For(claim->meta.Key());
     const std::string* selected = claim->meta.annotations.Find(kSelectedNodeAnnotation);
-    if (const auto* volume = promise ? objects.Find<PersistentVolume>(promise->volume_name) : nullptr) {
+    if (const auto* volume = assumed ? objects.Find<PersistentVolume>(assumed->volume_name) : nullptr) {
       outcome.volumes = {{volume, NodesOf(*volume)}};
       outcome.unbindable = nodes - outcome.volumes[0].nodes;
-    } else if (promise || selected) {  // Provisioning has begun for one node.
-      const std::optional<NodeId> node = promise ? promise->node : table.Find(*selected);
+    } else if (assumed || selected) {  // Provisioning has begun for one node.
+      const std::optional<NodeId> node = assumed ? assumed->node : table.Find(*selected);
       outcome.unbindable = node ? nodes - table.Only(*node) : nodes;
       Provision(nodes - outcome.unbindable, outcome);
     } else {
@@ -166,10 +147,20 @@ std::string VolumeBinding::ExplainRejection(const PodClass& pod, NodeId node) {
 
 void VolumeBinding::Reserve(const PodClass& pod, NodeId node, Allocation& allocation) {
   if (pod.spec->claims.empty()) return;
+  VolumeAllocation own;
   for (const Outcome& outcome : MatchWaitingClaims(pod, cluster_.nodes().Only(node))) {
-    allocation.volumes.push_back(
+    own.volumes.push_back(
         {outcome.claim->meta.Key(), outcome.volumes.empty() ? "" : outcome.volumes[0].volume->meta.name});
   }
+  if (!own.volumes.empty()) allocation.Set(std::move(own));
+}
+
+std::optional<PreBindWork> VolumeBinding::PreBind(PodId /*pod*/, NodeId node, const Allocation& allocation) {
+  const auto* own = allocation.Find<VolumeAllocation>();
+  if (!own) return std::nullopt;
+  PreBindWork work = BindVolumes(cluster_, *own, cluster_.nodes().NameOf(node));
+  work.timeout = bind_timeout_;
+  return work;
 }
 
 }  // namespace stowage

@@ -30,7 +30,8 @@ void VolumeRestrictions::Filter(const PodClass& pod, FeasibleNodes& feasible) {
     }
   }
   for (const PersistentVolumeClaim* claim : ClaimsOf(pod, cluster_.objects())) {
-    if (!Contains(claim->spec.access_modes, "ReadWriteOncePod") || !cluster_.claims().IsInUse(claim->meta.Key()))
+    if (!Contains(claim->spec.access_modes, "ReadWriteOncePod") ||
+        cluster_.index<ClaimUsers>().NodesOf(claim->meta.Key()).empty())
       continue;
     feasible.RejectAll(
         {"node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another "

@@ -20,6 +20,8 @@ class VolumeRestrictions final : public Plugin, public PreFilterPlugin, public F
     return pod.spec->disks.empty() ? PlacementScope::kNone : PlacementScope::kOwnNode;
   }
 
+  bool DependsOn(const PodClass& /*pod*/, const PodClass& other) override { return other.spec->HasVolumes(); }
+
  private:
   const Cluster& cluster_;
 };

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "plugins/resources/node_resources_fit.h"
 #include "rebalance/policy/pod_traits.h"
 #include "rebalance/strategies/table.h"
 #include "rebalance/strategies/utilization.h"
@@ -167,9 +166,8 @@ class Consolidation final : public Utilization {
     Block(node, *blocker);
     const std::string& name = cluster().pod(*blocker).spec->scheduler_name;
     const Profile* profile = draft().scheduler().profiles().Find(name);
-    const auto* fit = profile ? profile->framework->FindFilter<NodeResourcesFit>() : nullptr;
-    if (draft().options().mode == PlanMode::kPredicted && fit &&
-        fit->strategy().kind == FitStrategy::Kind::kLeastAllocated)
+
+    if (draft().options().mode == PlanMode::kPredicted && profile && profile->framework->SpreadsPods())
       spreading_profile_ = name;
     return false;
   }

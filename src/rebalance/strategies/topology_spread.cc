@@ -101,9 +101,12 @@ class VerifiedSpread final : public PodByPod {
       const SpreadRule rule = SpreadRule::Of(draft(), pod_class, constraint);
       if (rule.selector.SelectsEverything() || !rule.selector.Matches(pod_class.labels)) continue;
       const Topology& topology = cluster().nodes().TopologyOf(rule.topology_key);
+      NodeQuery counted{.selector = draft().policy().nodes, .only_ready = true};
+      if (constraint.honors_node_affinity) counted.constraints = pod_class.spec->node_constraints;
+      if (constraint.honors_taints) counted.tolerations = pod_class.spec->tolerations;
       entry->second.push_back(
           {rule.topology_key, rule.max_skew, static_cast<int32_t>(topology.CountDomainsIn(rule.nodes)),
-           &cluster().counts().Matching({{{rule.selector, {rule.ns}}}, true}, topology, &rule.nodes), rule.nodes});
+           &cluster().counts().Matching({{{rule.selector, {rule.ns}}}, true}, topology, counted), rule.nodes});
     }
     return entry->second;
   }

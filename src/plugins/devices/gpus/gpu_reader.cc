@@ -23,7 +23,7 @@ void ListDescribedGpus(const NodeDevices& devices, std::vector<Gpu>& gpus) {
   std::ranges::sort(gpus, {}, [](const Gpu& gpu) { return std::tie(gpu.index, gpu.healthy, gpu.links); });
 }
 
-bool ChargeAllocation(const Allocation* allocation, GpuRequest request, std::vector<Gpu>& gpus) {
+bool ChargeAllocation(const GpuAllocation* allocation, GpuRequest request, std::vector<Gpu>& gpus) {
   if (!allocation || !request || std::ssize(allocation->gpus) != request.Gpus()) return false;
   if (!std::ranges::all_of(allocation->gpus, [&](int32_t index) { return FindGpu(gpus, index); })) return false;
   for (const int32_t index : allocation->gpus) FindGpu(gpus, index)->used += request.PerGpu();
@@ -82,8 +82,8 @@ bool GpuReader::ChargeAnnotated(PodId pod, std::vector<Gpu>& gpus) {
 // False where the pod has cards that are not on record.
 bool GpuReader::ChargeRecorded(PodId pod, NodeGpus& into) {
   const GpuRequest request = GpuRequestOf(cluster_.ClassOf(pod).resources, cluster_.resources());
-  const bool recorded =
-      ChargeAllocation(cluster_.AllocationOf(pod).get(), request, into.gpus) || ChargeAnnotated(pod, into.gpus);
+  const bool recorded = ChargeAllocation(PartOf<GpuAllocation>(cluster_.AllocationOf(pod)), request, into.gpus) ||
+                        ChargeAnnotated(pod, into.gpus);
   if (!request.plain || (recorded && !request)) into.plain = false;
   return recorded || !request;
 }
@@ -111,17 +111,18 @@ std::vector<Gpu> GpusOf(const Cluster& cluster, NodeId node) {
 }
 
 void AllocateGpus(const Cluster& cluster, const PodClass& pod, NodeId node, const NodeGpus& host,
-                  std::vector<int32_t> gpus, Allocation& allocation) {
+                  const std::vector<int32_t>& gpus, Allocation& allocation) {
   const GpuRequest request = GpuRequestOf(pod.resources, cluster.resources());
-  allocation.gpus = std::move(gpus);
+  if (gpus.empty()) return;
+  allocation.Set(GpuAllocation(gpus));
   // Elsewhere the kubelet picks the cards, and an annotation would only mislead.
   const bool uses_koordinator =
       !request.plain || host.knows_koordinator || pod.annotations.Has(kDeviceAllocatedAnnotation);
-  if (!uses_koordinator || allocation.gpus.empty()) return;
+  if (!uses_koordinator) return;
   const auto* devices = cluster.objects().Find<NodeDevices>(cluster.nodes().NameOf(node));
   std::erase_if(allocation.annotations, [](const Label& each) { return each.key == kDeviceAllocatedAnnotation; });
   allocation.annotations.push_back(
-      {std::string(kDeviceAllocatedAnnotation), WriteGpuShares(allocation.gpus, request.PerGpu(), devices)});
+      {std::string(kDeviceAllocatedAnnotation), WriteGpuShares(gpus, request.PerGpu(), devices)});
 }
 
 }  // namespace stowage

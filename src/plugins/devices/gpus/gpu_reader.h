@@ -4,6 +4,7 @@
 
 #include "base/warning_set.h"
 #include "cluster/caches.h"
+#include "plugins/devices/gpus/gpu_allocation.h"
 #include "plugins/devices/gpus/gpu_annotation.h"
 #include "plugins/devices/gpus/gpus.h"
 #include "plugins/devices/gpus/node_devices.h"
@@ -47,6 +48,6 @@ std::vector<Gpu> GpusOf(const Cluster& cluster, NodeId node);
 
 // Puts `cards` in the grant, in place of any that it had, with the annotation where Koordinator is in use.
 void AllocateGpus(const Cluster& cluster, const PodClass& pod, NodeId node, const NodeGpus& host,
-                  std::vector<int32_t> gpus, Allocation& allocation);
+                  const std::vector<int32_t>& gpus, Allocation& allocation);
 
 }  // namespace stowage

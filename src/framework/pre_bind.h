@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "decode/schema.h"
+#include "syntax/json_writer.h"
+
+namespace stowage {
+
+// A JSON merge patch of one object. To be safe from races, it should name the resourceVersion or uid that it rests on.
+struct ObjectPatch {
+  const KindInfo* kind = nullptr;
+  std::string key;  // "namespace/name", or the name alone.
+  std::string json;
+  std::string subresource;  // Such as "status".
+};
+
+// Begins a patch that holds only for this version of the object. It leaves the metadata open.
+inline JsonWriter BeginPatchOf(const ObjectMeta& meta) {
+  JsonWriter json;
+  json.BeginObject().BeginObject("metadata").Member("resourceVersion", meta.resource_version);
+  return json;
+}
+
+// What must happen before a pod is bound. It is a value, so that a plugin does no I/O: the binder sends the patches in
+// order, and then waits for the condition. If one fails or the time runs out, the pod gives up its room and is retried.
+struct PreBindWork {
+  std::string action;  // Begins the message of a failure: "binding volumes".
+  std::vector<ObjectPatch> patches;
+  // Asked again whenever a node or a watched object changes, but never once the pod's node has gone.
+  // An error says that it will never hold. Null waits for nothing.
+  std::function<Result<bool>()> is_done;
+  Duration timeout = std::chrono::minutes(10);
+};
+
+}  // namespace stowage

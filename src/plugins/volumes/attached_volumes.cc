@@ -1,0 +1,100 @@
+#include "plugins/volumes/attached_volumes.h"
+
+#include <algorithm>
+
+#include "base/lists.h"
+
+namespace stowage {
+namespace {
+
+template <class T>
+void SortDistinct(std::vector<T>& values) {
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+}
+
+}  // namespace
+
+AttachedVolumes::AttachedVolumes(const Cluster& cluster)
+    : cluster_(cluster), users_(cluster.index<ClaimUsers>()), nodes_(cluster) {
+  for (const auto& [name, attachment] : cluster.objects().All<VolumeAttachment>()) SetListed(attachment, true);
+}
+
+void AttachedVolumes::AddNeededBy(const PodClass& pod, std::vector<Attachment>& attachments) const {
+  const ObjectStore& objects = cluster_.objects();
+  for (const Disk& disk : pod.spec->disks) attachments.push_back({disk.driver, disk.id});
+  for (const PersistentVolumeClaim* claim : ClaimsOf(pod, objects)) {
+    if (const auto* volume = objects.Find<PersistentVolume>(claim->spec.volume_name)) {
+      if (volume->disk) attachments.push_back({volume->disk->driver, volume->disk->id});
+    } else if (const auto* storage_class = objects.Find<StorageClass>(claim->ClassName())) {
+      attachments.push_back({storage_class->provisioner, "claim " + claim->meta.Key()});
+    }
+  }
+}
+
+std::vector<AttachedVolumes::Attachment> AttachedVolumes::NeededBy(const PodClass& pod) const {
+  std::vector<Attachment> needed;
+  AddNeededBy(pod, needed);
+  SortDistinct(needed);
+  return needed;
+}
+
+AttachedVolumes::OnNode AttachedVolumes::Read(NodeId node) const {
+  const ObjectStore& objects = cluster_.objects();
+  const std::string& name = cluster_.nodes().NameOf(node);
+  const auto* drivers = objects.Find<CsiNode>(name);
+  if (!drivers || drivers->limits.empty()) return {};
+
+  OnNode volumes{.room = drivers->limits};
+  for (const PodId pod : cluster_.PodsOn(node)) AddNeededBy(cluster_.ClassOf(pod), volumes.attached);
+  if (const auto* recorded = FindOrNull(by_node_, name)) {
+    for (const VolumeAttachment* each : *recorded) {
+      const auto* volume = objects.Find<PersistentVolume>(each->volume_name);
+      if (volume && volume->disk) volumes.attached.push_back({each->driver, volume->disk->id});
+    }
+  }
+  SortDistinct(volumes.attached);
+  for (CsiNode::Limit& room : volumes.room) {
+    room.volumes -= static_cast<int32_t>(std::ranges::count(volumes.attached, room.driver, &Attachment::driver));
+    volumes.least_room = std::min<int64_t>(volumes.least_room, room.volumes);
+  }
+  return volumes;
+}
+
+void AttachedVolumes::Invalidate(std::optional<NodeId> node) {
+  if (node && Index(*node) < generations_.size()) ++generations_[*node];
+}
+
+void AttachedVolumes::InvalidateUsersOf(std::string_view claim_key) {
+  for (const NodeId node : users_.NodesOf(claim_key)) Invalidate(node);
+}
+
+void AttachedVolumes::SetListed(const VolumeAttachment& attachment, bool is_listed) {
+  SetListedUnder(by_node_, attachment.node_name, &attachment, is_listed);
+  SetListedUnder(by_volume_, attachment.volume_name, &attachment, is_listed);
+  Invalidate(cluster_.nodes().Find(attachment.node_name));
+}
+
+void AttachedVolumes::OnVolumeChange(const PersistentVolume& volume) {
+  // Until a volume has its claimRef, nothing says which claim names it. Only static volumes are ever so.
+  if (volume.claim_key.empty()) ++generation_;
+  InvalidateUsersOf(volume.claim_key);
+  if (const auto* recorded = FindOrNull(by_volume_, volume.meta.name)) {
+    for (const VolumeAttachment* each : *recorded) Invalidate(cluster_.nodes().Find(each->node_name));
+  }
+}
+
+void AttachedVolumes::OnObjectChange(const Object* before, const Object* after) {
+  const Object& object = after ? *after : *before;
+  if (object.Is<StorageClass>()) ++generation_;
+  if (object.Is<PersistentVolumeClaim>()) InvalidateUsersOf(object.meta().Key());
+  ForBeforeAndAfter<VolumeAttachment>(
+      before, after, [&](const VolumeAttachment& each, bool is_stored) { SetListed(each, is_stored); });
+  if (!object.Is<PersistentVolume>() ||
+      (before && after && before->As<PersistentVolume>()->disk == after->As<PersistentVolume>()->disk))
+    return;
+  ForBeforeAndAfter<PersistentVolume>(before, after,
+                                      [&](const PersistentVolume& each, bool /*is_stored*/) { OnVolumeChange(each); });
+}
+
+}  // namespace stowage
