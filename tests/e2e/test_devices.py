@@ -6,28 +6,11 @@ from collections import Counter
 import pytest
 
 from harness.api import ApiError
-from harness.objects import condition, custom_resource_definition, make, node, pod
+from harness.objects import annotated, condition, custom_resource_definition, gpu_node, gpu_pod, make, pod
 from harness.system import wait_for
 
 ALLOCATED = "scheduling.koordinator.sh/device-allocated"
 DEVICE_INFO = "KubeDevice/DeviceInfo"
-
-
-def gpu_node(name, cards):
-    result = node(name, cpu="64")
-    result["status"]["allocatable"]["nvidia.com/gpu"] = str(cards)
-    return result
-
-
-def gpu_pod(name, amount, resource="koordinator.sh/gpu", **spec):
-    result = pod(name, **spec)
-    result["spec"]["containers"][0]["resources"]["limits"] = {resource: str(amount)}
-    return result
-
-
-def annotated(obj, key, text):
-    obj["metadata"]["annotations"] = {key: text}
-    return obj
 
 
 def annotation_of(cluster, name, key):

@@ -3,55 +3,21 @@
 import base64
 import json
 import threading
-from collections import Counter
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from harness.cluster import RELEASES
-from harness.objects import condition, make, node, workload
+from harness.objects import budget, node, workload
+from harness.rebalancing import BAND, crowd, policy_flag, ready_pods, rebalance
 from harness.stowage import stowage
 from harness.system import wait_for
-
-BAND = {"thresholds": {"cpu": 20}, "targetThresholds": {"cpu": 50}}
-
-
-def policy_flag(cluster, strategy, args, **fields):
-    profile = {"name": "p", "pluginConfig": [{"name": strategy, "args": args}]}
-    profile["plugins"] = {"balance": {"enabled": [strategy]}}
-    policy = {"apiVersion": "descheduler/v1alpha2", "kind": "DeschedulerPolicy", "profiles": [profile], **fields}
-    return f"--policy={cluster.write('policy.json', policy)}"
-
-
-def ready_pods(cluster):
-    """How many each node has."""
-    serving = [pod for pod in cluster.api.items("Pod") if condition(pod, "Ready").get("status") == "True"]
-    return Counter(pod["spec"]["nodeName"] for pod in serving if "deletionTimestamp" not in pod["metadata"])
-
-
-def rebalance(cluster, *flags, status=0):
-    result = stowage("rebalance", "-o", "json", f"--kubeconfig={cluster.kubeconfig('rebalancer')}", *flags)
-    assert result.returncode == status, result.stderr
-    return json.loads(result.stdout) if result.stdout else result.stderr
-
-
-def crowd(cluster, kind="ReplicaSet"):
-    """Fills the node "hot" with four replicas, adds the node "idle", and returns the scheduler."""
-    cluster.start_controllers()
-    cluster.start_kubelet()
-    cluster.api.create(node("hot"), workload(kind, "web", 4, cpu="1"))
-    scheduler = cluster.start_kube_scheduler()
-    wait_for("four ready pods", lambda: ready_pods(cluster) == {"hot": 4})
-    cluster.api.create(node("idle"))
-    return scheduler
 
 
 @pytest.mark.parametrize("kind", ["ReplicaSet", "StatefulSet"])
 def test_apply_moves_pods_in_waves_to_where_it_said(cluster, kind):
     crowd(cluster, kind)
-    cluster.api.create(
-        make("PodDisruptionBudget", "web", spec={"maxUnavailable": 1, "selector": {"matchLabels": {"app": "web"}}})
-    )
+    cluster.api.create(budget("web", maxUnavailable=1))
     wait_for(
         "the budget's status", lambda: cluster.api.get("PodDisruptionBudget", "web")["status"]["disruptionsAllowed"]
     )

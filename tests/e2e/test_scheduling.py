@@ -3,34 +3,12 @@
 import json
 import time
 
-from harness.objects import condition, make, node, pod, workload
+from harness.objects import claim, condition, local_volume, make, node, pod, storage_class, workload
 from harness.system import wait_for
-
-HOSTNAME = "kubernetes.io/hostname"
 
 
 def message_of(cluster, name):
     return condition(cluster.api.get("Pod", name), "PodScheduled").get("message", "")
-
-
-def local_volume(name, host):
-    term = {"matchExpressions": [{"key": HOSTNAME, "operator": "In", "values": [host]}]}
-    spec = {"storageClassName": "local", "capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"]}
-    spec |= {"local": {"path": "/data"}, "nodeAffinity": {"required": {"nodeSelectorTerms": [term]}}}
-    return make("PersistentVolume", name, spec=spec)
-
-
-def claim(name):
-    spec = {
-        "storageClassName": "local",
-        "accessModes": ["ReadWriteOnce"],
-        "resources": {"requests": {"storage": "1Gi"}},
-    }
-    return make("PersistentVolumeClaim", name, spec=spec)
-
-
-def storage_class(provisioner):
-    return make("StorageClass", "local", provisioner=provisioner, volumeBindingMode="WaitForFirstConsumer")
 
 
 def test_a_deployment_rolls_out_and_then_rolls_over(cluster):

@@ -24,15 +24,18 @@ GROUPS = {
     "apiextensions.k8s.io/v1": "CustomResourceDefinition",
     "scheduling.koordinator.sh/v1alpha1": "Device",
     "slo.koordinator.sh/v1alpha1": "NodeMetric",
+    "topology.node.k8s.io/v1alpha1": "NodeResourceTopology",
 }
 API_VERSIONS = {kind: version for version, kinds in GROUPS.items() for kind in kinds.split()}
 CLUSTER_SCOPED = set(
     "Namespace Node PersistentVolume PriorityClass StorageClass CSINode CSIDriver ClusterRole ClusterRoleBinding "
-    "CustomResourceDefinition Device NodeMetric".split()
+    "CustomResourceDefinition Device NodeMetric NodeResourceTopology".split()
 )
 
 
 def plural(kind: str) -> str:
+    if kind.endswith("y"):
+        return kind.lower()[:-1] + "ies"
     return kind.lower() + ("es" if kind.endswith("s") else "s")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from .api import Api, ApiError, path_of
 from .system import ROOT, Process, free_port, program, sealed_environment, wait_for
 
-CONTROLLERS = "deployment,replicaset,statefulset,daemonset,job,disruption,persistentvolume-binder"
+CONTROLLERS = "deployment,replicaset,statefulset,daemonset,job,disruption,persistentvolume-binder,ephemeral-volume"
 
 
 def render_chart(release: str, *settings: str) -> str:

@@ -28,6 +28,9 @@ class Kubelet:
             meta = pod["metadata"]
             with suppress(ApiError):  # The pod has changed since the list; the next pass will see it.
                 if "deletionTimestamp" in meta:
+                    if "finalizers" in meta:  # The Job controller holds its pod until it has seen how it ended.
+                        ended = {"metadata": {"uid": meta["uid"]}, "status": {"phase": "Failed"}}
+                        self._api.patch("Pod", f"{meta['name']}/status", ended, meta["namespace"])
                     self._api.delete("Pod", meta["name"], meta["namespace"])
                 elif pod["status"]["phase"] == "Pending":
                     conditions = [{"type": kind, "status": "True"} for kind in ("PodScheduled", "Ready")]
