@@ -44,10 +44,13 @@ class Cluster:
         self._cleanup = ExitStack()
         self._serial = itertools.count()
 
-    def close(self) -> None:
+    def stop(self) -> None:
         for process in self.processes:
             process.kill()
         self._cleanup.close()
+
+    def close(self) -> None:
+        self.stop()
         wait_for("an empty cluster", self._clear)
         self.api.delete("Lease", namespace="kube-system")
         for each in self.api.items("PriorityClass"):

@@ -84,7 +84,9 @@ def custom_resource_definition(kind: str) -> Object:
         "names": {"kind": kind, "plural": plural(kind)},
         "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
     }
-    return make("CustomResourceDefinition", f"{plural(kind)}.{group}", spec=spec)
+    definition = make("CustomResourceDefinition", f"{plural(kind)}.{group}", spec=spec)
+    # A group under k8s.io must say whether Kubernetes has reviewed its schema.
+    return annotated(definition, "api-approved.kubernetes.io", "unapproved, for tests")
 
 
 def condition(pod_object: Object, kind: str) -> Object:
