@@ -103,3 +103,28 @@ def test_a_rebalancer_alone_makes_one_pass_by_prometheus(cluster, prometheus):
     assert result.returncode == 0, result.stderr
     assert ready_pods(cluster) == {"hot": 3, "idle": 1}
     cluster.api.call("DELETE", "/api/v1/namespaces/default/secrets/prometheus")
+
+
+def test_a_rebalancer_alone_has_its_own_lease_and_leaves_kube_schedulers_alone(cluster):
+    crowd(cluster).kill()
+    cluster.start_kube_scheduler(leaderElection={"leaderElect": True})
+
+    def holders():
+        leases = cluster.api.items("Lease", namespace="kube-system")
+        return {each["metadata"]["name"]: each["spec"].get("holderIdentity") for each in leases}
+
+    theirs = wait_for("kube-scheduler's lease", lambda: holders().get("kube-scheduler"))
+    # This release may hold only the Lease of its own name, stowage-rebalancer.
+    flags = ["--rebalance-only", "--descheduling-interval=1s", f"--kubeconfig={cluster.kubeconfig('rebalancer')}"]
+    flags.append(policy_flag(cluster, "LowNodeUtilization", BAND))
+    leader = cluster.start_daemon(*flags)
+    leader.wait_for_log("Leading")
+    standby = cluster.start_daemon(*flags)
+    standby.wait_for_log("Standing by")
+    wait_for("the moves", lambda: ready_pods(cluster) == {"hot": 2, "idle": 2})
+    first = holders()["stowage-rebalancer"]
+
+    assert leader.terminate() == 0
+    standby.wait_for_log("Leading")
+    assert holders()["stowage-rebalancer"] not in (first, theirs, "", None)
+    assert holders()["kube-scheduler"] == theirs
