@@ -51,6 +51,10 @@ rules:
     verbs: [get, delete]
   {{- end }}
   {{- if .Values.rebalancer.enabled }}
+  # Whether a Job would survive an eviction.
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list, watch]
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
     verbs: [list, watch]
