@@ -4,15 +4,16 @@ decide: decisions alone. The binds of kube-scheduler are throttled so that it ha
         its own scheduling_algorithm histogram over about 2,000 pods. It scores a sample of the nodes, as by default.
 live:   from process start until a real API server shows every pod bound, with no client rate limit.
 
-It needs what the end-to-end tests need, on PATH: see scripts/e2e.
+It needs what the end-to-end tests need, on PATH: see scripts/e2e. It also needs make_dump beside the program, where
+scripts/test builds it.
 """
 
 import argparse
 import json
-import random
 import re
 import ssl
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -20,61 +21,22 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/e2e"))
 
 from harness.api import Object  # noqa: E402
 from harness.cluster import Cluster  # noqa: E402
 from harness.control_plane import ControlPlane  # noqa: E402
-from harness.objects import node, pod  # noqa: E402
 from harness.stowage import BINARY, stowage  # noqa: E402
 from harness.system import Process, free_port, program  # noqa: E402
 
-HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 Figures = dict[str, float]
 
 
-def rules(shape: str, app: int) -> dict[str, Any]:
-    own: dict[str, Any] = {"labelSelector": {"matchLabels": {"app": f"app-{app}"}}}
-    if shape == "spread":
-        modes = {ZONE: "DoNotSchedule", HOST: "ScheduleAnyway"}
-        return {
-            "topologySpreadConstraints": [
-                {"topologyKey": key, "maxSkew": 1, "whenUnsatisfiable": mode, **own} for key, mode in modes.items()
-            ]
-        }
-    if shape == "affinity":
-        apart = {"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": HOST, **own}]}
-        near = {
-            "preferredDuringSchedulingIgnoredDuringExecution": [
-                {"weight": 50, "podAffinityTerm": {"topologyKey": ZONE, **own}}
-            ]
-        }
-        return {
-            "nodeSelector": {"disk": ["ssd", "hdd"][app % 2]},
-            "affinity": {"podAntiAffinity": apart, "podAffinity": near},
-        }
-    return {}
-
-
 def make_cluster(shape: str, nodes: int, pending: int) -> list[Object]:
-    """Nodes of mixed sizes with one running pod each, and pending apps that take turns."""
-    draw = random.Random(1)
-    objects = []
-    for number in range(nodes):
-        cores, name = draw.choice([16, 32, 64]), f"node-{number:05}"
-        labels = {ZONE: f"zone-{number % 3}", "disk": draw.choice(["ssd", "hdd"])}
-        objects.append(node(name, str(cores), f"{cores * draw.choice([2, 4, 8])}Gi", labels))
-        objects.append(
-            pod(f"running-{number}", f"{draw.randint(100, 8000)}m", f"{draw.randint(100, 16000)}Mi", nodeName=name)
-        )
-    apps = pending if shape == "unique" else max(1, pending // 100)
-    sizes = [(f"{draw.randint(100, 2000)}m", f"{draw.randint(128, 4096)}Mi") for _ in range(apps)]
-    for number in range(pending):
-        app = number % apps
-        objects.append(pod(f"pod-{number:06}", *sizes[app], {"app": f"app-{app}"}, **rules(shape, app)))
-    return objects
+    """The cluster that the `Schedule` benchmark of this name times."""
+    lines = subprocess.check_output([Path(BINARY).with_name("make_dump"), str(nodes), str(pending), shape])
+    return [json.loads(line) for line in lines.splitlines()]
 
 
 @contextmanager
@@ -92,8 +54,7 @@ def contender(objects: list[Object], qps: int, *argv: str) -> Iterator[tuple[Clu
             cluster.processes.append(Process([*flags, f"--config={config}"], cluster.new_path("scheduler.log")))
             yield cluster, cluster.processes[0]
         finally:
-            for process in cluster.processes:
-                process.kill()
+            cluster.stop()
             cluster.plane.stop()
 
 

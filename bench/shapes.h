@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// Seeded clusters as JSON that an API server accepts, so that the benchmarks and race.py time the same ones.
+namespace stowage::bench {
+
+// What the pods of an app ask for besides CPU and memory.
+enum class Rules { kNone, kSpread, kAffinity };
+
+struct ClusterShape {
+  int nodes = 5000;
+  int running_per_node = 1;
+  int pending = 10000;
+  int replicas_per_app = 100;
+  Rules rules = Rules::kNone;
+  bool replica_sets = false;  // With them, pods get the default spreading.
+  uint64_t seed = 1;
+};
+
+// "basic", "unique", "spread" or "affinity".
+std::optional<ClusterShape> FindShape(std::string_view name);
+
+// Nodes of mixed sizes in three zones. Apps take turns, so that two pending pods in a row are never alike.
+// `write` gets one object at a time, as one line.
+void WriteShape(const ClusterShape& shape, const std::function<void(std::string_view)>& write);
+
+std::string NodeJson(int number, int64_t cores, int64_t memory_gib);
+// A pending pod with the label app=app-<number>, owned by the ReplicaSet of that name.
+std::string AppPodJson(int app, int64_t millicores, int64_t memory_mib, Rules rules);
+
+}  // namespace stowage::bench
