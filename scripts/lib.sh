@@ -8,10 +8,15 @@ project_files() {
   done
 }
 
-# Configures a CMake preset if need be, and builds the targets that follow.
+# Configures a CMake preset with its tests, and builds the targets that follow.
 build() {
   local preset=$1
   shift
-  cmake --preset "$preset" --log-level=WARNING >/dev/null
+  cmake --preset "$preset" -DSTOWAGE_BUILD_TESTS=ON --log-level=WARNING >/dev/null
   cmake --build --preset "$preset" --parallel "$(nproc)" --target "$@"
+}
+
+# The system's Python, since that is where apt puts pytest and Selenium.
+run_pytest() {
+  /usr/bin/python3 -B -m pytest -p no:cacheprovider -rs "$@"
 }

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -16,6 +17,11 @@ def publish_working_tree(run, repository):
     return repository.as_uri()
 
 
+def compile_commands(root):
+    commands = json.loads((root / "build/compile_commands.json").read_text())
+    return {each["command"].replace(str(root), "") for each in commands}
+
+
 @pytest.fixture(params=["cmake --install", "deb", "clone"])
 def prefix(request, run, tmp_path):
     if request.param == "deb":
@@ -23,10 +29,12 @@ def prefix(request, run, tmp_path):
         run("dpkg-deb", "--extract", *(tmp_path / "package").glob("stowage_*.deb"), tmp_path)
     elif request.param == "clone":
         if not request.config.getoption("--from-clone"):
-            pytest.skip("takes minutes; ask for it with --from-clone")
+            pytest.skip("takes minutes unless ccache holds the build; ask for it with --from-clone")
         clone = tmp_path / "clone"
         run("git", "clone", publish_working_tree(run, tmp_path / "origin.git"), clone)
         assert "stowage" in run("scripts/run", "--version", cwd=clone).stdout
+        # scripts/run and scripts/test must compile alike, or a newcomer would build everything twice.
+        assert compile_commands(clone) - compile_commands(ROOT) == set()
         run("cmake", "--build", "build", cwd=clone)
         run("cmake", "--install", "build", "--prefix", tmp_path / "usr", cwd=clone)
         shutil.rmtree(clone)
