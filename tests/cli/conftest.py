@@ -21,6 +21,7 @@ def run(tmp_path):
         env = {name: value for name, value in os.environ.items() if not name.startswith("KUBERNETES_")}
         env["KUBECONFIG"] = str(tmp_path / "no-kubeconfig")
         result = subprocess.run(argv, cwd=cwd, env=env, capture_output=True, text=True, **options)
+        assert "Sanitizer" not in result.stderr, result.stderr[-4000:]  # Its exit status, 1, may be the expected one.
         assert result.returncode == status, result.stdout[-2000:] + result.stderr[-2000:]
         return result
 

@@ -23,4 +23,6 @@ def cluster(plane, tmp_path):
     cluster.close()
     for process in cluster.processes:
         print(f"--- {process.log_path}\n{process.log()[-4000:]}")  # pytest shows it if the test failed.
-        assert "Sanitizer" not in process.log()
+    for process in cluster.processes:  # .ci/run runs the fault tests against a ThreadSanitizer build.
+        report = process.log().partition("Sanitizer")[2]
+        assert not report, report[:8000]
