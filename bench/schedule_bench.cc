@@ -54,8 +54,11 @@ void FillLargestCluster(benchmark::State& state, Rules rules) {
   const ClusterShape shape{
       .running_per_node = 0, .pending = 150'000, .replicas_per_app = 30, .rules = rules, .replica_sets = true};
   for ([[maybe_unused]] auto iteration : state) {
+    state.PauseTiming();
     ResetPeakMemory();
-    const std::unique_ptr<Engine> engine = MakeEngine(MakeCluster(shape));
+    Snapshot snapshot = MakeCluster(shape);
+    state.ResumeTiming();
+    const std::unique_ptr<Engine> engine = MakeEngine(std::move(snapshot));
     const std::vector<PodId> queue = PendingInQueueOrder(engine->scheduler());
     std::vector<double> tenths;
     double placed = 0;
