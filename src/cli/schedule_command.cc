@@ -1,36 +1,62 @@
+#include <algorithm>
+
+#include "base/text.h"
 #include "cli/inputs.h"
 #include "cli/report_file.h"
 #include "cli/terminal.h"
+#include "controllers/schedule_caveats.h"
 #include "controllers/what_if.h"
 #include "report/schedule_report.h"
 
 namespace stowage {
 namespace {
 
+std::vector<std::string> CaveatsOfOutcome(const Cluster& cluster, const BatchResult& batch,
+                                          const FlatSet<std::string>& pending_before) {
+  std::vector<std::string> old;
+  for (const PodMessage& each : batch.unschedulable) {
+    if (std::string key = cluster.pod(each.pod).meta.Key(); pending_before.contains(key)) old.push_back(std::move(key));
+  }
+  std::vector<std::string> caveats;
+  if (!old.empty()) {
+    caveats.push_back(fmt::format(
+        "the answer includes {} already Pending before this change, such as {}; `stowage check` and `stowage drill` "
+        "judge only the change",
+        Counted(old.size(), "unschedulable pod"), old[0]));
+  }
+  const auto preempts_replica = [&](const Placement& placement) {
+    return std::ranges::any_of(placement.preempted,
+                               [&](PodId pod) { return cluster.pod(pod).meta.Controller() != nullptr; });
+  };
+  if (std::ranges::any_of(batch.placements, preempts_replica))
+    caveats.emplace_back(
+        "the replacements of preempted pods are not placed; `stowage check` and `stowage drill` follow them");
+  return caveats;
+}
+
 class ScheduleCommand final : public Command {
  public:
   Usage Describe() override {
-    return {"schedule",
-            "Place the pending pods and new manifests, without changing the cluster",
-            {"stowage schedule -f dump.json -f release.yaml",
-             "stowage schedule --drain topology.kubernetes.io/zone=eu-1a --fail-on-unschedulable",
-             "stowage schedule --from-cluster -f release.yaml --add-nodes 2 --like node-7"},
-            inputs_.FlagsAfter({
-                {"--drain", &what_if_.drain, "NODE|SELECTOR",
-                 "Lose these nodes first, and place their pods again. Repeatable"},
-                {"--add-nodes", &add_nodes_, "N", "Add N copies of the --like node first"},
-                {"--like", &what_if_.like, "NODE", "The node that --add-nodes copies"},
-                {"--explain", &explain_, "", "Say what would make each unschedulable pod fit"},
-                StrictBudgetsFlag(strict_budgets_),
-                {"--fail-on-unschedulable", &fail_on_unschedulable_, "", "Exit with 1 if a pod fits nowhere"},
-                report_.AsFlag(),
-            })};
+    return {
+        "schedule",
+        "Place the pending pods and new manifests, without changing the cluster",
+        {"stowage schedule -f dump.json -f release.yaml", "stowage schedule --drain pool=old --fail-on-unschedulable",
+         "stowage schedule --from-cluster -f release.yaml --add-nodes 2 --like node-7"},
+        inputs_.FlagsAfter({
+            {"--drain", &what_if_.drain, "NODE|SELECTOR",
+             "Lose these nodes first, and place their pods again. Repeatable"},
+            {"--add-nodes", &add_nodes_, "N", "Add N copies of the --like node first. The pair is repeatable"},
+            {"--like", &like_, "NODE", "The node that --add-nodes copies"},
+            {"--explain", &explain_, "", "Say what would make each unschedulable pod fit"},
+            StrictBudgetsFlag(strict_budgets_),
+            {"--fail-on-unschedulable", &fail_on_unschedulable_, "", "Exit with 1 if a pod fits nowhere"},
+            report_.AsFlag(),
+        })};
   }
 
   Result<ExitStatus> Run() override {
     const Stopwatch loading;
-    if (!what_if_.like.empty() && !add_nodes_) return Fail("--like needs --add-nodes N, to say how many copies to add");
-    what_if_.add_nodes = add_nodes_.value_or(0);
+    STOWAGE_TRY(PairAddedNodes());
     STOWAGE_ASSIGN(const SchedulerConfig config, inputs_.config.Read());
     STOWAGE_ASSIGN(SnapshotBuilder builder, inputs_.Decode());
     ScheduleOutcome outcome{.load_seconds = loading.Elapsed()};
@@ -38,15 +64,23 @@ class ScheduleCommand final : public Command {
     const Stopwatch deciding;
     const Schema schema = builder.schema();
     STOWAGE_ASSIGN(Snapshot snapshot, FinishSnapshot(std::move(builder)));
-    STOWAGE_ASSIGN(outcome.unmanaged, ApplyWhatIf(what_if_, schema, snapshot));
+    PrintWarnings(CaveatsOfAdmission(snapshot));
+    const FlatSet<std::string> pending_before = PendingBeforeChange(snapshot);
+    STOWAGE_ASSIGN(WhatIfResult changed, ApplyWhatIf(what_if_, schema, snapshot));
+    PrintWarnings(changed.warnings);
+    outcome.unmanaged = std::move(changed.unmanaged);
     STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config, strict_budgets_));
     const std::optional before =
         report_.wanted() ? std::optional(UtilizationBaseline(engine->cluster())) : std::nullopt;
     outcome.batch = SchedulePending(engine->scheduler());
     if (explain_) outcome.explanations = ExplainEachClass(engine->scheduler(), outcome.batch.unschedulable);
+    for (auto& [pod, reason] : changed.unreplaced)
+      outcome.batch.unschedulable.push_back(
+          {engine->cluster().AddUnlistedPod(std::move(pod)), "Not replaced: " + reason + "."});
     outcome.decide_seconds = deciding.Elapsed();
 
     PrintWarnings(engine->TakeWarnings());
+    PrintWarnings(CaveatsOfOutcome(engine->cluster(), outcome.batch, pending_before));
     Output out = inputs_.OpenOutput();
     ReportSchedule(engine->cluster(), outcome, out);
     STOWAGE_TRY(out.Finish());
@@ -64,10 +98,33 @@ class ScheduleCommand final : public Command {
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   };
 
+  Result<> PairAddedNodes() {
+    if (like_.size() > add_nodes_.size()) return Fail("--like needs --add-nodes N, to say how many copies to add");
+    like_.resize(add_nodes_.size());
+    for (size_t i = 0; i < like_.size(); ++i) {
+      const std::optional<int64_t> count = ParseInteger(add_nodes_[i]);
+      if (!count) return Fail("--add-nodes: \"{}\" is not a whole number", add_nodes_[i]);
+      what_if_.add.push_back({*count, like_[i]});
+    }
+    return {};
+  }
+
+  // The stored pods that are Pending, if the question is about a change: a drain, or manifests.
+  FlatSet<std::string> PendingBeforeChange(const Snapshot& snapshot) const {
+    const auto is_added = [](const Pod& pod) { return pod.meta.IsManifest() && pod.node_name.empty(); };
+    FlatSet<std::string> keys;
+    if (what_if_.drain.empty() && std::ranges::none_of(snapshot.pods, is_added)) return keys;
+    for (const Pod& pod : snapshot.pods) {
+      if (pod.node_name.empty() && !pod.meta.IsManifest()) keys.insert(pod.meta.Key());
+    }
+    return keys;
+  }
+
   Inputs inputs_;
   ReportFile report_;
   WhatIf what_if_;
-  std::optional<int64_t> add_nodes_;
+  std::vector<std::string> add_nodes_;
+  std::vector<std::string> like_;
   bool explain_ = false;
   bool strict_budgets_ = false;
   bool fail_on_unschedulable_ = false;

@@ -23,4 +23,7 @@ struct DaemonModel {
 [[nodiscard]] Result<std::vector<DaemonModel>> DaemonsLike(const std::string& model, const Snapshot& snapshot,
                                                            const Schema& schema);
 
+// Gives each Node manifest the pods of the DaemonSets that run in the cluster.
+[[nodiscard]] Result<> AddDaemonsToNodeManifests(Snapshot& snapshot, const Schema& schema);
+
 }  // namespace stowage

@@ -12,6 +12,9 @@ namespace stowage {
 // Adds the claims of an unbound manifest's ephemeral volumes.
 void AddEphemeralClaims(const Pod& pod, const Admission& admission, ObjectStore& objects);
 
+// Applying the manifest of a claim or a volume again does not unbind it.
+void KeepBinding(const ObjectStore& stored, Object& applied);
+
 // Binds each new claim whose class does not wait for a pod: to a free volume, else to one that is provisioned for it.
 void BindImmediateClaims(ObjectStore& objects);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/flat_map.h"
+#include "base/text.h"
 
 namespace stowage {
 
@@ -10,8 +11,9 @@ void AddDaemonTolerations(Pod& daemon) {
   PodSpec spec = *daemon.spec;
   Tolerations tolerations = *spec.tolerations;
   for (const char* trouble : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"}) {
-    tolerations.push_back(
-        {.key = fmt::format("node.kubernetes.io/{}", trouble), .any_value = true, .effect = TaintEffect::kNoSchedule});
+    Toleration added{
+        .key = fmt::format("node.kubernetes.io/{}", trouble), .any_value = true, .effect = TaintEffect::kNoSchedule};
+    if (!Contains(tolerations, added)) tolerations.push_back(std::move(added));
   }
   spec.tolerations = std::move(tolerations);
   daemon.spec = std::move(spec);

@@ -2,13 +2,12 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <tl/expected.hpp>
 #include <vector>
 
+#include "controllers/volumes.h"
 #include "decode/schema.h"
-#include "model/object_store.h"
 
 // The one answer to "what replaces this pod, if anything?".
 namespace stowage {
@@ -53,19 +52,17 @@ class ReplacementModel {
   Replacement CopyOf(const Pod& pod) const;
 
  private:
+  // `source` has the template, and may be an older revision of `owner`.
+  Result<Replacement> FromTemplate(const Pod& pod, const Workload& owner, const Workload& source) const;
+  // Names the pod, and adds the claims that it lacks.
+  Replacement Finish(const Pod& prototype, const Workload& owner, const Pod& old) const;
+
   const ObjectStore& objects_;
   const Schema& schema_;
 };
 
-// The pod's claims whose volumes attach to one node at a time.
-std::vector<std::string> SingleNodeClaims(const Pod& pod, const ObjectStore& objects);
-
-// Why the pod's volumes cannot follow it off its node: one attaches to one node at a time, and one of `neighbours`,
-// the pods that stay there, uses it too. The pod itself and finished pods may be among them.
-std::optional<std::string> WhyVolumeCannotFollow(const Pod& pod, std::span<const Pod* const> neighbours,
-                                                 const ObjectStore& objects);
-
-// The pod that a controller would make in place of `pod`: pending, and without what its node gave it.
-Pod ReplacementFor(const Pod& pod, const Schema& schema);
+// The pod as it was before it was bound, with its own claims still.
+Pod Unbound(const Pod& pod, const Schema& schema);
+inline Pod ReplacementFor(const Pod& pod, const Schema& schema) { return Unbound(pod, schema); }
 
 }  // namespace stowage

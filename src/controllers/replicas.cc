@@ -4,18 +4,15 @@
 #include "base/text.h"
 #include "controllers/manifests.h"
 #include "controllers/pod_identity.h"
+#include "controllers/templates.h"
 #include "decode/caveats.h"
 #include "syntax/limits.h"
 
 namespace stowage {
 namespace {
 
-constexpr std::string_view kTemplateHashLabel = "pod-template-hash";
-
-void AddClaimIfMissing(std::string_view ns, std::string name, const ClaimSpec& spec, const Admission& admission,
-                       ObjectStore& objects) {
-  if (objects.Find<PersistentVolumeClaim>(ObjectKey(ns, name))) return;
-  PersistentVolumeClaim claim{.meta = {.ns = std::string(ns), .name = std::move(name)}, .spec = spec};
+void AddClaimIfMissing(PersistentVolumeClaim claim, const Admission& admission, ObjectStore& objects) {
+  if (objects.Find<PersistentVolumeClaim>(claim.meta.Key())) return;
   admission.Admit(claim);
   objects.Set(std::move(claim));
 }
@@ -46,8 +43,12 @@ class ReplicaMaker {
     Shortage shortage{&workload, workload.pod_template, static_cast<size_t>(workload.replicas)};
     SetOwner(workload, existing, shortage.replica);
     STOWAGE_TRY(admission_.Admit(shortage.replica));
-    if (auto caveat = CaveatOfRollout(workload, *shortage.replica.spec, existing))
+    if (auto caveat = CaveatOfRollout(workload, *shortage.replica.spec, existing)) {
+      // It says more than the one that was given when the manifest replaced a stored workload.
+      std::erase_if(warnings,
+                    [&](const std::string& each) { return each.starts_with(workload.Title() + ": its new"); });
       warnings.push_back(std::move(*caveat));
+    }
     if (workload.kind == "StatefulSet") stateful_sets_[workload.meta.Key()] = &workload;
     if (workload.kind == "DaemonSet") {
       AddDaemonTolerations(shortage.replica);
@@ -62,9 +63,9 @@ class ReplicaMaker {
   void MakeUp(const Shortage& shortage) {
     const Workload& workload = *shortage.workload;
     if (workload.kind == "DaemonSet") return AddDaemons(shortage);
-    if (workload.kind == "StatefulSet") return AddOrdinals(workload, shortage.replica);
+    if (workload.kind == "StatefulSet") return AddOrdinals(shortage);
     for (size_t number = 1, added = 0; added < shortage.count; ++number) {
-      added += AddIfNameIsFree(shortage.replica, fmt::format("{}-{}", workload.meta.name, number)) ? 1 : 0;
+      added += AddIfNameIsFree(shortage, fmt::format("{}-{}", workload.meta.name, number)) ? 1 : 0;
     }
   }
 
@@ -123,27 +124,17 @@ class ReplicaMaker {
     snapshot_.objects.Set(std::move(replica_set));
   }
 
-  void AddOrdinals(const Workload& workload, const Pod& replica) {
-    for (int64_t ordinal = workload.first_ordinal; ordinal - workload.first_ordinal < workload.replicas; ++ordinal) {
-      const std::string name = fmt::format("{}-{}", workload.meta.name, ordinal);
-      Pod* pod = AddIfNameIsFree(replica, name);
-      if (!pod) continue;
-      AddStatefulLabels(*pod);
-      if (workload.claim_templates.empty()) continue;
-      PodSpec spec = *pod->spec;
-      for (const ClaimTemplate& claim : workload.claim_templates) {
-        spec.claims.push_back(claim.StatefulName(name));
-        AddClaimIfMissing(workload.meta.ns, spec.claims.back(), claim.spec, admission_, snapshot_.objects);
-      }
-      pod->spec = std::move(spec);
-    }
+  void AddOrdinals(const Shortage& shortage) {
+    const Workload& workload = *shortage.workload;
+    for (int64_t ordinal = workload.first_ordinal; ordinal - workload.first_ordinal < workload.replicas; ++ordinal)
+      AddIfNameIsFree(shortage, fmt::format("{}-{}", workload.meta.name, ordinal));
   }
 
   void AddDaemons(const Shortage& shortage) {
     for (const Node* node : shortage.unserved) {
       Pod* pod = nullptr;
       for (std::string name = shortage.workload->meta.name + "-" + node->meta.name; !pod; name += "-1")
-        pod = AddIfNameIsFree(shortage.replica, name);
+        pod = AddIfNameIsFree(shortage, name);
       TieToNode(*pod, node->meta.name);
     }
   }
@@ -152,25 +143,22 @@ class ReplicaMaker {
   bool IsOrdinalsName(std::string_view key) const {
     const size_t dash = key.rfind('-');
     const Workload* const* owner = FindOrNull(stateful_sets_, key.substr(0, dash));
-    const int64_t ordinal = ParseInteger(key.substr(dash + 1)).value_or(-1);
+    const int64_t ordinal = OrdinalOf(key).value_or(-1);
     return owner && ordinal >= (*owner)->first_ordinal && ordinal - (*owner)->first_ordinal < (*owner)->replicas;
   }
 
-  Pod* AddIfNameIsFree(const Pod& replica, const std::string& name) {
-    const std::string key = ObjectKey(replica.meta.ns, name);
-    const bool is_stateful = replica.meta.owners[0].kind == "StatefulSet";
+  Pod* AddIfNameIsFree(const Shortage& shortage, const std::string& name) {
+    const std::string key = ObjectKey(shortage.replica.meta.ns, name);
+    const bool is_stateful = shortage.workload->kind == "StatefulSet";
     if (!is_stateful && IsOrdinalsName(key)) return nullptr;
     // A StatefulSet deletes a finished pod and makes it again under the same name.
     Pod* const* finished = is_stateful ? FindOrNull(finished_, key) : nullptr;
     if (!finished && !taken_.insert(key).second) return nullptr;
-    Pod& pod = finished ? ** finished = replica : snapshot_.pods.emplace_back(replica);
-    pod.meta.name = name;
-    if (!pod.spec->ephemeral_volumes.empty()) {
-      PodSpec spec = *pod.spec;
-      spec.ClaimEphemeralVolumes(name);
-      pod.spec = std::move(spec);
-      AddEphemeralClaims(pod, admission_, snapshot_.objects);
-    }
+    Replica replica = MakeReplica(shortage.replica, *shortage.workload, name);
+    for (PersistentVolumeClaim& claim : replica.claims)
+      AddClaimIfMissing(std::move(claim), admission_, snapshot_.objects);
+    Pod& pod = finished ? **finished : snapshot_.pods.emplace_back();
+    pod = std::move(replica.pod);
     return &pod;
   }
 
@@ -187,7 +175,8 @@ class ReplicaMaker {
 
 void AddEphemeralClaims(const Pod& pod, const Admission& admission, ObjectStore& objects) {
   for (const ClaimTemplate& volume : pod.spec->ephemeral_volumes) {
-    AddClaimIfMissing(pod.meta.ns, volume.EphemeralName(pod.meta.name), volume.spec, admission, objects);
+    AddClaimIfMissing({.meta = {.ns = pod.meta.ns, .name = volume.EphemeralName(pod.meta.name)}, .spec = volume.spec},
+                      admission, objects);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "controllers/daemons.h"
 #include "controllers/gaps.h"
 #include "controllers/manifests.h"
 #include "decode/caveats.h"
@@ -34,7 +35,20 @@ std::optional<std::string_view> MisspeltKind(TypeName type, const Schema& schema
 
 }  // namespace
 
-Result<> SnapshotBuilder::AddPath(const std::string& path, const std::function<void(size_t)>& on_read) {
+Result<const KindInfo*> FindKindOf(Field object, TypeName type, const Schema& schema) {
+  if (type.kind.empty() && object.Peek().empty()) return nullptr;
+  if (type.kind.empty())
+    return Fail("{}: is missing; every object needs one, such as \"kind: Pod\"", object["kind"].Where());
+  if (const KindInfo* kind = schema.FindKind(type)) return kind;
+  if (const std::optional<std::string_view> meant = MisspeltKind(type, schema))
+    return Fail("{}: unknown kind \"{}\"; did you mean \"{}\"?", object["kind"].Where(), type.kind, *meant);
+  if (!std::ranges::all_of(type.kind, [](unsigned char c) { return std::isalnum(c); }))
+    return Fail("{}: \"{}\" is not a kind; write it in plain letters and digits", object["kind"].Where(), type.kind);
+  return nullptr;
+}
+
+Result<> ReadPath(const std::string& path, const ObjectHandler& handler, std::vector<std::string>& warnings,
+                  const std::function<void(size_t)>& on_read) {
   STOWAGE_ASSIGN(const std::vector<std::string> files, ListInputFiles(path));
   for (const std::string& file : files) {
     size_t size = 0;
@@ -43,16 +57,24 @@ Result<> SnapshotBuilder::AddPath(const std::string& path, const std::function<v
       if (on_read) on_read(more);
     };
     STOWAGE_ASSIGN(std::unique_ptr<ByteSource> bytes, OpenFile(file, count));
-    const size_t seen_before = objects_seen_;
+    bool holds_objects = false;
+    const auto handle = [&](Field object, TypeName type) {
+      holds_objects = holds_objects || !type.kind.empty();
+      return handler(object, type);
+    };
     const std::string origin = file == "-" ? "standard input" : file;
-    if (const Result<> added = AddStream(std::move(bytes), origin); !added) {
+    if (const Result<> added = ReadObjects(std::move(bytes), origin, handle); !added) {
       return Fail("{}{}", added.error().message,
                   IsHelmChart(path) ? ". This folder is a chart; use the output of helm template" : "");
     }
     if (size == 0) return Fail("{}: is empty; the command that wrote it may have failed", origin);
-    if (objects_seen_ == seen_before && file == path) warnings_.push_back(origin + " holds no objects");
+    if (!holds_objects && file == path) warnings.push_back(origin + " holds no objects");
   }
   return {};
+}
+
+Result<> SnapshotBuilder::AddPath(const std::string& path, const std::function<void(size_t)>& on_read) {
+  return ReadPath(path, [&](Field object, TypeName type) { return AddDocument(object, type); }, warnings_, on_read);
 }
 
 Result<> SnapshotBuilder::AddStream(std::unique_ptr<ByteSource> bytes, std::string_view origin) {
@@ -60,17 +82,8 @@ Result<> SnapshotBuilder::AddStream(std::unique_ptr<ByteSource> bytes, std::stri
 }
 
 Result<> SnapshotBuilder::AddDocument(Field object, TypeName type) {
-  if (type.kind.empty() && object.Peek().empty()) return {};
-  if (type.kind.empty())
-    return Fail("{}: is missing; every object needs one, such as \"kind: Pod\"", object["kind"].Where());
-  ++objects_seen_;
-  const KindInfo* kind = schema().FindKind(type);
+  STOWAGE_ASSIGN(const KindInfo* kind, FindKindOf(object, type, schema()));
   if (!kind) {
-    const std::optional<std::string_view> meant = MisspeltKind(type, schema());
-    if (!std::ranges::all_of(type.kind, [](unsigned char c) { return std::isalnum(c); }) && !meant) {
-      return Fail("{}: \"{}\" is not a kind; write it in plain letters and digits", object["kind"].Where(), type.kind);
-    }
-    if (meant) return Fail("{}: unknown kind \"{}\"; did you mean \"{}\"?", object["kind"].Where(), type.kind, *meant);
     if (std::optional<std::string> caveat = CaveatOfUnknownKind(object, type.kind))
       warnings_.push_back(std::move(*caveat));
     return {};
@@ -84,12 +97,12 @@ void SnapshotBuilder::Add(Object object) {
   ObjectStore& objects = snapshot_.objects;
   if (auto* pod = object.Edit<Pod>()) return AppendOrReplace(snapshot_.pods, pod_positions_, std::move(*pod));
   if (auto* node = object.Edit<Node>()) return AppendOrReplace(snapshot_.nodes, node_positions_, std::move(*node));
-  if (const auto* claim = object.As<PersistentVolumeClaim>(); claim && claim->meta.IsManifest() && !claim->IsBound()) {
-    // Applying a claim's manifest again does not unbind it.
-    if (const auto* stored = objects.Find<PersistentVolumeClaim>(claim->meta.Key()); stored && stored->IsBound())
-      return;
+  KeepBinding(objects, object);
+  if (const auto* workload = object.As<Workload>()) {
+    const auto* earlier = objects.Find<Workload>(workload->StoreKey());
+    if (!earlier) workload_keys_.push_back(workload->StoreKey());
+    if (std::optional<std::string> caveat = CaveatOfChange(earlier, *workload)) warnings_.push_back(std::move(*caveat));
   }
-  if (object.Is<Workload>() && !objects.FindLike(object)) workload_keys_.push_back(object.StoreKey());
   objects.Set(std::move(object));
 }
 
@@ -97,7 +110,7 @@ Result<> SnapshotBuilder::AdmitPods(const Admission& admission) {
   Interner<PodSpec> specs;  // So that replicas go on sharing one.
   for (Pod& pod : snapshot_.pods) {
     if (!pod.meta.IsManifest()) continue;
-    if (admission.MayChange(*pod.spec)) {
+    if (admission.MayChange(pod)) {
       if (const Result<> result = admission.Admit(pod); !result)
         return Fail("Pod {}: {}", pod.meta.Key(), result.error().message);
       pod.spec = specs.Intern(pod.spec);
@@ -122,6 +135,7 @@ Result<LoadedSnapshot> SnapshotBuilder::Finish() && {
       manifests.push_back(workload);
   }
   STOWAGE_TRY(AddMissingReplicas(manifests, admission, snapshot_, warnings_));
+  STOWAGE_TRY(AddDaemonsToNodeManifests(snapshot_, schema()));
   BindImmediateClaims(snapshot_.objects);
   ComputeBudgetStatuses(snapshot_);
 

@@ -10,6 +10,13 @@
 
 namespace stowage {
 
+// Hands over each object of a file, of a folder with all below it, or of "-". `on_read` hears the size of each read.
+[[nodiscard]] Result<> ReadPath(const std::string& path, const ObjectHandler& handler,
+                                std::vector<std::string>& warnings, const std::function<void(size_t)>& on_read = {});
+
+// Null for a kind that nothing reads, and for an empty document. Fails for a kind that is missing or misspelt.
+[[nodiscard]] Result<const KindInfo*> FindKindOf(Field object, TypeName type, const Schema& schema);
+
 struct LoadedSnapshot {
   Snapshot snapshot;
   std::vector<std::string> warnings;
@@ -23,7 +30,7 @@ class SnapshotBuilder {
 
   const Schema& schema() const { return decoder_.schema(); }
 
-  // A file, a folder with all below it, or "-". `on_read` hears the size of each read.
+  // As ReadPath reads it.
   [[nodiscard]] Result<> AddPath(const std::string& path, const std::function<void(size_t)>& on_read = {});
   [[nodiscard]] Result<> AddStream(std::unique_ptr<ByteSource> bytes, std::string_view origin);
   // Passes over kinds that Stowage does not need.
@@ -41,7 +48,6 @@ class SnapshotBuilder {
   FlatMap<uint64_t, size_t> node_positions_;
   FlatMap<uint64_t, size_t> pod_positions_;
   std::vector<std::string> workload_keys_;  // In input order.
-  size_t objects_seen_ = 0;
   std::vector<std::string> warnings_;
 };
 

@@ -6,7 +6,9 @@
 #include "base/text.h"
 #include "controllers/daemons.h"
 #include "controllers/node_copies.h"
+#include "controllers/node_selection.h"
 #include "controllers/replacement.h"
+#include "controllers/schedule_caveats.h"
 
 namespace stowage {
 namespace {
@@ -15,45 +17,22 @@ constexpr int64_t kMostAddedNodes = 100'000;
 
 using NodeNames = FlatSet<std::string>;
 
-Result<const Node*> FindNamedNode(const Snapshot& snapshot, std::string_view flag, std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const Node& node : snapshot.nodes) {
-    if (node.meta.name == name) return &node;
-    names.emplace_back(node.meta.name);
-  }
-  if (names.empty()) return Fail("{}: the input has no nodes", flag);
-  return Fail("{}: there is no node \"{}\"{}", flag, name, Suggest(name, names));
+std::vector<const Node*> PointersTo(const std::vector<Node>& nodes) {
+  std::vector<const Node*> pointers;
+  pointers.reserve(nodes.size());
+  for (const Node& node : nodes) pointers.push_back(&node);
+  return pointers;
 }
 
-Result<> AddDrained(const Snapshot& snapshot, const std::string& target, NodeNames& drained) {
-  const Result<const Node*> named = FindNamedNode(snapshot, "--drain", target);
-  if (named) {
-    drained.insert(target);
-    return {};
-  }
-  const Result<Selector> selector = Selector::Parse(target);
-  if (!selector) return Fail("--drain: {}", selector.error().message);
-  bool matched = false;
-  for (const Node& node : snapshot.nodes) {
-    if (!selector->Matches(node.meta.labels)) continue;
-    drained.insert(node.meta.name);
-    matched = true;
-  }
-  if (matched && !selector->SelectsEverything()) return {};
-  if (target.find_first_of("=!( ") == std::string::npos) return Fail(named.error());
-  return Fail("--drain: no node has labels that match \"{}\"", target);
-}
-
-Result<> AddCopies(const WhatIf& what_if, const Schema& schema, Snapshot& snapshot) {
-  if (what_if.add_nodes < 1 || what_if.add_nodes > kMostAddedNodes)
-    return Fail("--add-nodes: use 1 to {}", kMostAddedNodes);
-  if (what_if.like.empty()) return Fail("--add-nodes needs --like NODE, to say which node to copy");
-  STOWAGE_ASSIGN(const Node* found, FindNamedNode(snapshot, "--like", what_if.like));
+Result<> AddCopies(const WhatIf::NewNodes& wanted, const Schema& schema, Snapshot& snapshot) {
+  if (wanted.count < 1 || wanted.count > kMostAddedNodes) return Fail("--add-nodes: use 1 to {}", kMostAddedNodes);
+  if (wanted.like.empty()) return Fail("--add-nodes needs --like NODE, to say which node to copy");
+  STOWAGE_ASSIGN(const Node* found, FindNamedNode(PointersTo(snapshot.nodes), "--like", wanted.like));
   const Node model = *found;
   NodeNames taken;
   for (const Node& node : snapshot.nodes) taken.insert(node.meta.name);
-  STOWAGE_ASSIGN(const std::vector<DaemonModel> daemons, DaemonsLike(what_if.like, snapshot, schema));
-  for (int64_t number = 1; number <= what_if.add_nodes; ++number) {
+  STOWAGE_ASSIGN(const std::vector<DaemonModel> daemons, DaemonsLike(wanted.like, snapshot, schema));
+  for (int64_t number = 1; number <= wanted.count; ++number) {
     snapshot.nodes.push_back(
         CopyOfNode(model, [&](const std::string& name) { return !taken.insert(name).second; }, number));
     const Node& added = snapshot.nodes.back();
@@ -65,41 +44,67 @@ Result<> AddCopies(const WhatIf& what_if, const Schema& schema, Snapshot& snapsh
   return {};
 }
 
-// An ephemeral volume goes with its pod, so the replacement is not tied to where it was.
-void RenewEphemeralClaims(const Pod& pod, ObjectStore& objects) {
-  for (const ClaimTemplate& volume : pod.spec->ephemeral_volumes) {
-    const auto* old = objects.Find<PersistentVolumeClaim>(ObjectKey(pod.meta.ns, volume.EphemeralName(pod.meta.name)));
-    const auto* storage_class = old ? objects.Find<StorageClass>(old->ClassName()) : nullptr;
-    if (!storage_class || !storage_class->waits_for_consumer) continue;
-    PersistentVolumeClaim fresh{.meta = {.ns = old->meta.ns, .name = old->meta.name}, .spec = old->spec};
-    fresh.spec.volume_name.clear();
-    objects.Set(std::move(fresh));
-  }
-}
-
-std::vector<std::string> Drain(const NodeNames& drained, const Schema& schema, Snapshot& snapshot) {
+void RemoveNodes(const NodeNames& drained, Snapshot& snapshot) {
   std::erase_if(snapshot.nodes, [&](const Node& node) { return drained.contains(node.meta.name); });
   std::erase_if(snapshot.pods, [&](const Pod& pod) {
     if (pod.node_name.empty()) return pod.BelongsToNode() && drained.contains(pod.spec->TargetNode());
     return drained.contains(pod.node_name) && (pod.BelongsToNode() || pod.IsFinished() || pod.meta.terminating);
   });
-  std::vector<std::string> unmanaged;
+}
+
+std::string JobKeyOf(const Pod& pod) {
+  const OwnerReference* owner = pod.meta.Controller();
+  return owner && owner->kind == "Job" ? ObjectKey(pod.meta.ns, owner->name) : "";
+}
+
+WhatIfResult Drain(const NodeNames& drained, const Schema& schema, Snapshot& snapshot) {
+  RemoveNodes(drained, snapshot);
+  std::vector<const Pod*> moved;
+  FlatMap<std::string, int32_t> evictions;  // By Job. They all count, since a Job that fails ends all its pods.
+  for (const Pod& pod : snapshot.pods) {
+    if (!drained.contains(pod.node_name)) continue;
+    moved.push_back(&pod);
+    ++evictions[JobKeyOf(pod)];
+  }
+  WhatIfResult result{.warnings = CaveatsOfDrain(moved, snapshot.objects)};
+  const ReplacementModel model(snapshot.objects, schema);
+  std::vector<std::string> guessed;
+  std::vector<std::string> unknown;
   for (Pod& pod : snapshot.pods) {
     if (!drained.contains(pod.node_name)) continue;
-    if (!pod.meta.Controller()) unmanaged.push_back(pod.meta.Key());
-    pod = ReplacementFor(pod, schema);
-    RenewEphemeralClaims(pod, snapshot.objects);
+    const bool is_bare = !pod.meta.Controller();
+    auto replacement = is_bare ? model.CopyOf(pod) : model.For(pod, evictions[JobKeyOf(pod)] - 1);
+    if (!replacement) {
+      result.unreplaced.push_back({pod, replacement.error().reason});
+      continue;
+    }
+    if (replacement->guessed) (is_bare ? result.unmanaged : guessed).push_back(pod.meta.Key());
+    if (replacement->unknown_landing) unknown.push_back(pod.meta.Key() + ": " + *replacement->unknown_landing);
+    for (Object& object : replacement->objects) snapshot.objects.Set(std::move(object));
+    pod = std::move(replacement->pod);
   }
-  return unmanaged;
+  std::erase_if(snapshot.pods, [&](const Pod& pod) { return drained.contains(pod.node_name); });
+  if (!guessed.empty()) {
+    result.warnings.push_back(
+        fmt::format("the input has no template for {}, such as {}, so each is taken to be replaced by a copy of itself",
+                    Counted(guessed.size(), "drained pod"), guessed[0]));
+  }
+  if (!unknown.empty()) {
+    result.warnings.push_back(
+        fmt::format("the answer is a guess for {}, such as {}", Counted(unknown.size(), "drained pod"), unknown[0]));
+  }
+  return result;
 }
 
 }  // namespace
 
-Result<std::vector<std::string>> ApplyWhatIf(const WhatIf& what_if, const Schema& schema, Snapshot& snapshot) {
+Result<WhatIfResult> ApplyWhatIf(const WhatIf& what_if, const Schema& schema, Snapshot& snapshot) {
+  STOWAGE_ASSIGN(const std::vector<const Node*> selected,
+                 SelectNodes(PointersTo(snapshot.nodes), "--drain", what_if.drain));
   NodeNames drained;
-  for (const std::string& target : what_if.drain) STOWAGE_TRY(AddDrained(snapshot, target, drained));
-  if (what_if.add_nodes != 0 || !what_if.like.empty()) STOWAGE_TRY(AddCopies(what_if, schema, snapshot));
-  return drained.empty() ? std::vector<std::string>() : Drain(drained, schema, snapshot);
+  for (const Node* node : selected) drained.insert(node->meta.name);
+  for (const WhatIf::NewNodes& wanted : what_if.add) STOWAGE_TRY(AddCopies(wanted, schema, snapshot));
+  return drained.empty() ? WhatIfResult() : Drain(drained, schema, snapshot);
 }
 
 }  // namespace stowage

@@ -6,17 +6,16 @@
 #include "controllers/admission.h"
 #include "controllers/pod_identity.h"
 #include "controllers/replacement.h"
+#include "controllers/templates.h"
 
 namespace stowage {
 namespace {
 
 Workload WorkloadOf(const Pod& pod, const Schema& schema) {
-  Workload workload{.meta = pod.meta, .kind = "Pod", .pod_template = ReplacementFor(pod, schema)};
+  Workload workload{.meta = pod.meta, .kind = "Pod", .pod_template = WithoutEphemeralClaims(Unbound(pod, schema))};
   PodSpec spec = *workload.pod_template.spec;
   // A stored pod's node is where it happened to land. A manifest's is a demand.
   if (pod.meta.IsManifest()) spec.pinned_node = pod.node_name;
-  for (const ClaimTemplate& volume : spec.ephemeral_volumes)
-    std::erase(spec.claims, volume.EphemeralName(pod.meta.name));
   const Labels annotations = workload.pod_template.meta.annotations;
   workload.pod_template = {.meta = {.ns = pod.meta.ns, .labels = pod.meta.labels, .annotations = annotations},
                            .spec = std::move(spec)};

@@ -14,8 +14,7 @@ struct WorkloadTemplate {
   std::shared_ptr<const Document> manifest;  // As it was written, with all that scheduling does not read.
 
   bool IsPod() const { return workload.kind == "Pod"; }
-  // "Deployment shop/web"
-  std::string Title() const { return workload.kind + " " + workload.meta.Key(); }
+  std::string Title() const { return workload.Title(); }
 };
 
 // The pods and workloads of a stream. Its other objects, such as the claims that they name, go into `cluster`.

@@ -60,15 +60,17 @@ Labels DecodeAnnotations(Field annotations, const Schema& schema) {
 }
 
 ObjectMeta DecodeMeta(Field metadata, const Schema& schema) {
-  return {.ns = metadata["namespace"].String(),
-          .name = metadata["name"].String(),
-          .uid = metadata["uid"].String(),
-          .resource_version = metadata["resourceVersion"].String(),
-          .labels = DecodeLabels(metadata["labels"]),
-          .annotations = DecodeAnnotations(metadata["annotations"], schema),
-          .owners = DecodeEach(metadata["ownerReferences"], DecodeOwner),
-          .created = metadata["creationTimestamp"].AsTime(),
-          .terminating = metadata["deletionTimestamp"].AsTime().has_value()};
+  return {
+      .ns = metadata["namespace"].String(),
+      .name = metadata["name"].String(),
+      .uid = metadata["uid"].String(),
+      .resource_version = metadata["resourceVersion"].String(),
+      .labels = DecodeLabels(metadata["labels"]),
+      .annotations = DecodeAnnotations(metadata["annotations"], schema),
+      .owners = DecodeEach(metadata["ownerReferences"], DecodeOwner),
+      .created = metadata["creationTimestamp"].AsTime(),
+      .terminating = metadata["deletionTimestamp"].AsTime().has_value(),
+      .generation = static_cast<int32_t>(std::clamp<int64_t>(metadata["generation"].Int().value_or(0), 0, INT32_MAX))};
 }
 
 Field::Children ResourceEntries(Field resources, Field::Children entries) {
@@ -154,7 +156,8 @@ Tolerations DecodeTolerations(Field tolerations) {
     return Toleration{.key = toleration["key"].String(),
                       .any_value = toleration["operator"].OneOf({"Equal", "Exists"}) == 1U,
                       .value = toleration["value"].String(),
-                      .effect = DecodeTaintEffect(toleration["effect"])};
+                      .effect = DecodeTaintEffect(toleration["effect"]),
+                      .seconds = toleration["tolerationSeconds"].Int()};
   });
 }
 

@@ -10,12 +10,15 @@ Object DecodeNode(Field object, ObjectMeta meta, const Schema& schema);
 Object DecodePod(Field object, ObjectMeta meta, const Schema& schema);
 
 Object DecodeWorkload(Field object, ObjectMeta meta, const Schema& schema, std::string_view kind);
+Object DecodeControllerRevision(Field object, ObjectMeta meta, const Schema& schema);
+
 Object DecodeNamespace(Field object, ObjectMeta meta, const Schema& schema);
 Object DecodeService(Field object, ObjectMeta meta, const Schema& schema);
 Object DecodeDisruptionBudget(Field object, ObjectMeta meta, const Schema& schema);
 Object DecodePriorityClass(Field object, ObjectMeta meta, const Schema& schema);
 Object DecodeRuntimeClass(Field object, ObjectMeta meta, const Schema& schema);
 Object DecodeLimitRange(Field object, ObjectMeta meta, const Schema& schema);
+Object DecodeResourceQuota(Field object, ObjectMeta meta, const Schema& schema);
 
 Object DecodeClaim(Field object, ObjectMeta meta, const Schema& schema);
 Object DecodeVolume(Field object, ObjectMeta meta, const Schema& schema);
@@ -33,6 +36,9 @@ Object DecodeKoordNodeMetric(Field object, ObjectMeta meta, const Schema& schema
 PodSpec DecodePodSpec(Field spec, std::string_view ns, const Features& features);
 // The API server lets every new pod stay on a node that is not ready or unreachable for a while.
 void AddDefaultTolerations(PodSpec& spec);
+// `most_percent` is the highest percentage that the field takes.
+std::optional<CountOrPercent> DecodeCountOrPercent(Field field, int32_t most_percent = 100);
+JobDetails DecodeJobDetails(Field spec, Field status);
 // `holder` is a claim or a claim template: something with a spec and perhaps metadata.
 ClaimSpec DecodeClaimSpec(Field holder);
 // `source` is a pod's volume or a PersistentVolume's spec.

@@ -46,6 +46,7 @@ PodStatus DecodePodStatus(Field field, const Features& features, PodSpec& spec) 
     const std::string_view type = condition["type"].Text();
     const bool holds = DecodeConditionStatus(condition);
     if (type == "Ready") status.ready = holds;
+    if (type == "Ready" && holds) status.ready_since = condition["lastTransitionTime"].AsTime();
     if (type == "PodScheduled" && !holds) status.unscheduled_message = condition["message"].String();
     if (type == "DisruptionTarget") status.preempted = holds && condition["reason"].Text() == "PreemptionByScheduler";
     if (type == "PodResizePending") resize_infeasible = condition["reason"].Text() == "Infeasible";

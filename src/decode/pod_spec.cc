@@ -98,9 +98,10 @@ void DecodePodVolumes(Field volumes, PodSpec& spec) {
 }
 
 Tolerations WithDefaultTolerations(Tolerations tolerations) {
-  for (const char* key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
+  for (const std::string& key : {std::string(kNotReadyTaint), std::string(kUnreachableTaint)}) {
     if (!Tolerates(tolerations, {.key = key, .effect = TaintEffect::kNoExecute})) {
-      tolerations.push_back({.key = key, .any_value = true, .effect = TaintEffect::kNoExecute});
+      tolerations.push_back(
+          {.key = key, .any_value = true, .effect = TaintEffect::kNoExecute, .seconds = kDefaultTolerationSeconds});
     }
   }
   return tolerations;
@@ -134,7 +135,8 @@ PodSpec DecodePodSpec(Field field, std::string_view ns, const Features& features
       .spread = DecodeEach(field["topologySpreadConstraints"], DecodeSpreadConstraint),
       .gates = DecodeEach(field["schedulingGates"], [](Field gate) { return gate["name"].Required().String(); }),
       .has_resource_claims = !field["resourceClaims"].Items().empty(),
-      .grace_period_seconds = field["terminationGracePeriodSeconds"].Int().value_or(30)};
+      .grace_period_seconds = field["terminationGracePeriodSeconds"].Int().value_or(30),
+      .has_deadline = field["activeDeadlineSeconds"].Int().has_value()};
   if (!features.pod_level_resources) spec.pod_requests = spec.pod_limits = {};
   if (node_constraints != NodeConstraints()) spec.node_constraints = std::move(node_constraints);
   if (Tolerations tolerations = DecodeTolerations(field["tolerations"]); !tolerations.empty()) {

@@ -136,7 +136,8 @@ Object DecodeCsiNode(Field object, ObjectMeta meta, const Schema& /*schema*/) {
 }
 
 Object DecodeCsiDriver(Field object, ObjectMeta meta, const Schema& /*schema*/) {
-  return CsiDriver{std::move(meta), object["spec"]["storageCapacity"].Bool()};
+  return CsiDriver{std::move(meta), object["spec"]["storageCapacity"].Bool(),
+                   object["spec"]["attachRequired"].Bool(true)};
 }
 
 Object DecodeStorageCapacity(Field object, ObjectMeta meta, const Schema& /*schema*/) {

@@ -3,14 +3,10 @@
 #include "base/text.h"
 #include "decode/common.h"
 #include "decode/kinds.h"
+#include "decode/template_digest.h"
 
 namespace stowage {
 namespace {
-
-int32_t DecodeJobParallelism(Field spec) {
-  const int32_t parallelism = spec["parallelism"].Int32(0).value_or(1);
-  return spec["suspend"].Bool() ? 0 : std::min(parallelism, spec["completions"].Int32(0).value_or(parallelism));
-}
 
 Selector DecodeWorkloadSelector(Field selector, const Workload& workload) {
   if (!selector) return Selector::Of(workload.pod_template.meta.labels);
@@ -35,93 +31,89 @@ PodSpec DecodeTemplateSpec(Field field, const Workload& workload, const Features
   return spec;
 }
 
-std::optional<CountOrPercent> DecodeCountOrPercent(Field field) {
-  const std::string_view text = field.Text();
-  if (text.empty()) return std::nullopt;
-  if (!text.ends_with('%')) return CountOrPercent{.value = field.Int32(0).value_or(0)};
-  const int64_t percent = ParseInteger(text.substr(0, text.size() - 1)).value_or(-1);
-  if (percent < 0 || percent > 100) field.Reject("\"{}\" is not a whole percentage from 0% to 100%", text);
-  return CountOrPercent{.value = static_cast<int32_t>(percent), .percent = true};
+void DecodeTemplate(Field pod, const Schema& schema, Workload& workload) {
+  workload.pod_template.meta = {.ns = workload.meta.ns,
+                                .labels = DecodeLabels(pod["metadata"]["labels"]),
+                                .annotations = DecodeAnnotations(pod["metadata"]["annotations"], schema)};
+  if (pod["spec"] || workload.meta.IsManifest())
+    workload.pod_template.spec = DecodeTemplateSpec(pod["spec"], workload, schema.features());
+}
+
+UpdateStrategy DecodeDeploymentStrategy(Field spec) {
+  constexpr CountOrPercent kQuarter{.value = 25, .percent = true};
+  const Field strategy = spec["strategy"];
+  const Field rolling = strategy["rollingUpdate"];
+  return {.type = static_cast<UpdateStrategy::Type>(strategy["type"].OneOf({"RollingUpdate", "Recreate"}).value_or(0)),
+          .max_surge = DecodeCountOrPercent(rolling["maxSurge"], INT32_MAX).value_or(kQuarter),
+          .max_unavailable = DecodeCountOrPercent(rolling["maxUnavailable"]).value_or(kQuarter),
+          .paused = spec["paused"].Bool()};
+}
+
+// Of a StatefulSet or a DaemonSet.
+UpdateStrategy DecodeUpdateStrategy(Field strategy) {
+  const Field rolling = strategy["rollingUpdate"];
+  const bool on_delete = strategy["type"].OneOf({"RollingUpdate", "OnDelete"}) == 1U;
+  return {.type = on_delete ? UpdateStrategy::Type::kOnDelete : UpdateStrategy::Type::kRollingUpdate,
+          .max_surge = DecodeCountOrPercent(rolling["maxSurge"]).value_or(CountOrPercent()),
+          .max_unavailable = DecodeCountOrPercent(rolling["maxUnavailable"]).value_or(CountOrPercent{.value = 1}),
+          .partition = rolling["partition"].Int32(0).value_or(0)};
+}
+
+void DecodeStatefulSet(Field spec, Field status, Workload& workload) {
+  const std::optional<size_t> policy = spec["podManagementPolicy"].OneOf({"OrderedReady", "Parallel"});
+  workload.first_ordinal = spec["ordinals"]["start"].Int32(0).value_or(0);
+  workload.claim_templates = DecodeEach(spec["volumeClaimTemplates"], [](Field claim) {
+    return ClaimTemplate{claim["metadata"]["name"].Required().String(), DecodeClaimSpec(claim)};
+  });
+  workload.stateful_set = {.parallel = policy ? std::optional(policy == 1U) : std::nullopt,
+                           .service_name = spec["serviceName"].String(),
+                           .current_revision = status["currentRevision"].String(),
+                           .update_revision = status["updateRevision"].String()};
 }
 
 }  // namespace
 
+// A CronJob is read as the Job that it makes.
 Object DecodeWorkload(Field object, ObjectMeta meta, const Schema& schema, std::string_view kind) {
-  const Field spec = object["spec"];
-  const Field pod = spec["template"];
+  const bool is_job = kind == "Job" || kind == "CronJob";
+  const Field spec = kind == "CronJob" ? object["spec"]["jobTemplate"]["spec"] : object["spec"];
   Workload workload{.meta = std::move(meta), .kind = std::string(kind)};
-  Pod& pod_template = workload.pod_template;
-  pod_template.meta = {.ns = workload.meta.ns,
-                       .labels = DecodeLabels(pod["metadata"]["labels"]),
-                       .annotations = DecodeAnnotations(pod["metadata"]["annotations"], schema)};
-  if (kind == "StatefulSet") {
-    workload.first_ordinal = spec["ordinals"]["start"].Int32(0).value_or(0);
-    workload.claim_templates = DecodeEach(spec["volumeClaimTemplates"], [](Field claim) {
-      return ClaimTemplate{claim["metadata"]["name"].Required().String(), DecodeClaimSpec(claim)};
-    });
-  }
-  if (pod["spec"] || workload.meta.IsManifest())
-    pod_template.spec = DecodeTemplateSpec(pod["spec"], workload, schema.features());
-  if (kind == "Job" && !spec["selector"]) {
-    const std::string& name = workload.meta.name;
-    pod_template.meta.labels =
-        pod_template.meta.labels.With("job-name", name).With("batch.kubernetes.io/job-name", name);
-  }
+  if (kind == "Deployment") workload.strategy = DecodeDeploymentStrategy(spec);
+  if (kind == "StatefulSet" || kind == "DaemonSet") workload.strategy = DecodeUpdateStrategy(spec["updateStrategy"]);
+  if (kind == "StatefulSet") DecodeStatefulSet(spec, object["status"], workload);
+  DecodeTemplate(spec["template"], schema, workload);
+  workload.digest = DecodeTemplateDigest(object, spec["template"]);
+
+  Labels& labels = workload.pod_template.meta.labels;
+  if (is_job && !spec["selector"])
+    labels = labels.With("job-name", workload.meta.name).With("batch.kubernetes.io/job-name", workload.meta.name);
   workload.selector = DecodeWorkloadSelector(spec["selector"], workload);
-  if (workload.meta.IsManifest() && !workload.selector.Matches(pod_template.meta.labels)) {
+  if (workload.meta.IsManifest() && !workload.selector.Matches(labels)) {
     spec["selector"].Reject(
         "does not match spec.template.metadata.labels; give the template the labels that it selects");
   }
-  workload.replicas = kind == "Job" ? DecodeJobParallelism(spec) : spec["replicas"].Int32(0).value_or(1);
+  if (is_job) {
+    const JobDetails& job = workload.job = DecodeJobDetails(spec, object["status"]);
+    workload.replicas = job.suspended ? 0 : std::min(job.parallelism, job.completions.value_or(job.parallelism));
+  } else {
+    workload.replicas = spec["replicas"].Int32(0).value_or(1);
+    workload.gives_replicas = static_cast<bool>(spec["replicas"]);
+    workload.applied_replicas = DecodeAppliedReplicas(object);
+  }
   return workload;
 }
 
-Object DecodeNamespace(Field /*object*/, ObjectMeta meta, const Schema& /*schema*/) {
-  return Namespace{std::move(meta)};
-}
-
-Object DecodeService(Field object, ObjectMeta meta, const Schema& /*schema*/) {
-  return Service{std::move(meta), DecodeLabels(object["spec"]["selector"])};
-}
-
-Object DecodeDisruptionBudget(Field object, ObjectMeta meta, const Schema& /*schema*/) {
-  const Field spec = object["spec"];
-  PodDisruptionBudget budget{.meta = std::move(meta),
-                             .selector = DecodeSelector(spec["selector"]),
-                             .min_available = DecodeCountOrPercent(spec["minAvailable"]),
-                             .max_unavailable = DecodeCountOrPercent(spec["maxUnavailable"]),
-                             .disruptions_allowed = object["status"]["disruptionsAllowed"].Int32()};
-  // `kubectl create --dry-run` writes a status of zeros, which no controller has seen.
-  if (budget.meta.IsManifest() && object["status"]["expectedPods"].Int() == 0) budget.disruptions_allowed.reset();
-  for (const Field pod : object["status"]["disruptedPods"].Members()) budget.disrupted_pods.emplace_back(pod.key());
-  return budget;
-}
-
-Object DecodePriorityClass(Field object, ObjectMeta meta, const Schema& /*schema*/) {
-  return PriorityClass{.meta = std::move(meta),
-                       .value = object["value"].Int32().value_or(0),
-                       .global_default = object["globalDefault"].Bool(),
-                       .never_preempts = object["preemptionPolicy"].OneOf({"PreemptLowerPriority", "Never"}) == 1U};
-}
-
-Object DecodeRuntimeClass(Field object, ObjectMeta meta, const Schema& /*schema*/) {
-  return RuntimeClass{.meta = std::move(meta),
-                      .overhead = DecodeResources(object["overhead"]["podFixed"]),
-                      .node_selector = DecodeLabels(object["scheduling"]["nodeSelector"]),
-                      .tolerations = DecodeTolerations(object["scheduling"]["tolerations"])};
-}
-
-Object DecodeLimitRange(Field object, ObjectMeta meta, const Schema& /*schema*/) {
-  LimitRange range{.meta = std::move(meta)};
-  for (const Field limit : object["spec"]["limits"].Items()) {
-    if (limit["type"].Text() != "Container") continue;
-    range.default_limits = DecodeResources(limit["default"]);
-    range.default_limits.FillFrom(DecodeResources(limit["max"]));
-    range.default_requests = DecodeResources(limit["defaultRequest"]);
-    range.default_requests.FillFrom(range.default_limits);
-    range.default_requests.FillFrom(DecodeResources(limit["min"]));
-  }
-  return range;
+// Operators keep revisions of their own kinds, with anything in them.
+Object DecodeControllerRevision(Field object, ObjectMeta meta, const Schema& schema) {
+  ControllerRevision revision{.meta = std::move(meta)};
+  const OwnerReference* owner = revision.meta.Controller();
+  if (!owner || (owner->kind != "StatefulSet" && owner->kind != "DaemonSet")) return revision;
+  const Field pod = object["data"]["spec"]["template"];
+  revision.workload = {.meta = {.ns = revision.meta.ns, .name = owner->name, .uid = revision.meta.uid},
+                       .kind = owner->kind};
+  DecodeTemplate(pod, schema, revision.workload);
+  revision.workload.digest = DecodeTemplateDigest(object, pod);
+  return revision;
 }
 
 }  // namespace stowage

@@ -2,21 +2,11 @@
 
 #include <algorithm>
 
-#include "controllers/manifests.h"
-#include "controllers/pod_identity.h"
+#include "controllers/templates.h"
 #include "plugins/cpus/core_demand.h"
 
 namespace stowage {
 namespace {
-
-ObjectStore FreeStorageOf(const ObjectStore& objects) {
-  ObjectStore storage;
-  for (const auto& [name, storage_class] : objects.All<StorageClass>()) storage.Set(storage_class);
-  for (const auto& [name, volume] : objects.All<PersistentVolume>()) {
-    if (!objects.Find<PersistentVolumeClaim>(volume.claim_key)) storage.Set(volume);
-  }
-  return storage;
-}
 
 PodSpec WithoutCpu(PodSpec spec) {
   const auto clear = [](ResourceList& resources) {
@@ -36,6 +26,7 @@ Replicas::Replicas(WorkloadTemplate workload_template, Scheduler& scheduler)
     : template_(std::move(workload_template)),
       scheduler_(&scheduler),
       eligible_(scheduler.cluster().nodes().all()),
+      binder_(std::make_shared<ImmediateBinder>(scheduler.cluster().objects())),
       next_number_(template_.workload.kind == "StatefulSet" ? template_.workload.first_ordinal : 1) {}
 
 Result<Replicas> Replicas::Of(WorkloadTemplate workload_template, Scheduler& scheduler) {
@@ -74,19 +65,13 @@ IdVector<NodeId, int64_t> Replicas::ExistingByNode() const {
   return existing;
 }
 
-void Replicas::AddClaim(std::string name, const ClaimSpec& spec) {
-  const PersistentVolumeClaim wanted{.meta = {.ns = template_.workload.meta.ns, .name = std::move(name)}, .spec = spec};
-  if (cluster().objects().Find<PersistentVolumeClaim>(wanted.meta.Key())) return;
-  if (!free_storage_) free_storage_ = FreeStorageOf(cluster().objects());
-  free_storage_->Set(wanted);
-  BindImmediateClaims(*free_storage_);
-  const PersistentVolumeClaim& claim = *free_storage_->Find<PersistentVolumeClaim>(wanted.meta.Key());
-  if (const auto* volume = claim.IsBound() ? free_storage_->Find<PersistentVolume>(claim.spec.volume_name) : nullptr) {
-    cluster().Apply(*volume);
-    free_storage_->Erase(*volume);
+void Replicas::AddClaims(const std::string& name) {
+  const Workload& workload = template_.workload;
+  if (workload.claim_templates.empty() && workload.pod_template.spec->ephemeral_volumes.empty()) return;
+  for (const PersistentVolumeClaim& claim : MakeReplica(workload.pod_template, workload, name).claims) {
+    if (cluster().objects().Find<PersistentVolumeClaim>(claim.meta.Key())) continue;
+    for (Object& object : binder_->Bind(claim)) cluster().Apply(std::move(object));
   }
-  cluster().Apply(claim);
-  free_storage_->Erase(wanted);
 }
 
 // Each new claim voids what the volume plugins know of every node, so replicas are prepared in growing batches.
@@ -96,10 +81,7 @@ void Replicas::PrepareUpTo(size_t index) {
   while (names_.size() <= index + index / 2) {
     std::string name = fmt::format("{}-{}", workload.meta.name, next_number_++);
     if (cluster().FindPod(ObjectKey(workload.meta.ns, name))) continue;
-    for (const ClaimTemplate& each : workload.claim_templates) AddClaim(each.StatefulName(name), each.spec);
-    for (const ClaimTemplate& each : workload.pod_template.spec->ephemeral_volumes) {
-      AddClaim(each.EphemeralName(name), each.spec);
-    }
+    AddClaims(name);
     names_.push_back(std::move(name));
   }
 }
@@ -107,18 +89,7 @@ void Replicas::PrepareUpTo(size_t index) {
 PodId Replicas::Add(Trial& trial, size_t index) {
   PrepareUpTo(index);
   const Workload& workload = template_.workload;
-  Pod pod = workload.pod_template;
-  pod.meta.name = names_[index];
-  if (workload.kind == "StatefulSet") AddStatefulLabels(pod);
-  if (!workload.claim_templates.empty() || !pod.spec->ephemeral_volumes.empty()) {
-    PodSpec spec = *pod.spec;
-    spec.ClaimEphemeralVolumes(pod.meta.name);
-    for (const ClaimTemplate& each : workload.claim_templates) {
-      spec.claims.push_back(each.StatefulName(pod.meta.name));
-    }
-    pod.spec = std::move(spec);
-  }
-  return trial.AddPod(std::move(pod));
+  return trial.AddPod(MakeReplica(workload.pod_template, workload, names_[index]).pod);
 }
 
 std::optional<NodeId> Replicas::Schedule(Trial& trial, size_t index) {

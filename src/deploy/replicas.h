@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cluster/trial.h"
+#include "controllers/volumes.h"
 #include "controllers/workload_template.h"
 #include "schedule/scheduler.h"
 
@@ -13,7 +15,7 @@ namespace stowage {
 // Makes the new replicas of one workload in a cluster, each with a free name and claims of its own.
 class Replicas {
  public:
-  // Fails for a workload that the scheduler would pass over. The blueprint must have been admitted.
+  // Fails for a workload that the scheduler would pass over. The template must have been admitted.
   [[nodiscard]] static Result<Replicas> Of(WorkloadTemplate workload_template, Scheduler& scheduler);
 
   // From now on a node need only be as large as the CPU request, which is then not taken from it.
@@ -37,14 +39,14 @@ class Replicas {
   Replicas(WorkloadTemplate workload_template, Scheduler& scheduler);
 
   void PrepareUpTo(size_t index);
-  void AddClaim(std::string name, const ClaimSpec& spec);
+  void AddClaims(const std::string& name);
 
   WorkloadTemplate template_;
   Scheduler* scheduler_;
   NodeMask eligible_;
+  std::shared_ptr<ImmediateBinder> binder_;
   std::vector<std::string> names_;
   int64_t next_number_;
-  std::optional<ObjectStore> free_storage_;  // The classes, and the volumes that no new claim has taken.
 };
 
 }  // namespace stowage

@@ -44,6 +44,20 @@ void ExplainFailure(Scheduler& scheduler, PodId pod, Explanation& explanation) {
   explanation.fixes = FindFixes(scheduler, pod, diagnosis, by_nearness);
 }
 
+// Where nothing would replace the pod, a copy of it still shows where it would fit.
+PodId AddReplacement(const Scheduler& scheduler, Trial& trial, Explanation& explanation) {
+  const Pod& pod = trial.cluster().pod(explanation.pod);
+  const ReplacementModel model(trial.cluster().objects(), scheduler.schema());
+  auto replacement = model.For(pod);
+  if (!replacement) {
+    explanation.not_replaced = replacement.error().reason;
+    replacement = model.CopyOf(pod);
+  }
+  explanation.unknown_landing = replacement->unknown_landing;
+  for (Object& object : replacement->objects) trial.AddObject(std::move(object));
+  return trial.AddPod(std::move(replacement->pod));
+}
+
 }  // namespace
 
 Explanation Explain(Scheduler& scheduler, PodId pod) {
@@ -52,7 +66,7 @@ Explanation Explain(Scheduler& scheduler, PodId pod) {
   Trial trial(cluster);
   if (!cluster.IsPending(pod)) {
     if (cluster.NodeOf(pod)) trial.Unplace(pod);
-    pod = trial.AddPod(ReplacementFor(cluster.pod(pod), scheduler.schema()));
+    pod = AddReplacement(scheduler, trial, explanation);
   }
   explanation.skipped = scheduler.WhySkipped(cluster.ClassOf(pod));
   if (explanation.skipped) return explanation;

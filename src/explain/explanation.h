@@ -19,7 +19,9 @@ struct NearMiss {
 // One pod, judged alone against the cluster as it is. A running pod is judged as its replacement would be.
 struct Explanation {
   PodId pod{};
-  std::optional<std::string> skipped;  // If set, nothing below is.
+  std::optional<std::string> not_replaced;     // Why a running pod would have no replacement. A copy is then judged.
+  std::optional<std::string> unknown_landing;  // Why the verdict on its replacement is only a guess.
+  std::optional<std::string> skipped;          // If set, nothing below is.
   Diagnosis diagnosis;
   ScoreTable scores;
   Decision decision;

@@ -200,7 +200,7 @@ class FixFinder {
     const NodeId added = trial.SetNode(CopyOfNode(cluster_.nodes()[model], is_taken));
     for (const PodId other : std::vector(cluster_.PodsOn(model).begin(), cluster_.PodsOn(model).end())) {
       if (cluster_.pod(other).BelongsToNode())
-        trial.Place(trial.AddPod(ReplacementFor(cluster_.pod(other), scheduler_.schema())), added);
+        trial.Place(trial.AddPod(Unbound(cluster_.pod(other), scheduler_.schema())), added);
     }
     for (Object& detail : cluster_.objects().CopiesFor(cluster_.nodes()[model], cluster_.nodes()[added])) {
       trial.SetObject(std::move(detail));

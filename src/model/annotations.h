@@ -11,6 +11,9 @@ inline constexpr std::string_view kMirrorPodAnnotation = "kubernetes.io/config.m
 inline constexpr std::string_view kPodSourceAnnotation = "kubernetes.io/config.source";
 inline constexpr std::string_view kDeletionCostAnnotation = "controller.kubernetes.io/pod-deletion-cost";
 inline constexpr std::string_view kSelectedNodeAnnotation = "volume.kubernetes.io/selected-node";
+// The Vertical Pod Autoscaler's webhook has set this pod's requests.
+inline constexpr std::string_view kVpaUpdatesAnnotation = "vpaUpdates";
+inline constexpr std::string_view kIndexFailuresAnnotation = "batch.kubernetes.io/job-index-failure-count";
 
 inline constexpr std::string_view kEvictAnnotation = "descheduler.alpha.kubernetes.io/evict";
 inline constexpr std::string_view kPreferNoEvictionAnnotation = "descheduler.alpha.kubernetes.io/prefer-no-eviction";
@@ -19,9 +22,9 @@ inline constexpr std::string_view kDoNotDisruptAnnotation = "karpenter.sh/do-not
 inline constexpr std::string_view kSafeToEvictAnnotation = "cluster-autoscaler.kubernetes.io/safe-to-evict";
 
 inline constexpr std::string_view kEngineAnnotations[] = {
-    kMirrorPodAnnotation,    kPodSourceAnnotation,    kDeletionCostAnnotation,
-    kSelectedNodeAnnotation, kEvictAnnotation,        kPreferNoEvictionAnnotation,
-    kEvictionCostAnnotation, kDoNotDisruptAnnotation, kSafeToEvictAnnotation,
+    kMirrorPodAnnotation,   kPodSourceAnnotation,        kDeletionCostAnnotation,  kSelectedNodeAnnotation,
+    kEvictAnnotation,       kPreferNoEvictionAnnotation, kEvictionCostAnnotation,  kDoNotDisruptAnnotation,
+    kSafeToEvictAnnotation, kVpaUpdatesAnnotation,       kIndexFailuresAnnotation,
 };
 
 }  // namespace stowage

@@ -74,6 +74,7 @@ struct ObjectMeta {
   std::vector<OwnerReference> owners;
   std::optional<Time> created;
   bool terminating = false;
+  int32_t generation = 0;  // 0 where it is not known.
 
   // "namespace/name", or the name alone.
   std::string Key() const;

@@ -32,6 +32,7 @@ struct PodStatus {
   std::string nominated_node;
   std::string unscheduled_message;          // Of a PodScheduled condition that is False.
   std::vector<ContainerStatus> containers;  // Only those that have restarted, are waiting or have terminated.
+  std::optional<Time> ready_since;
 };
 
 struct Pod {

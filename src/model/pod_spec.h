@@ -148,6 +148,7 @@ struct PodSpec {
   bool has_local_storage = false;  // An emptyDir or hostPath volume.
   bool has_resource_claims = false;
   int64_t grace_period_seconds = 30;
+  bool has_deadline = false;  // activeDeadlineSeconds
 
   // Those that matter to scheduling.
   bool HasVolumes() const { return !claims.empty() || !disks.empty(); }

@@ -68,6 +68,7 @@ struct CsiNode {
 struct CsiDriver {
   ObjectMeta meta;
   bool reports_capacity = false;
+  bool attach_required = true;
 };
 
 // A CSIStorageCapacity.

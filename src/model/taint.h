@@ -1,10 +1,16 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace stowage {
+
+inline constexpr std::string_view kUnreachableTaint = "node.kubernetes.io/unreachable";
+inline constexpr std::string_view kNotReadyTaint = "node.kubernetes.io/not-ready";
+// How long a pod stays on such a node, unless it says otherwise.
+inline constexpr int64_t kDefaultTolerationSeconds = 300;
 
 enum class TaintEffect { kNoSchedule, kPreferNoSchedule, kNoExecute };
 
@@ -26,6 +32,7 @@ struct Toleration {
   bool any_value = false;
   std::string value;
   std::optional<TaintEffect> effect;  // Absent for every effect.
+  std::optional<int64_t> seconds;     // How long a pod stays under a NoExecute taint. Absent for ever.
 
   bool Tolerates(const Taint& taint) const;
   bool operator==(const Toleration&) const = default;

@@ -63,6 +63,8 @@ void WriteExplanation(const Cluster& cluster, const Explanation& explanation, Js
   const Pod& pod = cluster.pod(explanation.pod);
   json.BeginObject().Member("pod", pod.meta.Key());
   if (!pod.node_name.empty()) json.Member("currentNode", pod.node_name);
+  if (explanation.not_replaced) json.Member("notReplaced", *explanation.not_replaced);
+  if (explanation.unknown_landing) json.Member("unknownLanding", *explanation.unknown_landing);
   if (explanation.skipped) {
     json.Member("skipped", *explanation.skipped).BeginArray("nodes").EndArray().EndObject();
     return;

@@ -132,6 +132,13 @@ void PrintMisfit(const Cluster& cluster, const Explanation& explanation, Output&
 }  // namespace
 
 void PrintExplanation(const Cluster& cluster, const Explanation& explanation, size_t top, Output& out) {
+  if (explanation.not_replaced) {
+    out.Line(fmt::format("No replacement for {} would be scheduled: {}. What follows is for a copy of it.",
+                         cluster.pod(explanation.pod).meta.Key(), *explanation.not_replaced),
+             Tone::kHeading);
+  }
+  if (explanation.unknown_landing)
+    out.Line(fmt::format("This is a guess: {}.", *explanation.unknown_landing), Tone::kHeading);
   if (explanation.skipped) {
     out.Line(fmt::format("{} is left alone: {}.", cluster.pod(explanation.pod).meta.Key(), *explanation.skipped),
              Tone::kHeading);

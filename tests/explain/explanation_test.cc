@@ -117,7 +117,7 @@ TEST(Explain, JudgesARunningPodAsItsReplacement) {
 void ApplyToInput(const Fix& fix, const std::string& node, PodId pod, Snapshot& input) {
   if (fix.spec) input.pods[Index(pod)].spec = *fix.spec;
   for (const PodId freed : fix.pods) input.pods[Index(freed)].status.phase = Phase::kSucceeded;
-  if (fix.kind == Fix::Kind::kAddNode) Unwrap(ApplyWhatIf({.add_nodes = 1, .like = node}, DefaultSchema(), input));
+  if (fix.kind == Fix::Kind::kAddNode) Unwrap(ApplyWhatIf({.add = {{1, node}}}, DefaultSchema(), input));
   for (Node& each : input.nodes) {
     if (fix.kind == Fix::Kind::kUncordon && each.meta.name == node) each.cordoned = false;
   }

@@ -66,10 +66,10 @@ Result<std::map<std::string, std::string>> After(const WhatIf& what_if) {
                                   MakePod("agent").OwnedBy("DaemonSet", "agent").On("a1") +
                                   MakePod("done").On("a1").Status("phase: Succeeded")))
                           .snapshot;
-  STOWAGE_ASSIGN(const Names unmanaged, ApplyWhatIf(what_if, DefaultSchema(), snapshot));
+  STOWAGE_ASSIGN(const WhatIfResult result, ApplyWhatIf(what_if, DefaultSchema(), snapshot));
   std::map<std::string, std::string> nodes = {{"#nodes", std::to_string(snapshot.nodes.size())}};
   for (const Pod& pod : snapshot.pods) nodes[pod.meta.name] = pod.node_name;
-  for (const std::string& key : unmanaged) nodes["#unmanaged"] += key;
+  for (const std::string& key : result.unmanaged) nodes["#unmanaged"] += key;
   return nodes;
 }
 
@@ -80,7 +80,7 @@ TEST(WhatIf, DrainsANodeOrAZone) {
 }
 
 TEST(WhatIf, AddsNodesWithTheirDaemons) {
-  const auto nodes = Unwrap(After({.add_nodes = 2, .like = "a1"}));
+  const auto nodes = Unwrap(After({.add = {{2, "a1"}}}));
   EXPECT_EQ(nodes.at("#nodes"), "5");
   EXPECT_EQ(nodes.at("agent-a1-new-2"), "a1-new-2");
 }
@@ -101,7 +101,7 @@ TEST(WhatIf, AnAddedNodeGetsTheDaemonsThatSelectIt) {
                       "[{matchExpressions: [{key: kubernetes.io/hostname, operator: NotIn, values: [a]}]}]}}}") +
                   MakePod("unlisted").OwnedBy("DaemonSet", "unlisted").On("a").Spec(only_on_a)))
           .snapshot;
-  Unwrap(ApplyWhatIf({.add_nodes = 1, .like = "a"}, DefaultSchema(), snapshot));
+  Unwrap(ApplyWhatIf({.add = {{1, "a"}}}, DefaultSchema(), snapshot));
   Names on_new_node;
   for (const Pod& pod : snapshot.pods) {
     if (pod.node_name == "a-new-1") on_new_node.push_back(pod.meta.name);
@@ -113,8 +113,8 @@ TEST(WhatIf, RefusesWhatNamesNoNode) {
   EXPECT_THAT(ErrorOf(After({.drain = {"b11"}})), HasSubstr("did you mean \"b1\"?"));
   EXPECT_THAT(ErrorOf(After({.drain = {"pool=gone"}})), HasSubstr("no node has labels"));
   EXPECT_THAT(ErrorOf(After({.drain = {""}})), HasSubstr("there is no node"));
-  EXPECT_THAT(ErrorOf(After({.add_nodes = 1})), HasSubstr("needs --like"));
-  EXPECT_THAT(ErrorOf(After({.add_nodes = -1, .like = "a1"})), HasSubstr("use 1 to"));
+  EXPECT_THAT(ErrorOf(After({.add = {{1}}})), HasSubstr("needs --like"));
+  EXPECT_THAT(ErrorOf(After({.add = {{-1, "a1"}}})), HasSubstr("use 1 to"));
 }
 
 }  // namespace

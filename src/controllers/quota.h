@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/object_store.h"
+
+namespace stowage {
+
+// The ResourceQuotas of one namespace, and what is charged to each. It is a value: copy it to try something.
+class Quotas {
+ public:
+  // One resource of one quota. Amounts are in thousandths for CPU, and otherwise in whole units.
+  struct Line {
+    std::string name;
+    int64_t hard = 0;
+    int64_t used = 0;
+
+    std::string Format(int64_t amount) const;
+    Quantity QuantityOf(int64_t amount) const;
+  };
+  struct Quota {
+    std::string key;
+    std::vector<Requirement> scopes;
+    std::vector<Line> lines;
+  };
+
+  // What one object adds to each line, with the lines of all quotas in order.
+  struct Charge {
+    std::vector<int64_t> amounts;
+    std::optional<std::string> fault;  // A quota needs a request or a limit that the pod lacks.
+
+    Charge& operator+=(const Charge& other);
+  };
+
+  // The namespace's claims and workloads are charged already. Its pods are for the caller to add.
+  Quotas(const ObjectStore& objects, std::string_view ns);
+  // With the use that each quota's status reports, for a caller that has no pods to count.
+  static Quotas AsReported(const ObjectStore& objects, std::string_view ns);
+
+  bool empty() const { return quotas_.empty(); }
+  const std::vector<Quota>& all() const { return quotas_; }
+
+  // A pod that has finished, or has long been terminating, is still an object but holds nothing else.
+  Charge ChargeOf(const PodSpec& pod, bool holds_resources = true) const;
+  Charge ChargeOf(const ClaimSpec& claim) const;
+  Charge ChargeOfWorkload(std::string_view kind) const;
+
+  // A negative number of times gives it back.
+  void Add(const Charge& charge, int64_t times = 1);
+  // How many more such charges every quota has room for. Nothing where none limits them.
+  std::optional<int64_t> RoomFor(const Charge& charge) const;
+  std::optional<std::string> WhyRefused(const Charge& charge) const;
+
+ private:
+  Quotas() = default;
+  void AddQuota(const ResourceQuota& quota, const ResourceList& used);
+  template <class AmountOf>
+  Charge ChargeBy(AmountOf amount_of) const;
+
+  std::vector<Quota> quotas_;
+};
+
+}  // namespace stowage

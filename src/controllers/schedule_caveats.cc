@@ -1,0 +1,101 @@
+#include "controllers/schedule_caveats.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "controllers/admission.h"
+#include "controllers/quota.h"
+#include "controllers/templates.h"
+
+namespace stowage {
+namespace {
+
+std::string TopOwnerKey(const Pod& pod, const ObjectStore& objects) {
+  const Workload* controller = FindController(pod.meta, objects);
+  const OwnerReference* top = controller ? controller->meta.Controller() : nullptr;
+  if (!top) top = pod.meta.Controller();
+  return ObjectKey(pod.meta.ns, top ? top->name : pod.meta.name);
+}
+
+std::string SomeOf(const std::set<std::string>& names) {
+  constexpr size_t kShown = 3;
+  std::vector<std::string> shown(names.begin(), names.end());
+  shown.resize(std::min(kShown, shown.size()));
+  return Join(shown, ", ") + (names.size() > kShown ? fmt::format(" and {} more", names.size() - kShown) : "");
+}
+
+}  // namespace
+
+std::vector<std::string> CaveatsOfDrain(std::span<const Pod* const> moved, const ObjectStore& objects) {
+  std::set<std::string> spread;
+  std::set<std::string> stateful;
+  std::set<std::string> budgets;
+  std::set<std::string> spent_budgets;
+  for (const Pod* pod : moved) {
+    const auto counts_lost_nodes = [](const SpreadConstraint& each) { return each.hard && !each.honors_taints; };
+    if (std::ranges::any_of(pod->spec->spread, counts_lost_nodes)) spread.insert(TopOwnerKey(*pod, objects));
+    if (pod->meta.HasOwnerOfKind("StatefulSet")) stateful.insert(TopOwnerKey(*pod, objects));
+    for (const auto& [key, budget] : objects.InNamespace<PodDisruptionBudget>(pod->meta.ns)) {
+      if (budget.selector.Matches(pod->meta.labels))
+        (budget.disruptions_allowed > 0 ? budgets : spent_budgets).insert(key);
+    }
+  }
+  std::vector<std::string> caveats;
+  if (!spread.empty()) {
+    caveats.push_back(fmt::format(
+        "--drain takes the Nodes away. In an outage or a real drain they stay, and the hard spread of {} can then hold "
+        "replacements back; `stowage drill` plays that",
+        SomeOf(spread)));
+  }
+  if (!stateful.empty()) {
+    caveats.push_back(fmt::format(
+        "in an outage, a StatefulSet such as {} does not replace its pods; `stowage drill outage` plays that",
+        *stateful.begin()));
+  }
+  if (!spent_budgets.empty() || !budgets.empty()) {
+    caveats.push_back(
+        fmt::format("--drain does not wait for disruption budgets such as {}{}; `stowage drill drain` does",
+                    SomeOf(spent_budgets.empty() ? budgets : spent_budgets),
+                    spent_budgets.empty() ? "" : ", where no eviction is allowed"));
+  }
+  return caveats;
+}
+
+std::vector<std::string> CaveatsOfAdmission(const Snapshot& snapshot) {
+  const auto is_new = [](const Pod& pod) {
+    return pod.meta.IsManifest() && pod.node_name.empty() && !pod.IsFinished();
+  };
+  const ObjectStore& objects = snapshot.objects;
+  std::map<std::string_view, Quotas> quotas;
+  for (const auto& [key, quota] : objects.All<ResourceQuota>())
+    quotas.try_emplace(quota.meta.ns, objects, quota.meta.ns);
+  if (std::ranges::none_of(snapshot.pods, is_new)) return {};
+  for (const Pod& pod : snapshot.pods) {
+    if (Quotas* own = is_new(pod) ? nullptr : FindOrNull(quotas, pod.meta.ns))
+      own->Add(own->ChargeOf(*pod.spec, !pod.IsFinished()));
+  }
+  const Admission admission(objects);
+  std::map<std::string, std::pair<size_t, std::string>> refused;  // By workload: how many, and why the first is.
+  for (const Pod& pod : snapshot.pods) {
+    if (!is_new(pod)) continue;
+    std::optional<std::string> refusal = admission.WhyRefused(pod);
+    if (Quotas* own = refusal ? nullptr : FindOrNull(quotas, pod.meta.ns)) {
+      const Quotas::Charge charge = own->ChargeOf(*pod.spec);
+      refusal = own->WhyRefused(charge);
+      if (!refusal) own->Add(charge);
+    }
+    if (refusal) ++refused.try_emplace(TopOwnerKey(pod, objects), 0, *refusal).first->second.first;
+  }
+  std::vector<std::string> caveats;
+  caveats.reserve(refused.size());
+  for (const auto& [workload, refusal] : refused) {
+    caveats.push_back(
+        fmt::format("{}: admission would refuse {} that this tries to place ({}); `stowage check` obeys it", workload,
+                    Counted(refusal.first, "pod"), refusal.second));
+  }
+  return caveats;
+}
+
+}  // namespace stowage
