@@ -162,7 +162,10 @@ Quotas::Charge Quotas::ChargeOfWorkload(std::string_view kind) const {
 void Quotas::Add(const Charge& charge, int64_t times) {
   auto amount = charge.amounts.begin();
   for (Quota& quota : quotas_) {
-    for (Line& line : quota.lines) line.used = SaturatedSum(line.used, *amount++, times);
+    for (Line& line : quota.lines) {
+      line.used = SaturatedSum(line.used, *amount++, times);
+      line.peak = std::max(line.peak, line.used);
+    }
   }
 }
 

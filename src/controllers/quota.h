@@ -17,6 +17,7 @@ class Quotas {
     std::string name;
     int64_t hard = 0;
     int64_t used = 0;
+    int64_t peak = 0;  // The most that has been used.
 
     std::string Format(int64_t amount) const;
     Quantity QuantityOf(int64_t amount) const;

@@ -20,7 +20,7 @@ void RejectPythonNames(Field object) {
 
 Result<Object> ObjectDecoder::Decode(Field object, const KindInfo& kind) {
   const Field metadata = object["metadata"];
-  const std::string_view ns = kind.namespaced ? metadata["namespace"].Text("default") : "";
+  const std::string_view ns = kind.namespaced ? metadata["namespace"].Text(default_namespace_) : "";
   object.document().SetSubject(kind.kind, ns, metadata["name"].Text());
   const bool is_manifest = metadata["uid"].Text().empty();
   const bool checks_spelling = is_manifest || may_be_edited_;

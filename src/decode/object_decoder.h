@@ -20,6 +20,9 @@ class ObjectDecoder {
 
   const Schema& schema() const { return schema_; }
 
+  // For objects that name no namespace.
+  void set_default_namespace(std::string ns) { default_namespace_ = std::move(ns); }
+
   [[nodiscard]] Result<Object> Decode(Field object, const KindInfo& kind);
 
   // What looked wrong in the manifests since the last call, without being an error.
@@ -30,6 +33,7 @@ class ObjectDecoder {
 
   Schema schema_;
   bool may_be_edited_;
+  std::string default_namespace_ = "default";
   Interner<PodSpec> specs_;
   Interner<std::vector<Label>> labels_;
   size_t generated_names_ = 0;

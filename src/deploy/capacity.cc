@@ -92,6 +92,7 @@ std::string NameOfLimit(const Rejection& rejection, const PodClass& pod, const R
 }  // namespace
 
 std::string Capacity::DescribeLimits() const {
+  if (admission) return fmt::format("admission ({})", admission->reason);
   std::map<std::string_view, size_t> counts;
   for (const NodeCapacity& row : nodes) {
     if (!row.limited_by.empty()) ++counts[row.limited_by];
@@ -151,6 +152,11 @@ Capacity MeasureCapacity(Replicas& replicas) {
     CountByTrying(replicas, result);
   }
   for (const NodeCapacity& row : result.nodes) result.total += row.capacity;
+  if (auto limit = replicas.LimitUnder(replicas.quotas()); limit && limit->replicas < result.total) {
+    result.total = limit->replicas;
+    result.cut_short = false;
+    result.admission = std::move(limit);
+  }
   return result;
 }
 

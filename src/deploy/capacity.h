@@ -20,6 +20,7 @@ struct Capacity {
   int64_t total = 0;
   bool spans_nodes = false;  // A replica on one node can change another's room, so this is one split among several.
   bool cut_short = false;    // Counting stopped at limits::kReplicas, so at least this many fit.
+  std::optional<AdmissionLimit> admission;  // Set where it makes `total` less than the sum of the nodes' capacities.
 
   // "cpu on 3 nodes, TaintToleration on 1 node", the commonest first.
   std::string DescribeLimits() const;

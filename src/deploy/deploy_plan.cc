@@ -111,6 +111,14 @@ class ReplicaPlacer {
   NodeMask feasible_;
 };
 
+bool RefuseIfNotAdmitted(const Replicas& replicas, int64_t count, DeployPlan& plan) {
+  const std::optional<AdmissionLimit> limit = replicas.LimitUnder(replicas.quotas());
+  if (!limit || count <= limit->replicas) return false;
+  plan.refusal = {.message = fmt::format("only {} of {} would be admitted: {}", limit->replicas,
+                                         Counted(count, "replica"), limit->reason)};
+  return true;
+}
+
 // Under rules that span nodes, the capacities are only one way to split the room, and the strategy may find a better.
 bool TryInTurn(Replicas& replicas, const std::vector<NodeRoom>& rooms, DeployPlan& plan) {
   std::vector<int64_t> allowances(rooms.size());
@@ -142,6 +150,7 @@ Result<> TryShares(Replicas& replicas, const std::vector<NodeRoom>& rooms, Deplo
   if (count > int64_t{limits::kReplicas}) {
     return Fail("the plan has {} replicas, and the most for one plan is {}; ask for fewer", count, limits::kReplicas);
   }
+  if (RefuseIfNotAdmitted(replicas, count, plan)) return {};
   ReplicaPlacer placer(replicas, plan.capacity);
   placer.PlaceShares(*shares);
   if (placer.placed() == count) {
@@ -168,6 +177,7 @@ Result<DeployPlan> PlanDeploy(Replicas& replicas, const DeployGoal& goal) {
   Cluster& cluster = replicas.cluster();
   DeployPlan plan{.goal = goal, .capacity = MeasureCapacity(replicas)};
   plan.added.resize(cluster.nodes().capacity());
+  if (!goal.IsPerNode() && RefuseIfNotAdmitted(replicas, goal.replicas, plan)) return plan;
   const PodResources resources = cluster.ClassFor(replicas.workload_template().workload.pod_template).resources;
   std::vector<NodeRoom> rooms;
   rooms.reserve(plan.capacity.nodes.size());

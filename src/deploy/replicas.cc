@@ -27,7 +27,34 @@ Replicas::Replicas(WorkloadTemplate workload_template, Scheduler& scheduler)
       scheduler_(&scheduler),
       eligible_(scheduler.cluster().nodes().all()),
       binder_(std::make_shared<ImmediateBinder>(scheduler.cluster().objects())),
-      next_number_(template_.workload.kind == "StatefulSet" ? template_.workload.first_ordinal : 1) {}
+      quotas_(scheduler.cluster().objects(), template_.workload.meta.ns),
+      next_number_(template_.workload.kind == "StatefulSet" ? template_.workload.first_ordinal : 1) {
+  ChargeQuotas();
+}
+
+void Replicas::ChargeQuotas() {
+  const Workload& workload = template_.workload;
+  const Replica replica = MakeReplica(workload.pod_template, workload, workload.meta.name);
+  const Admission admission(cluster().objects());
+  charge_ = quotas_.ChargeOf(*replica.pod.spec);
+  if (std::optional<std::string> refusal = admission.WhyRefused(replica.pod)) charge_.fault = std::move(refusal);
+  for (const PersistentVolumeClaim& claim : replica.claims) {
+    charge_ += quotas_.ChargeOf(claim.spec);
+    if (!charge_.fault) charge_.fault = admission.WhyRefused(claim);
+  }
+  if (quotas_.empty()) return;
+  for (const PodId id : cluster().AllPods()) {
+    const Pod& pod = cluster().pod(id);
+    if (pod.meta.ns == workload.meta.ns) quotas_.Add(quotas_.ChargeOf(*pod.spec, !pod.IsFinished()));
+  }
+}
+
+std::optional<AdmissionLimit> Replicas::LimitUnder(Quotas used) const {
+  const std::optional<int64_t> room = used.RoomFor(charge_);
+  if (!room) return std::nullopt;
+  used.Add(charge_, *room);
+  return AdmissionLimit{*room, used.WhyRefused(charge_).value_or("")};
+}
 
 Result<Replicas> Replicas::Of(WorkloadTemplate workload_template, Scheduler& scheduler) {
   const PodClass& pod = scheduler.cluster().ClassFor(workload_template.workload.pod_template);

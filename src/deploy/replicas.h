@@ -6,11 +6,18 @@
 #include <vector>
 
 #include "cluster/trial.h"
+#include "controllers/quota.h"
 #include "controllers/volumes.h"
 #include "controllers/workload_template.h"
 #include "schedule/scheduler.h"
 
 namespace stowage {
+
+// How many new replicas admission lets in, and why it refuses the next.
+struct AdmissionLimit {
+  int64_t replicas = 0;
+  std::string reason;
+};
 
 // Makes the new replicas of one workload in a cluster, each with a free name and claims of its own.
 class Replicas {
@@ -30,6 +37,12 @@ class Replicas {
   // The placed pods of its namespace that carry all of its labels, and are not being deleted.
   IdVector<NodeId, int64_t> ExistingByNode() const;
 
+  // Its namespace's quotas before any new replica, and what one replica and its claims add to them.
+  const Quotas& quotas() const { return quotas_; }
+  const Quotas::Charge& charge() const { return charge_; }
+  // What admission allows on top of `used`. Nothing where it sets no limit.
+  std::optional<AdmissionLimit> LimitUnder(Quotas used) const;
+
   // Adds the replica with this index, unplaced. Its claims outlast the Trial, and serve that index again.
   PodId Add(Trial& trial, size_t index);
   // Adds it where the scheduler would put it, short of preempting. Otherwise it adds nothing.
@@ -38,6 +51,7 @@ class Replicas {
  private:
   Replicas(WorkloadTemplate workload_template, Scheduler& scheduler);
 
+  void ChargeQuotas();
   void PrepareUpTo(size_t index);
   void AddClaims(const std::string& name);
 
@@ -45,6 +59,8 @@ class Replicas {
   Scheduler* scheduler_;
   NodeMask eligible_;
   std::shared_ptr<ImmediateBinder> binder_;
+  Quotas quotas_;
+  Quotas::Charge charge_;
   std::vector<std::string> names_;
   int64_t next_number_;
 };

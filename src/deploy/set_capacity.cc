@@ -47,9 +47,17 @@ class SetCounter {
     result.stopped_by = *FirstUnfinished(result.sets + 1);
     result.placed_of_next = made_[result.stopped_by] - Wanted(result.stopped_by, result.sets);
     NameLimits(workloads_[result.stopped_by], made_[result.stopped_by], together.nodes);
+    const auto limit = workloads_[result.stopped_by].LimitUnder(QuotasOf(result.stopped_by));
+    if (limit && limit->replicas == 0) together.admission = AdmissionLimit{together.total, limit->reason};
   }
 
  private:
+  // Workloads of one namespace share its quotas.
+  Quotas& QuotasOf(size_t workload) {
+    const Replicas& replicas = workloads_[workload];
+    return quotas_.try_emplace(replicas.workload_template().workload.meta.ns, replicas.quotas()).first->second;
+  }
+
   // Daemons go with the first set, and serve all the others.
   int64_t Wanted(size_t workload, int64_t sets) const {
     const WorkloadTemplate& workload_template = workloads_[workload].workload_template();
@@ -70,8 +78,10 @@ class SetCounter {
       before = landings_.size();
       for (const size_t i : order_) {
         for (; made_[i] < Wanted(i, sets) && budget_ > 0; ++made_[i], --budget_) {
+          if (QuotasOf(i).RoomFor(workloads_[i].charge()) == 0) break;
           const std::optional<NodeId> node = workloads_[i].Schedule(trial, made_[i]);
           if (!node) break;
+          QuotasOf(i).Add(workloads_[i].charge());
           landings_.push_back(*node);
         }
       }
@@ -82,6 +92,7 @@ class SetCounter {
   std::span<Replicas> workloads_;
   std::vector<size_t> order_;
   std::vector<int64_t> made_;
+  FlatMap<std::string, Quotas> quotas_;
   std::vector<NodeId> landings_;  // Of the latest set.
   size_t budget_ = limits::kReplicas;
 };

@@ -15,6 +15,7 @@ std::string IdleCpus(const IdleNode& idle) {
 void WriteCapacity(const Cluster& cluster, const Capacity& capacity, JsonWriter& json) {
   json.Member("total", capacity.total);
   if (capacity.cut_short) json.Member("atLeast", true);
+  if (capacity.admission) json.Member("limitedByAdmission", capacity.admission->reason);
   json.BeginArray("nodes");
   for (const NodeCapacity& row : capacity.nodes) {
     WriteNodeCapacity(cluster, row, json.BeginObject());
