@@ -54,7 +54,7 @@ PodId AddReplacement(const Scheduler& scheduler, Trial& trial, Explanation& expl
     replacement = model.CopyOf(pod);
   }
   explanation.unknown_landing = replacement->unknown_landing;
-  for (Object& object : replacement->objects) trial.AddObject(std::move(object));
+  for (Object& object : replacement->objects) trial.SetObject(std::move(object));
   return trial.AddPod(std::move(replacement->pod));
 }
 
