@@ -3,6 +3,8 @@
 namespace stowage {
 
 // Each is defined in the command's own file.
+std::unique_ptr<Command> MakeCheckCommand();
+std::unique_ptr<Command> MakeDrillCommand();
 std::unique_ptr<Command> MakeScheduleCommand();
 std::unique_ptr<Command> MakeExplainCommand();
 std::unique_ptr<Command> MakeRebalanceCommand();
@@ -16,6 +18,8 @@ std::unique_ptr<Command> MakeCompletionCommand();
 Commands AllCommands() {
   Commands commands;
   for (const auto make : {
+           MakeCheckCommand,
+           MakeDrillCommand,
            MakeScheduleCommand,
            MakeExplainCommand,
            MakeRebalanceCommand,

@@ -37,8 +37,9 @@ void PrintWarnings(const std::vector<std::string>& warnings) {
   if (warnings.size() > kShown) WriteTo(stderr, fmt::format("warning: and {} more\n", warnings.size() - kShown));
 }
 
-ProgressBar::ProgressBar(size_t total_bytes)
-    : total_bytes_(total_bytes),
+ProgressBar::ProgressBar(size_t total, Words words)
+    : words_(words),
+      total_(total),
       on_terminal_(IsSmartTerminal(STDERR_FILENO)),
       next_draw_(std::chrono::steady_clock::now() + 300ms) {}
 
@@ -46,17 +47,17 @@ ProgressBar::~ProgressBar() {
   if (shown_) WriteTo(stderr, "\r\x1b[K");
 }
 
-void ProgressBar::Advance(size_t bytes) {
+void ProgressBar::Advance(size_t done) {
   constexpr size_t kWidth = 30;
-  constexpr size_t kMegabyte = 1'000'000;
-  done_bytes_ += bytes;
+  done_ += done;
   if (!on_terminal_ || std::chrono::steady_clock::now() < next_draw_) return;
   next_draw_ = std::chrono::steady_clock::now() + 100ms;
   shown_ = true;
-  if (total_bytes_ == 0) return WriteTo(stderr, fmt::format("\rLoading {} MB", done_bytes_ / kMegabyte));
-  const std::string filled(std::min(kWidth, kWidth * done_bytes_ / total_bytes_), '#');
-  WriteTo(stderr, fmt::format("\rLoading [{:{}}] {} of {} MB", filled, kWidth, done_bytes_ / kMegabyte,
-                              total_bytes_ / kMegabyte));
+  const auto [doing, unit, per_unit] = words_;
+  if (total_ == 0) return WriteTo(stderr, fmt::format("\r{} {} {}", doing, done_ / per_unit, unit));
+  const std::string filled(std::min(kWidth, kWidth * done_ / total_), '#');
+  WriteTo(stderr,
+          fmt::format("\r{} [{:{}}] {} of {} {}", doing, filled, kWidth, done_ / per_unit, total_ / per_unit, unit));
 }
 
 }  // namespace stowage

@@ -18,16 +18,25 @@ void PrintWarnings(const std::vector<std::string>& warnings);
 // Shows on a terminal once the work has taken a noticeable time, and clears itself.
 class ProgressBar {
  public:
-  // `total_bytes` is 0 where it is not known.
-  explicit ProgressBar(size_t total_bytes);
+  struct Words {
+    std::string_view doing;
+    std::string_view unit;
+    size_t per_unit = 1;
+  };
+
+  // `total` is 0 where it is not known.
+  ProgressBar(size_t total, Words words);
+  // For reading input.
+  explicit ProgressBar(size_t total_bytes) : ProgressBar(total_bytes, {"Loading", "MB", 1'000'000}) {}
   ProgressBar(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  void Advance(size_t bytes);
+  void Advance(size_t done);
 
  private:
-  size_t total_bytes_;
-  size_t done_bytes_ = 0;
+  Words words_;
+  size_t total_;
+  size_t done_ = 0;
   bool on_terminal_;
   bool shown_ = false;
   std::chrono::steady_clock::time_point next_draw_;

@@ -11,17 +11,6 @@
 namespace stowage {
 namespace {
 
-Workload WorkloadOf(const Pod& pod, const Schema& schema) {
-  Workload workload{.meta = pod.meta, .kind = "Pod", .pod_template = WithoutEphemeralClaims(Unbound(pod, schema))};
-  PodSpec spec = *workload.pod_template.spec;
-  // A stored pod's node is where it happened to land. A manifest's is a demand.
-  if (pod.meta.IsManifest()) spec.pinned_node = pod.node_name;
-  const Labels annotations = workload.pod_template.meta.annotations;
-  workload.pod_template = {.meta = {.ns = pod.meta.ns, .labels = pod.meta.labels, .annotations = annotations},
-                           .spec = std::move(spec)};
-  return workload;
-}
-
 // A DaemonSet has no count. Its replicas are one for each node that lacks one, and no two may share a node.
 void AdmitDaemons(Workload& workload, const Snapshot& snapshot) {
   Pod& pod = workload.pod_template;
@@ -51,6 +40,17 @@ void AdmitClaims(std::vector<ClaimTemplate>& templates, const Admission& admissi
 
 }  // namespace
 
+Workload WorkloadOfPod(const Pod& pod, const Schema& schema) {
+  Workload workload{.meta = pod.meta, .kind = "Pod", .pod_template = WithoutEphemeralClaims(Unbound(pod, schema))};
+  PodSpec spec = *workload.pod_template.spec;
+  // A stored pod's node is where it happened to land. A manifest's is a demand.
+  if (pod.meta.IsManifest()) spec.pinned_node = pod.node_name;
+  const Labels annotations = workload.pod_template.meta.annotations;
+  workload.pod_template = {.meta = {.ns = pod.meta.ns, .labels = pod.meta.labels, .annotations = annotations},
+                           .spec = std::move(spec)};
+  return workload;
+}
+
 Result<std::vector<WorkloadTemplate>> ReadWorkloadTemplates(std::unique_ptr<ByteSource> bytes, std::string_view origin,
                                                             SnapshotBuilder& cluster,
                                                             std::vector<std::string>& warnings) {
@@ -63,7 +63,7 @@ Result<std::vector<WorkloadTemplate>> ReadWorkloadTemplates(std::unique_ptr<Byte
     if (!kind || !Contains(kKinds, kind->kind)) return cluster.AddDocument(object, type);
     STOWAGE_ASSIGN(const Object decoded, decoder.Decode(object, *kind));
     const auto* pod = decoded.As<Pod>();
-    templates.push_back({pod ? WorkloadOf(*pod, cluster.schema()) : *decoded.As<Workload>(),
+    templates.push_back({pod ? WorkloadOfPod(*pod, cluster.schema()) : *decoded.As<Workload>(),
                          std::make_shared<Document>(object.Copy())});
     return {};
   }));

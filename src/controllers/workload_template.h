@@ -17,6 +17,9 @@ struct WorkloadTemplate {
   std::string Title() const { return workload.Title(); }
 };
 
+// A workload of the kind "Pod", whose template is the pod.
+Workload WorkloadOfPod(const Pod& pod, const Schema& schema);
+
 // The pods and workloads of a stream. Its other objects, such as the claims that they name, go into `cluster`.
 [[nodiscard]] Result<std::vector<WorkloadTemplate>> ReadWorkloadTemplates(std::unique_ptr<ByteSource> bytes,
                                                                           std::string_view origin,

@@ -79,6 +79,7 @@ Object DecodeWorkload(Field object, ObjectMeta meta, const Schema& schema, std::
   const Field spec = kind == "CronJob" ? object["spec"]["jobTemplate"]["spec"] : object["spec"];
   Workload workload{.meta = std::move(meta), .kind = std::string(kind)};
   if (kind == "Deployment") workload.strategy = DecodeDeploymentStrategy(spec);
+  if (kind == "Deployment") workload.gives_paused = static_cast<bool>(spec["paused"]);
   if (kind == "StatefulSet" || kind == "DaemonSet") workload.strategy = DecodeUpdateStrategy(spec["updateStrategy"]);
   if (kind == "StatefulSet") DecodeStatefulSet(spec, object["status"], workload);
   DecodeTemplate(spec["template"], schema, workload);

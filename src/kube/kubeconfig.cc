@@ -161,6 +161,7 @@ Result<RestConfig> ReadKubeconfigs(const std::vector<std::string>& files, const 
   STOWAGE_TRY(chosen.Status());
   STOWAGE_ASSIGN(const Field cluster, FindEntry(configs, "cluster", cluster_name));
   STOWAGE_ASSIGN(RestConfig rest_config, DecodeCluster(cluster));
+  rest_config.default_namespace = chosen["namespace"].Text("default");
   // Credentials never travel in the clear: plain HTTP is for `kubectl proxy`, which adds its own.
   if (user_name.empty() || !rest_config.server.starts_with("https://")) return rest_config;
   STOWAGE_ASSIGN(const Field user, FindEntry(configs, "user", user_name));

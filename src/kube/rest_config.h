@@ -43,6 +43,7 @@ struct RestConfig {
   std::string proxy_url;
   bool compresses = true;
   UserCredentials user;
+  std::string default_namespace = "default";  // The context's.
 };
 
 }  // namespace stowage

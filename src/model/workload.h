@@ -87,7 +87,8 @@ struct Workload {
   std::vector<ClaimTemplate> claim_templates;
   int32_t first_ordinal = 0;
 
-  bool gives_replicas = true;     // False where spec.replicas is left out.
+  bool gives_replicas = true;  // False where spec.replicas is left out.
+  bool gives_paused = false;
   bool applied_replicas = false;  // The manifest that kubectl last applied gave spec.replicas.
   TemplateDigest digest;
   UpdateStrategy strategy;

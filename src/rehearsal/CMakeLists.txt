@@ -1,0 +1,1 @@
+stowage_library(rehearsal PUBLIC stowage_explain)

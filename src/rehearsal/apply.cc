@@ -1,0 +1,177 @@
+#include "rehearsal/apply.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "controllers/jobs.h"
+#include "controllers/limit_ranges.h"
+#include "controllers/manifests.h"
+#include "rehearsal/controllers.h"
+#include "rehearsal/creation.h"
+
+namespace stowage {
+namespace {
+
+// What a manifest leaves out, and applying it does not take away.
+Object WithStoredParts(Object object, const ObjectStore& stored) {
+  const Object* before = stored.FindLike(object);
+  if (!before) return object;
+  if (auto* budget = object.Edit<PodDisruptionBudget>())
+    budget->disruptions_allowed = before->As<PodDisruptionBudget>()->disruptions_allowed;
+  if (auto* space = object.Edit<Namespace>(); space && space->node_selector.empty())
+    space->node_selector = before->As<Namespace>()->node_selector;
+  KeepBinding(stored, object);
+  return object;
+}
+
+std::optional<std::string> WhyInvalid(const Workload* stored, const Workload& applied) {
+  const UpdateStrategy& strategy = applied.strategy;
+  const bool rolls = (applied.kind == "Deployment" || applied.kind == "DaemonSet") &&
+                     strategy.type == UpdateStrategy::Type::kRollingUpdate;
+  if (rolls && strategy.max_surge.value == 0 && strategy.max_unavailable.value == 0)
+    return "maxSurge and maxUnavailable may not both be 0";
+  if (rolls && applied.kind == "DaemonSet" && strategy.max_surge.value > 0 && strategy.max_unavailable.value > 0)
+    return "a DaemonSet with a maxSurge must have maxUnavailable: 0";
+  if (!stored || !stored->HasTemplate() || applied.kind == "ReplicationController") return std::nullopt;
+  const auto fixed = [](std::string_view field) { return fmt::format("{} cannot be changed", field); };
+  if (applied.kind == "Job")
+    return stored->digest == applied.digest ? std::nullopt : std::optional(fixed("spec.template"));
+  if (stored->selector != applied.selector) return fixed("spec.selector");
+  if (stored->claim_templates != applied.claim_templates) return fixed("spec.volumeClaimTemplates");
+  const StatefulSetDetails& before = stored->stateful_set;
+  if (before.parallel && before.parallel != applied.stateful_set.parallel) return fixed("spec.podManagementPolicy");
+  if (!before.service_name.empty() && !applied.stateful_set.service_name.empty() &&
+      before.service_name != applied.stateful_set.service_name) {
+    return fixed("spec.serviceName");
+  }
+  return std::nullopt;
+}
+
+// Of a pod's spec, little but the images can be changed.
+bool ChangesRunningPod(const Rehearsal& rehearsal, const Owner& owner, const Workload& applied) {
+  const PodSpec& running = *rehearsal.cluster().pod(owner.pods[0]).spec;
+  return std::ranges::any_of(applied.pod_template.spec->containers, [&](const Container& wanted) {
+    const auto same = std::ranges::find(running.containers, wanted.name, &Container::name);
+    return same == running.containers.end() || std::ranges::any_of(wanted.requests, [&](const auto& request) {
+             return same->requests.Find(request.name) != request.quantity;
+           });
+  });
+}
+
+void DescribeAmounts(const ResourceList& before, const ResourceList& after, std::string_view suffix,
+                     std::vector<std::string>& changes) {
+  ResourceList names = before;
+  names.FillFrom(after);
+  for (const ResourceList::Entry& entry : names) {
+    const auto spell = [&](const ResourceList& list) {
+      const std::optional<Quantity> amount = list.Find(entry.name);
+      return amount ? FormatQuantity(entry.name, *amount) : "none";
+    };
+    if (before.Find(entry.name) != after.Find(entry.name))
+      changes.push_back(fmt::format("{}{} {} → {}", entry.name, suffix, spell(before), spell(after)));
+  }
+}
+
+std::vector<std::string> DescribeTemplateChanges(const PodSpec& before, const PodSpec& after) {
+  std::vector<std::string> changes;
+  const auto note = [&](bool differs, std::string_view what) {
+    if (differs) changes.emplace_back(what);
+  };
+  const auto differ_in = [&](auto member) {
+    return !std::ranges::equal(before.containers, after.containers, {}, member, member) ||
+           !std::ranges::equal(before.init_containers, after.init_containers, {}, member, member);
+  };
+  note(differ_in(&Container::name), "containers");
+  note(changes.empty() && differ_in(&Container::image), "image");
+  DescribeAmounts(PodRequests(before), PodRequests(after), "", changes);
+  DescribeAmounts(PodLimits(before), PodLimits(after), " limit", changes);
+  const NodeConstraints& old_rules = *before.node_constraints;
+  const NodeConstraints& rules = *after.node_constraints;
+  note(old_rules.selector != rules.selector, "nodeSelector");
+  note(old_rules.required != rules.required || old_rules.preferred != rules.preferred ||
+           before.affinity != after.affinity,
+       "affinity");
+  note(before.spread != after.spread, "topologySpreadConstraints");
+  note(before.tolerations != after.tolerations, "tolerations");
+  note(before.priority_class != after.priority_class, "priorityClassName");
+  note(before.scheduler_name != after.scheduler_name, "schedulerName");
+  note(before.pinned_node != after.pinned_node, "nodeName");
+  note(before.HostPorts() != after.HostPorts(), "host ports");
+  note(before.claims != after.claims || before.ephemeral_volumes != after.ephemeral_volumes, "volumes");
+  return changes.empty() ? std::vector<std::string>{"template"} : changes;
+}
+
+}  // namespace
+
+void ApplyObjects(Rehearsal& rehearsal, std::span<const Object> objects) {
+  for (const Object& object : objects) {
+    if (!object.Is<Node>() && !object.Is<PersistentVolumeClaim>())
+      rehearsal.SetPolicy(WithStoredParts(object, rehearsal.cluster().objects()));
+  }
+  for (const Object& object : objects) {
+    if (const auto* node = object.As<Node>()) {
+      const bool is_new = !rehearsal.cluster().nodes().Find(node->meta.name);
+      if (is_new) StartDaemonsOn(rehearsal, rehearsal.trial().SetNode(*node));
+      if (!is_new)
+        rehearsal.warnings.insert(fmt::format("the release's changes to Node {} are not judged", node->meta.name));
+    } else if (const auto* claim = object.As<PersistentVolumeClaim>()) {
+      if (const Obstacle refusal = CreateClaim(rehearsal, *claim))
+        rehearsal.warnings.insert(fmt::format("claim {} is refused: {}", claim->meta.Key(), refusal.reason));
+    }
+  }
+  if (!objects.empty()) rehearsal.NoteNewRoom();
+}
+
+Workload MergeWithStored(Workload manifest, const Workload* stored) {
+  if (manifest.kind == "StatefulSet") manifest.stateful_set.parallel = manifest.stateful_set.parallel.value_or(false);
+  if (stored && !manifest.gives_replicas && !stored->applied_replicas) manifest.replicas = stored->replicas;
+  manifest.gives_replicas = true;
+  if (!stored) return manifest;
+  if (manifest.digest.restarted_at.empty()) manifest.digest.restarted_at = stored->digest.restarted_at;
+  manifest.strategy.paused = manifest.strategy.paused || (stored->strategy.paused && !manifest.gives_paused);
+  JobDetails& job = manifest.job;
+  job.failed_pods = stored->job.failed_pods;
+  job.succeeded_pods = stored->job.succeeded_pods;
+  job.is_complete = stored->job.is_complete;
+  job.has_failed = stored->job.has_failed;
+  return manifest;
+}
+
+OwnerId ApplyWorkload(Rehearsal& rehearsal, const Workload& manifest, bool is_new) {
+  const ObjectMeta& meta = manifest.meta;
+  const std::optional<OwnerId> known =
+      is_new ? std::nullopt : rehearsal.baseline().FindOwner(manifest.kind, meta.ns, meta.name);
+  const std::string kind = manifest.kind == "CronJob" ? "Job" : manifest.kind;
+  const OwnerId id = known ? *known : rehearsal.AddOwner({.kind = kind, .ns = meta.ns, .name = meta.name});
+  Owner& owner = rehearsal.Edit(id);
+  const Workload* applied = rehearsal.Keep(MergeWithStored(manifest, owner.stored));
+  std::optional<std::string> fault = WhyInvalid(owner.stored, *applied);
+  if (kind == "Pod" && known && ChangesRunningPod(rehearsal, owner, *applied))
+    fault = "a pod's containers cannot be changed";
+  Obstacle refusal = fault ? Obstacle{Obstacle::Kind::kInvalid, "the API server refuses it: " + *fault} : Obstacle();
+  if (!refusal && !known && kind != "Pod") refusal = AdmitWorkload(rehearsal, meta.ns, kind);
+  if (refusal) {
+    owner.refusal = std::move(refusal);
+    return id;
+  }
+  owner.workload = applied;
+  owner.is_released = true;
+  if (kind != "Deployment") owner.wanted = kind == "Job" ? PodsWantedBy(applied->job) : applied->replicas;
+  if (kind == "Pod" && !known) CreatePod(rehearsal, id, {.source = applied, .name = meta.name});
+  // The scheduler spreads pods by their controller's selector.
+  if (!rehearsal.cluster().objects().Find<Workload>(applied->StoreKey())) rehearsal.trial().SetObject(*applied);
+  rehearsal.Wake(id);
+  return id;
+}
+
+std::vector<std::string> DescribeChanges(const Workload& stored, const Workload& applied) {
+  std::vector<std::string> changes;
+  if (stored.digest != applied.digest)
+    changes = DescribeTemplateChanges(*stored.pod_template.spec, *applied.pod_template.spec);
+  if (stored.replicas != applied.replicas)
+    changes.push_back(fmt::format("replicas {} → {}", stored.replicas, applied.replicas));
+  if (stored.strategy != applied.strategy) changes.emplace_back("strategy");
+  return changes;
+}
+
+}  // namespace stowage

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rehearsal/shortfall.h"
+
+namespace stowage {
+
+// What is done to which nodes.
+struct Drill {
+  enum class Kind { kOutage, kDrain };
+
+  Kind kind = Kind::kOutage;
+  std::string name;           // For people: a node's name, or a selector.
+  std::vector<NodeId> nodes;  // In order of name.
+  size_t surge = 0;           // For a drain: the new nodes of each round.
+};
+
+struct DrillResult {
+  struct Blocked {
+    std::string node;
+    std::string pod;
+    std::optional<std::string> budget;
+    std::string reason;
+    std::vector<Remedy> remedies;
+  };
+  // A budget that has fewer healthy pods than it wants at some time, and fewer than it had.
+  struct Breach {
+    std::string budget;
+    int32_t desired = 0;
+    int32_t lowest = 0;
+    int32_t healthy = 0;  // At the end.
+  };
+
+  std::string name;
+  std::vector<std::string> nodes;
+  // Each has the worst first.
+  std::vector<Shortfall> workloads;            // They end with fewer running pods than they had.
+  std::vector<Shortfall> unknown;              // The model cannot judge whether they do.
+  std::vector<Shortfall> down_until_replaced;  // They recover, but for a while none of their pods runs.
+  std::vector<Breach> under_budget;
+  std::vector<std::string> warnings;
+
+  // Of a drain.
+  std::vector<Blocked> blocked;
+  int32_t rounds = 0;
+  int32_t nodes_drained = 0;
+
+  bool IsStuck() const { return !workloads.empty() || !blocked.empty(); }
+  size_t CountDown() const;
+  int64_t CountMissingPods() const;
+};
+
+// Whether the first did more harm.
+bool IsWorseDrill(const DrillResult& a, const DrillResult& b);
+
+// One drill for each node if `label` is "node", and otherwise for each value of that label.
+[[nodiscard]] Result<std::vector<Drill>> DrillsForEach(const Cluster& cluster, Drill::Kind kind,
+                                                       const std::string& label);
+
+// Each starts from the baseline. `on_progress` is called after each.
+std::vector<DrillResult> RunDrills(Baseline& baseline, const std::vector<Drill>& drills,
+                                   const std::function<void()>& on_progress = {});
+
+}  // namespace stowage

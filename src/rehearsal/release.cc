@@ -1,0 +1,107 @@
+#include "rehearsal/release.h"
+
+#include "base/flat_map.h"
+#include "controllers/workload_template.h"
+#include "decode/caveats.h"
+#include "decode/kinds.h"
+#include "syntax/limits.h"
+
+namespace stowage {
+namespace {
+
+Object DecodeCronJob(Field object, ObjectMeta meta, const Schema& schema) {
+  object["spec"]["jobTemplate"]["spec"]["template"].Required();
+  return DecodeWorkload(object, std::move(meta), schema, "CronJob");
+}
+
+constexpr KindInfo kCronJob = {"batch/v1", "CronJob", "cronjobs", true, DecodeCronJob};
+
+Release::Turn TurnOf(std::string_view kind, std::string_view hooks) {
+  if (kind == "CronJob") return Release::Turn::kAfter;
+  if (hooks.empty() || (kind != "Job" && kind != "Pod")) return Release::Turn::kWithTheRest;
+  const bool is_early =
+      hooks.find("pre-install") != std::string_view::npos || hooks.find("pre-upgrade") != std::string_view::npos;
+  return is_early ? Release::Turn::kBefore : Release::Turn::kAfter;
+}
+
+class ReleaseReader {
+ public:
+  ReleaseReader(Schema schema, const std::string& default_namespace)
+      : decoder_(WithCronJobs(std::move(schema)), /*may_be_edited=*/true), default_namespace_(default_namespace) {
+    decoder_.set_default_namespace(default_namespace);
+  }
+
+  Result<> Read(const std::string& path) {
+    return ReadPath(path, [&](Field object, TypeName type) { return Add(object, type); }, release_.warnings);
+  }
+
+  Release Take() && {
+    for (std::string& warning : decoder_.TakeWarnings()) release_.warnings.push_back(std::move(warning));
+    return std::move(release_);
+  }
+
+ private:
+  static Schema WithCronJobs(Schema schema) {
+    schema.Add(kCronJob);
+    return schema;
+  }
+
+  Result<> Add(Field object, TypeName type) {
+    STOWAGE_ASSIGN(const KindInfo* kind, FindKindOf(object, type, decoder_.schema()));
+    const std::string_view hooks = HelmHooksOf(object);
+    if (!RunsInRelease(hooks)) return {};
+    if (!kind) return AddUnknown(object, type.kind);
+    STOWAGE_ASSIGN(Object decoded, decoder_.Decode(object, *kind));
+    if (const auto* pod = decoded.As<Pod>()) decoded = WorkloadOfPod(*pod, decoder_.schema());
+    const auto* workload = decoded.As<Workload>();
+    if (!workload) {
+      release_.objects.push_back(std::move(decoded));
+      return {};
+    }
+    if (!workload->HasTemplate())
+      return Fail("{}: has no containers; give it a template with at least one", object["spec"].Where());
+    replicas_ += static_cast<size_t>(workload->replicas);
+    if (replicas_ > limits::kReplicas)
+      return Fail("{}: the release asks for over {} pods, which is the limit", object["spec"].Where(),
+                  limits::kReplicas);
+    AddItem({*workload, TurnOf(workload->kind, hooks)});
+    return {};
+  }
+
+  Result<> AddUnknown(Field object, std::string_view kind) {
+    const Field metadata = object["metadata"];
+    const Field spec = object["spec"];
+    const ObjectMeta meta{.ns = metadata["namespace"].String(default_namespace_),
+                          .name = metadata["name"].String(metadata["generateName"].Text())};
+    if (HoldsPodTemplate(object)) {
+      AddItem({.workload = {.meta = meta, .kind = std::string(kind), .replicas = 0}, .is_modelled = false});
+    } else if (spec.Is(Document::Type::kObject) && (spec["replicas"] || spec["instances"] || spec["chart"])) {
+      release_.warnings.push_back(
+          fmt::format("{}: {} {} may make pods, which are not judged", object.Where(), kind, meta.Key()));
+    }
+    return object.Status();
+  }
+
+  void AddItem(Release::Item item) {
+    const auto [entry, is_new] = positions_.try_emplace(item.workload.StoreKey(), release_.workloads.size());
+    if (is_new) release_.workloads.emplace_back();
+    release_.workloads[entry->second] = std::move(item);
+  }
+
+  ObjectDecoder decoder_;
+  std::string default_namespace_;
+  Release release_;
+  FlatMap<std::string, size_t> positions_;
+  size_t replicas_ = 0;
+};
+
+}  // namespace
+
+Result<Release> ReadRelease(const std::vector<std::string>& paths, const std::string& default_namespace,
+                            const Schema& schema) {
+  ReleaseReader reader(schema, default_namespace);
+  for (const std::string& path : paths) STOWAGE_TRY(reader.Read(path));
+  return std::move(reader).Take();
+}
+
+}  // namespace stowage

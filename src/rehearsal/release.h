@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "decode/schema.h"
+#include "model/workload.h"
+
+namespace stowage {
+
+// The objects that a release applies, whether or not a dry run has given them uids.
+struct Release {
+  // Helm runs its hooks one at a time, before or after the rest. A CronJob's next Job also comes after.
+  enum class Turn { kBefore, kWithTheRest, kAfter };
+
+  struct Item {
+    Workload workload;  // Of an unknown kind, only the kind and the name.
+    Turn turn = Turn::kWithTheRest;
+    bool is_modelled = true;
+  };
+
+  std::vector<Item> workloads;
+  std::vector<Object> objects;  // All the others that Stowage reads.
+  std::vector<std::string> warnings;
+};
+
+// Each path is a file, a folder or "-". A later object replaces an earlier one of its kind and name.
+[[nodiscard]] Result<Release> ReadRelease(const std::vector<std::string>& paths, const std::string& default_namespace,
+                                          const Schema& schema);
+
+}  // namespace stowage

@@ -1,0 +1,173 @@
+// The scheduler's queue, and what a provisioner and a kubelet do with a pod once it has a node.
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/text.h"
+#include "controllers/volumes.h"
+#include "rehearsal/controllers.h"
+
+namespace stowage {
+namespace {
+
+// A class's other volumes show how far a new one reaches. Without any, a disk is taken to serve one zone.
+void TieToPlaceOf(const Node& node, Baseline& baseline, PersistentVolume& volume) {
+  std::vector<std::string> guess;
+  if (!Contains(volume.access_modes, "ReadWriteMany")) guess.emplace_back(kZoneLabel);
+  NodeSelectorTerm term;
+  for (const std::string& key : baseline.TopologyKeysOf(volume.storage_class).value_or(guess)) {
+    if (const std::string* value = node.meta.labels.Find(key)) term.labels.push_back({.key = key, .values = {*value}});
+  }
+  if (!term.labels.empty()) volume.node_affinity = NodeSelectorTerms{term};
+}
+
+// The volumes must outlast the pod, so they are made objects, and not left as a promise to it.
+void ProvisionVolumes(Rehearsal& rehearsal, const Pod& pod, NodeId node) {
+  const ObjectStore& objects = rehearsal.cluster().objects();
+  for (const std::string& name : pod.spec->claims) {
+    const auto* claim = objects.Find<PersistentVolumeClaim>(ObjectKey(pod.meta.ns, name));
+    const auto* storage_class = claim ? objects.Find<StorageClass>(claim->ClassName()) : nullptr;
+    if (!storage_class || !storage_class->Provisions() || !claim->spec.volume_name.empty()) continue;
+    PersistentVolume volume = Provision(*storage_class, *claim);
+    TieToPlaceOf(rehearsal.cluster().nodes()[node], rehearsal.baseline(), volume);
+    for (Object& object : BoundPair(*claim, std::move(volume))) rehearsal.trial().SetObject(std::move(object));
+  }
+}
+
+// The scheduler does not mind that a ReadWriteOnce volume attaches to one node at a time.
+Obstacle FindVolumeInUse(Rehearsal& rehearsal, PodId id) {
+  const Cluster& cluster = rehearsal.cluster();
+  const Pod& pod = cluster.pod(id);
+  for (const std::string& claim : SingleNodeClaims(pod, cluster.objects())) {
+    const std::string key = ObjectKey(pod.meta.ns, claim);
+    for (const PodId user : rehearsal.UsersOf(key)) {
+      const PodState& other = rehearsal.state(user);
+      if (user == id || other.stage < PodStage::kTerminating || !other.node || other.node == cluster.NodeOf(id))
+        continue;
+      const Node& holder = cluster.nodes()[*other.node];
+      if (IsUnreachable(holder)) {
+        rehearsal.warnings.insert(fmt::format(
+            "a new pod of {} counts as running, but waits until the volume of claim {} is detached from its lost node",
+            rehearsal.owner(rehearsal.TopOf(rehearsal.state(id).owner)).Title(), key));
+      } else if (other.stage == PodStage::kRunning) {
+        return {Obstacle::Kind::kVolumeInUse,
+                fmt::format("a new pod on {} waits for the ReadWriteOnce claim {}, which {} holds on {}",
+                            cluster.nodes().NameOf(*cluster.NodeOf(id)), key, cluster.pod(user).meta.name,
+                            holder.meta.name),
+                id};
+      }
+    }
+  }
+  return {};
+}
+
+void Start(Rehearsal& rehearsal, PodId pod) {
+  const Node& node = rehearsal.cluster().nodes()[*rehearsal.cluster().NodeOf(pod)];
+  if (!node.ready || IsUnreachable(node)) {
+    return rehearsal.SetBound(pod, {Obstacle::Kind::kNotStarted,
+                                    fmt::format("a new pod is bound to {}, which is not Ready", node.meta.name), pod});
+  }
+  Obstacle obstacle = FindVolumeInUse(rehearsal, pod);
+  if (obstacle) rehearsal.awaiting_volumes().push_back(pod);
+  rehearsal.SetBound(pod, std::move(obstacle));
+}
+
+bool StartPodsWithFreedVolumes(Rehearsal& rehearsal) {
+  const size_t started = std::erase_if(rehearsal.awaiting_volumes(), [&](PodId pod) {
+    if (!rehearsal.state(pod).IsActive()) return true;
+    if (FindVolumeInUse(rehearsal, pod)) return false;
+    rehearsal.SetBound(pod);
+    return true;
+  });
+  return started > 0;
+}
+
+// A kubelet checks room, ports, node labels and NoExecute taints, and nothing else that the scheduler does.
+std::optional<std::string> WhyKubeletRejects(Rehearsal& rehearsal, PodId id, NodeId node) {
+  Scheduler& scheduler = rehearsal.scheduler();
+  const Pod& pod = rehearsal.cluster().pod(id);
+  Tolerations tolerations = *pod.spec->tolerations;
+  tolerations.push_back({.any_value = true, .effect = TaintEffect::kNoSchedule});
+  const PodSpec checked{.scheduler_name = pod.spec->scheduler_name,
+                        .containers = pod.spec->containers,
+                        .init_containers = pod.spec->init_containers,
+                        .pod_requests = pod.spec->pod_requests,
+                        .overhead = pod.spec->overhead,
+                        .node_constraints = pod.spec->node_constraints,
+                        .tolerations = std::move(tolerations)};
+  const Profile* profile = scheduler.profiles().Find(checked.scheduler_name);
+  if (!profile) return std::nullopt;
+  const PodClass& probe = scheduler.cluster().ClassFor({.meta = {.ns = pod.meta.ns}, .spec = checked});
+  const Diagnosis diagnosis = profile->framework->Diagnose(probe, rehearsal.cluster().nodes().Only(node));
+  return diagnosis.rejections.empty() ? std::nullopt : std::optional(diagnosis.rejections[0].reason);
+}
+
+// A template's nodeName takes a pod past the scheduler, and past a cordon.
+bool BindToNamedNode(Rehearsal& rehearsal, PodId pod, const std::string& name) {
+  const std::optional<NodeId> node = rehearsal.cluster().nodes().Find(name);
+  const bool is_lost = node && IsUnreachable(rehearsal.cluster().nodes()[*node]);
+  const std::optional<std::string> fault = !node     ? "there is no such node"
+                                           : is_lost ? "it is unreachable"
+                                                     : WhyKubeletRejects(rehearsal, pod, *node);
+  if (fault) {
+    rehearsal.SetUnplaced(pod, {Obstacle::Kind::kNotStarted,
+                                fmt::format("its nodeName is {}, which cannot run a new pod: {}", name, *fault), pod});
+    return false;
+  }
+  rehearsal.scheduler().PlaceRegardless(rehearsal.trial(), pod, *node);
+  Start(rehearsal, pod);
+  return true;
+}
+
+bool Schedule(Rehearsal& rehearsal, PodId id) {
+  Scheduler& scheduler = rehearsal.scheduler();
+  const Pod& pod = rehearsal.cluster().pod(id);
+  if (!pod.spec->pinned_node.empty()) return BindToNamedNode(rehearsal, id, pod.spec->pinned_node);
+  if (scheduler.WhySkipped(rehearsal.cluster().ClassOf(id))) return false;
+  const Decision decision = scheduler.Decide(id);
+  if (decision.kind == Decision::Kind::kDoesNotFit) return false;
+  // On an unreachable node the victims never go, so the pod waits for ever.
+  if (!decision.victims.empty() && IsUnreachable(rehearsal.cluster().nodes()[decision.node])) return false;
+  for (const PodId victim : decision.victims) {
+    rehearsal.NotePreemption(victim, id);
+    rehearsal.Delete(victim, Rehearsal::By::kDisruption);
+  }
+  ProvisionVolumes(rehearsal, pod, decision.node);
+  if (decision.victims.empty() && pod.spec->claims.empty()) {
+    rehearsal.trial().Place(id, decision.node, decision.allocation);
+  } else {
+    scheduler.PlaceRegardless(rehearsal.trial(), id, decision.node);
+  }
+  Start(rehearsal, id);
+  return true;
+}
+
+void SortQueue(Rehearsal& rehearsal) {
+  std::vector<PodId>& queue = rehearsal.queue();
+  std::erase_if(queue, [&](PodId pod) { return rehearsal.state(pod).stage != PodStage::kUnscheduled; });
+  std::ranges::sort(queue, {}, [&](PodId pod) {
+    const PodState& state = rehearsal.state(pod);
+    const int64_t rank = rehearsal.scheduler().profiles().queue_sort().SortKey(rehearsal.cluster().ClassOf(pod));
+    return std::tuple(-rank, rehearsal.prefers_newer_pods && state.serial == 0, state.serial, pod);
+  });
+}
+
+}  // namespace
+
+bool SchedulePods(Rehearsal& rehearsal) {
+  bool progressed = StartPodsWithFreedVolumes(rehearsal);
+  SortQueue(rehearsal);
+  FlatSet<ClassId> turned_down;  // Whatever might change that is progress, and so leads to another pass.
+  for (const PodId pod : std::vector(rehearsal.queue())) {
+    const ClassId class_id = rehearsal.cluster().ClassOf(pod).id;
+    if (turned_down.contains(class_id) && !rehearsal.cluster().NominationOf(pod)) continue;
+    if (Schedule(rehearsal, pod)) {
+      progressed = true;
+    } else {
+      turned_down.insert(class_id);
+    }
+  }
+  return progressed;
+}
+
+}  // namespace stowage

@@ -1,0 +1,50 @@
+#include "report/rehearsal_parts.h"
+
+#include "base/text.h"
+
+namespace stowage {
+
+void WriteRemedies(const std::vector<Remedy>& remedies, JsonWriter& json) {
+  if (remedies.empty()) return;
+  json.BeginArray("fixes");
+  for (const Remedy& each : remedies)
+    json.BeginObject().Member("kind", each.kind).Member("summary", each.summary).EndObject();
+  json.EndArray();
+}
+
+void WriteShortfalls(std::string_view key, const std::vector<Shortfall>& shortfalls, JsonWriter& json) {
+  json.BeginArray(key);
+  for (const Shortfall& each : shortfalls) {
+    json.BeginObject().Member("kind", each.kind).Member("name", each.name);
+    json.Member("replicas", each.replicas).Member("running", each.running);
+    if (!each.reason.empty()) json.Member("reason", each.reason);
+    WriteRemedies(each.remedies, json);
+    json.EndObject();
+  }
+  json.EndArray();
+}
+
+void PrintReason(std::string_view reason, const std::vector<Remedy>& remedies, Output& out) {
+  out.Line(fmt::format("  Why: {}.", reason));
+  for (const Remedy& each : remedies)
+    out.Line(fmt::format("  {} {}", &each == remedies.data() ? "Fix:" : " or:", each.summary));
+}
+
+std::string ListRemedies(const std::vector<Remedy>& remedies) {
+  std::vector<std::string> lines;
+  lines.reserve(remedies.size());
+  for (const Remedy& each : remedies) lines.push_back("• " + each.summary);
+  return Join(lines, "\n");
+}
+
+std::string RunningOf(const Shortfall& shortfall) {
+  return fmt::format("{} of {}", shortfall.running, shortfall.replicas);
+}
+
+Page::Listing WarningListing(const std::vector<std::string>& warnings) {
+  Page::Listing listing{"Warnings", "What the answer assumes or leaves out.", {"Warning"}};
+  for (const std::string& warning : warnings) listing.rows.push_back({warning});
+  return listing;
+}
+
+}  // namespace stowage
