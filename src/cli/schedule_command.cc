@@ -81,10 +81,11 @@ class ScheduleCommand final : public Command {
 
     PrintWarnings(engine->TakeWarnings());
     PrintWarnings(CaveatsOfOutcome(engine->cluster(), outcome.batch, pending_before));
+    // First, since a reader that closes the pipe ends the process.
+    if (before) STOWAGE_TRY(report_.Write(SchedulePage(engine->scheduler(), *before, outcome), inputs_));
     Output out = inputs_.OpenOutput();
     ReportSchedule(engine->cluster(), outcome, out);
     STOWAGE_TRY(out.Finish());
-    if (before) STOWAGE_TRY(report_.Write(SchedulePage(engine->scheduler(), *before, outcome), inputs_));
     return fail_on_unschedulable_ && !outcome.batch.unschedulable.empty() ? ExitStatus::kConditionMet
                                                                           : ExitStatus::kAnswered;
   }
