@@ -66,6 +66,7 @@ Object DecodePod(Field object, ObjectMeta meta, const Schema& schema) {
   PodSpec spec = DecodePodSpec(object["spec"], meta.ns, schema.features());
   if (meta.IsManifest()) AddDefaultTolerations(spec);
   spec.ClaimEphemeralVolumes(meta.name);
+  if (!spec.ephemeral_volumes.empty()) spec.claim_owner_uid = meta.uid;
   PodStatus status = DecodePodStatus(object["status"], schema.features(), spec);
   return Pod{.meta = std::move(meta),
              .spec = std::move(spec),

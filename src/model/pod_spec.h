@@ -144,11 +144,13 @@ struct PodSpec {
 
   std::vector<std::string> claims;  // PersistentVolumeClaims, those of ephemeral volumes included.
   std::vector<ClaimTemplate> ephemeral_volumes;
+  std::string claim_owner_uid;  // Of a stored pod with ephemeral volumes: its own, which their claims must name.
   std::vector<Disk> disks;
   bool has_local_storage = false;  // An emptyDir or hostPath volume.
   bool has_resource_claims = false;
   int64_t grace_period_seconds = 30;
   bool has_deadline = false;  // activeDeadlineSeconds
+  std::string fault;  // What could not be read of a stored pod or template. Such a pod holds room, but is never placed.
 
   // Those that matter to scheduling.
   bool HasVolumes() const { return !claims.empty() || !disks.empty(); }

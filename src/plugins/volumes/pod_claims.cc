@@ -4,6 +4,18 @@
 #include "base/text.h"
 
 namespace stowage {
+namespace {
+
+// The name of the pod, if the claim at this position is for an ephemeral volume. Those come last, in order.
+std::optional<std::string_view> PodOfEphemeralClaim(const PodSpec& spec, size_t position) {
+  const size_t from_end = spec.claims.size() - position;
+  if (from_end > spec.ephemeral_volumes.size()) return std::nullopt;
+  const std::string suffix = spec.ephemeral_volumes[spec.ephemeral_volumes.size() - from_end].EphemeralName("");
+  const std::string_view name = spec.claims[position];
+  return name.ends_with(suffix) ? std::optional(name.substr(0, name.size() - suffix.size())) : std::nullopt;
+}
+
+}  // namespace
 
 std::span<const NodeId> ClaimUsers::NodesOf(std::string_view claim_key) const {
   const std::vector<NodeId>* nodes = FindOrNull(nodes_, claim_key);
@@ -29,9 +41,22 @@ std::optional<std::string> FindMissingClaim(const PodClass& pod, const ObjectSto
   const std::vector<std::string>& names = pod.spec->claims;
   for (size_t i = 0; i < names.size(); ++i) {
     if (objects.Find<PersistentVolumeClaim>(ObjectKey(pod.ns, names[i]))) continue;
-    if (i + pod.spec->ephemeral_volumes.size() < names.size())
-      return fmt::format("persistentvolumeclaim \"{}\" not found", names[i]);
+    if (!PodOfEphemeralClaim(*pod.spec, i)) return fmt::format("persistentvolumeclaim \"{}\" not found", names[i]);
     return fmt::format("waiting for ephemeral volume controller to create the persistentvolumeclaim \"{}\"", names[i]);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> FindForeignClaim(const PodClass& pod, const ObjectStore& objects) {
+  const PodSpec& spec = *pod.spec;
+  if (spec.claim_owner_uid.empty()) return std::nullopt;
+  for (size_t i = 0; i < spec.claims.size(); ++i) {
+    const std::optional<std::string_view> pod_name = PodOfEphemeralClaim(spec, i);
+    const auto* claim = pod_name ? objects.Find<PersistentVolumeClaim>(ObjectKey(pod.ns, spec.claims[i])) : nullptr;
+    if (!claim || claim->meta.IsManifest()) continue;
+    if (const OwnerReference* owner = claim->meta.Controller(); owner && owner->uid == spec.claim_owner_uid) continue;
+    return fmt::format("PVC {} was not created for pod {} (pod is not owner)", claim->meta.Key(),
+                       ObjectKey(pod.ns, *pod_name));
   }
   return std::nullopt;
 }

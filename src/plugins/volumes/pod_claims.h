@@ -31,6 +31,10 @@ std::vector<const PersistentVolumeClaim*> ClaimsOf(const PodClass& pod, const Ob
 // Upstream's words for the first of the pod's claims that does not exist, or nothing.
 std::optional<std::string> FindMissingClaim(const PodClass& pod, const ObjectStore& objects);
 
+// Upstream's words for the first claim that has the name of one of the pod's ephemeral volumes, but another owner,
+// such as an earlier pod of the same name. Pods and claims that no server has stored have no owner to compare.
+std::optional<std::string> FindForeignClaim(const PodClass& pod, const ObjectStore& objects);
+
 // Whether an unbound claim is bound only once a pod that uses it has a node.
 bool WaitsForPod(const PersistentVolumeClaim& claim, const ObjectStore& objects);
 

@@ -34,6 +34,7 @@ std::optional<std::string> VolumeBinding::PreFilter(const PodClass& pod, Feasibl
     }
     if (claim->meta.terminating) return fmt::format("persistentvolumeclaim \"{}\" is being deleted", claim->meta.name);
   }
+  if (std::optional<std::string> foreign = FindForeignClaim(pod, objects)) return foreign;
   const auto is_ready = [&](const PersistentVolumeClaim* claim) {
     return claim->IsBound() || WaitsForPod(*claim, objects);
   };
