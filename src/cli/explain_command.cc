@@ -38,11 +38,22 @@ class ExplainCommand final : public Command {
 
  private:
   void Print(Engine& engine, const std::vector<PodId>& pods, Output& out) const {
-    if (pods.empty()) out.Line("No pod is pending. Name a running one to see where it would go now.");
     for (const PodId& pod : pods) {
       if (&pod != pods.data()) out.Line();
       PrintExplanation(engine.cluster(), Explain(engine.scheduler(), pod), top_.value_or(5), out);
     }
+    if (!names_.empty()) return;
+    const Cluster& cluster = engine.cluster();
+    std::vector<PodId> unstarted = cluster.AllPods();
+    std::erase_if(unstarted, [&](PodId pod) { return !cluster.pod(pod).AwaitsStart(); });
+    if (unstarted.empty()) {
+      if (pods.empty()) out.Line("No pod is pending. Name a running one to see where it would go now.");
+      return;
+    }
+    if (!pods.empty()) out.Line();
+    out.Line("Pending, but not for want of a node", Tone::kHeading);
+    for (const PodId pod : unstarted)
+      out.Line(fmt::format("  {} {}.", cluster.pod(pod).meta.Key(), DescribeState(cluster.pod(pod))));
   }
 
   static void WriteJson(Engine& engine, const std::vector<PodId>& pods, Output& out) {

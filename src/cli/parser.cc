@@ -62,8 +62,10 @@ std::string Misspelling(const CLI::App& app, const std::string& word) {
   }
   if (valid.empty()) return fmt::format("unexpected argument \"{}\"; a file goes after -f", word);
   const std::vector<std::string_view> names(valid.begin(), valid.end());
+  const std::string name = word.substr(0, word.find('='));
+  if (Contains(names, name)) return fmt::format("the flag {} must come after the command", name);
   return fmt::format("unknown {} \"{}\"{}", is_flag ? "flag" : "command", word,
-                     Suggest(word.substr(0, word.find('=')), names, "; --help lists them"));
+                     Suggest(name, names, "; --help lists them"));
 }
 
 }  // namespace

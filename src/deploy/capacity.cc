@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "base/text.h"
+#include "plugins/volumes/unready_claims.h"
 #include "syntax/limits.h"
 
 namespace stowage {
@@ -89,20 +91,42 @@ std::string NameOfLimit(const Rejection& rejection, const PodClass& pod, const R
   return std::string(rejection.plugin);
 }
 
-}  // namespace
+// The nodes that would turn the pod down whatever ran on them.
+NodeMask RuledOut(const Diagnosis& diagnosis, const Cluster& cluster, std::span<const PodResources::Amount> needs) {
+  NodeMask nodes = cluster.nodes().None();
+  for (const Rejection& rejection : diagnosis.rejections) {
+    if (rejection.resolvable_by == ResolvableBy::kNothing) nodes |= rejection.nodes;
+  }
+  for (const PodResources::Amount& need : needs) {
+    for (const NodeId node : cluster.nodes().all()) {
+      if (cluster.resources()[need.resource].Allocatable(node) == 0) nodes.Add(node);
+    }
+  }
+  return nodes;
+}
 
-std::string Capacity::DescribeLimits() const {
-  if (admission) return fmt::format("admission ({})", admission->reason);
+std::string CountLimits(const std::vector<NodeCapacity>& nodes, bool ruled_out) {
   std::map<std::string_view, size_t> counts;
   for (const NodeCapacity& row : nodes) {
-    if (!row.limited_by.empty()) ++counts[row.limited_by];
+    if (!row.limited_by.empty() && row.ruled_out == ruled_out) ++counts[row.limited_by];
   }
   std::vector<std::pair<std::string_view, size_t>> ranked(counts.begin(), counts.end());
   std::ranges::stable_sort(ranked, std::greater(), [](const auto& each) { return each.second; });
   std::vector<std::string> parts;
   parts.reserve(ranked.size());
   for (const auto& [limit, count] : ranked) parts.push_back(fmt::format("{} on {}", limit, Counted(count, "node")));
-  return nodes.empty() ? "a cluster with no nodes" : Join(parts, ", ");
+  return Join(parts, ", ");
+}
+
+}  // namespace
+
+std::string Capacity::DescribeLimits() const {
+  if (admission) return fmt::format("admission ({})", admission->reason);
+  if (nodes.empty()) return "a cluster with no nodes";
+  const std::string own = CountLimits(nodes, false);
+  const std::string others = CountLimits(nodes, true);
+  if (own.empty() || others.empty()) return own + others;
+  return fmt::format("{}; the other nodes are ruled out ({})", own, others);
 }
 
 std::vector<NodeCapacity> NodesOf(const Replicas& replicas) {
@@ -121,10 +145,19 @@ void NameLimits(Replicas& replicas, size_t index, std::vector<NodeCapacity>& nod
   const std::vector<EnabledPlugin<FilterPlugin>>& filters =
       replicas.scheduler().ProfileOf(id).framework->plugins().filters;
   const Diagnosis diagnosis = replicas.scheduler().Diagnose(id);
+  const NodeMask ruled_out =
+      RuledOut(diagnosis, cluster, replicas.scheduler().ProfileOf(id).framework->CountedResources(pod));
+  const std::string claim_faults = Join(ExplainUnreadyClaims(pod, cluster.objects()), " ");
+  const bool is_daemon = replicas.workload_template().workload.kind == "DaemonSet";
+  const IdVector<NodeId, int64_t> daemons = is_daemon ? replicas.ExistingByNode() : IdVector<NodeId, int64_t>();
   for (NodeCapacity& row : nodes) {
+    row.ruled_out = row.capacity == 0 && ruled_out.Has(row.node);
     const auto first =
         std::ranges::find_if(diagnosis.rejections, [&](const Rejection& each) { return each.nodes.Has(row.node); });
-    if (!replicas.eligible().Has(row.node)) {
+    if (is_daemon && daemons[row.node] > 0) {
+      row.limited_by = "DaemonSet";
+      row.reason = "a node runs only one of its pods";
+    } else if (!replicas.eligible().Has(row.node)) {
       row.limited_by = kCpu;
       row.reason = "Fewer CPUs than one replica asks for";
     } else if (first != diagnosis.rejections.end()) {
@@ -133,6 +166,7 @@ void NameLimits(Replicas& replicas, size_t index, std::vector<NodeCapacity>& nod
                               enabled != filters.end();
       row.limited_by = NameOfLimit(*first, pod, cluster.resources());
       if (has_detail) row.reason = enabled->plugin->ExplainRejection(pod, row.node);
+      if (diagnosis.pre_filter_message) row.reason = claim_faults;
       if (row.reason.empty()) row.reason = first->reason;
     }
   }

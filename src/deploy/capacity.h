@@ -11,8 +11,9 @@ struct NodeCapacity {
   NodeId node{};
   int64_t existing = 0;
   int64_t capacity = 0;
-  std::string limited_by;  // A resource, or the plugin that turns the next replica down.
+  std::string limited_by;  // A resource, "DaemonSet", or the plugin that turns the next replica down.
   std::string reason;
+  bool ruled_out = false;  // It is not meant for the workload: it would take no replica even if it were empty.
 };
 
 struct Capacity {
@@ -22,7 +23,7 @@ struct Capacity {
   bool cut_short = false;    // Counting stopped at limits::kReplicas, so at least this many fit.
   std::optional<AdmissionLimit> admission;  // Set where it makes `total` less than the sum of the nodes' capacities.
 
-  // "cpu on 3 nodes, TaintToleration on 1 node", the commonest first.
+  // "cpu on 3 nodes, memory on 1 node", the commonest first. Nodes that are ruled out are counted apart, and last.
   std::string DescribeLimits() const;
 };
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "controllers/replacement.h"
 #include "explain/nearness.h"
+#include "plugins/volumes/unready_claims.h"
 
 namespace stowage {
 namespace {
@@ -29,6 +30,7 @@ void ExplainFailure(Scheduler& scheduler, PodId pod, Explanation& explanation) {
   constexpr size_t kNearestShown = 5;
   const Diagnosis& diagnosis = explanation.diagnosis;
   explanation.unresolvable = UnresolvableNodes(diagnosis);
+  explanation.causes = ExplainUnreadyClaims(scheduler.cluster().ClassOf(pod), scheduler.cluster().objects());
   if (diagnosis.pre_filter_message) return;
 
   const std::vector<NodeId> by_nearness = NodesByNearness(scheduler, pod, diagnosis);

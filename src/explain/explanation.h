@@ -27,6 +27,7 @@ struct Explanation {
   Decision decision;
 
   // Where no node is feasible.
+  std::vector<std::string> causes;  // Sentences on what keeps it off every node, such as a claim that is not bound.
   std::vector<NearMiss> nearest;
   NodeMask
       unresolvable;  // Nodes that its selectors, tolerations or volumes rule out: pools that it was never meant for.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 
 #include "base/text.h"
 #include "controllers/node_copies.h"
@@ -12,7 +13,10 @@
 namespace stowage {
 namespace {
 
-constexpr size_t kNodesTried = 8;  // For each kind of fix.
+constexpr size_t kNodesTried = 8;      // For each kind of fix.
+constexpr size_t kNodesScreened = 32;  // For moves, where arithmetic rules most out.
+
+bool IsShortOfRoom(const Rejection& rejection) { return rejection.resolvable_by == ResolvableBy::kFreeResources; }
 
 class FixFinder {
  public:
@@ -26,34 +30,48 @@ class FixFinder {
         by_nearness_(by_nearness) {}
 
   std::vector<Fix> FindAll() {
-    const auto short_of_room = [](const Rejection& each) { return each.resolvable_by == ResolvableBy::kFreeResources; };
-    EditFor(Fix::Kind::kLowerRequests, NearestWithOnly(short_of_room),
+    EditFor(Fix::Kind::kLowerRequests, LeastShortOfRoom(),
             [&](SpecEdit& edit, NodeId node) { return edit.LowerRequests(cluster_, node, counted_); });
+    // No change to a rule makes room.
+    const bool has_room = !cluster_.nodes().all().IsSubsetOf(RejectedFor(IsShortOfRoom));
+    if (has_room) TryEachRule(SpreadPolicyEdits(spec_));
     EditFor(Fix::Kind::kAddTolerations, NearestOnlyTainted(),
             [&](SpecEdit& edit, NodeId node) { return edit.TolerateTaints(cluster_.nodes()[node]); });
-    RelaxOneRule();
+    if (has_room) TryEachRule(SingleRelaxations(spec_, &cluster_.nodes()));
     Uncordon();
     FreePods();
     AddNode();
     if (fixes_.empty()) {
-      EditFor(Fix::Kind::kSeveralEdits, NearestWithOnly([](const Rejection&) { return true; }),
-              [&](SpecEdit& edit, NodeId node) {
-                edit.DropUnmetNodeConstraints(cluster_.nodes()[node]);
-                return edit.TolerateTaints(cluster_.nodes()[node]) && edit.LowerRequests(cluster_, node, counted_);
-              });
+      EditFor(Fix::Kind::kSeveralEdits, by_nearness_, [&](SpecEdit& edit, NodeId node) {
+        edit.DropUnmetNodeConstraints(cluster_.nodes()[node]);
+        return edit.TolerateTaints(cluster_.nodes()[node]) && edit.LowerRequests(cluster_, node, counted_);
+      });
     }
     return std::move(fixes_);
   }
 
  private:
   template <class Predicate>
-  std::vector<NodeId> NearestWithOnly(Predicate is_addressed) const {
-    NodeMask others = cluster_.nodes().None();
+  NodeMask RejectedFor(Predicate is_meant) const {
+    NodeMask nodes = cluster_.nodes().None();
     for (const Rejection& rejection : diagnosis_.rejections) {
-      if (!is_addressed(rejection)) others |= rejection.nodes;
+      if (is_meant(rejection)) nodes |= rejection.nodes;
     }
-    std::vector<NodeId> nodes;
-    std::ranges::copy_if(by_nearness_, std::back_inserter(nodes), [&](NodeId node) { return !others.Has(node); });
+    return nodes;
+  }
+
+  // The nodes that lack only room, those that lack the least first.
+  std::vector<NodeId> LeastShortOfRoom() const {
+    std::vector<std::pair<double, NodeId>> ranked;
+    for (const NodeId node : cluster_.nodes().all() - RejectedFor(std::not_fn(IsShortOfRoom))) {
+      const auto has_some = [&](const PodResources::Amount& need) {
+        return cluster_.resources()[need.resource].Free(node) > 0;
+      };
+      if (std::ranges::all_of(counted_, has_some)) ranked.emplace_back(MissingShare(cluster_, counted_, node), node);
+    }
+    std::vector<NodeId> nodes(std::min(ranked.size(), kNodesTried));
+    std::ranges::partial_sort(ranked, ranked.begin() + std::ssize(nodes));
+    for (size_t i = 0; i < nodes.size(); ++i) nodes[i] = ranked[i].second;
     return nodes;
   }
 
@@ -85,10 +103,15 @@ class FixFinder {
     return nodes.Any() ? std::optional(scheduler_.SelectHost(edited, nodes)) : std::nullopt;
   }
 
-  bool TryEdit(Fix::Kind kind, const SpecEdit& edit) {
+  bool TryEdit(Fix::Kind kind, const SpecEdit& edit, std::vector<PodId> replicas = {}) {
     const std::optional<NodeId> node = TrySpec(edit.spec, cluster_.nodes().all());
     if (!node) return false;
-    Add({.kind = kind, .node = *node, .spec = edit.spec, .requests = edit.lowered, .taints = edit.tolerated},
+    Add({.kind = kind,
+         .node = *node,
+         .spec = edit.spec,
+         .requests = edit.lowered,
+         .taints = edit.tolerated,
+         .replicas = std::move(replicas)},
         Join(edit.steps, ", and "));
     return true;
   }
@@ -102,7 +125,7 @@ class FixFinder {
   }
 
   template <class Edit>
-  void EditFor(Fix::Kind kind, const std::vector<NodeId>& nodes, Edit make_edit) {
+  void EditFor(Fix::Kind kind, std::span<const NodeId> nodes, Edit make_edit) {
     size_t tried = 0;
     for (const NodeId node : nodes) {
       SpecEdit edit{.spec = spec_};
@@ -111,12 +134,41 @@ class FixFinder {
     }
   }
 
-  void RelaxOneRule() {
-    for (const std::vector<SpecEdit>& edits : SingleRelaxations(spec_)) {
+  void TryEachRule(const std::vector<std::vector<SpecEdit>>& rules) {
+    for (const std::vector<SpecEdit>& edits : rules) {
       for (const SpecEdit& edit : edits) {
-        if (TryEdit(Fix::Kind::kRelaxRules, edit)) break;
+        if (TryEdit(Fix::Kind::kRelaxRules, edit) || (edit.mutual_term && TryOnReplicasToo(edit))) break;
       }
     }
+  }
+
+  // Anti-affinity works both ways, so the replicas that run with the old term still keep the pod away.
+  bool TryOnReplicasToo(SpecEdit edit) {
+    const AffinityTerm& term = *edit.mutual_term;
+    const PodClass& own = cluster_.ClassOf(pod_);
+    std::vector<PodId> replicas;
+    for (const ClassId id : cluster_.classes().Candidates(term.pods.labels)) {
+      const PodClass& other = cluster_.classes()[id];
+      if (other.placed.empty() || other.ns != own.ns || !Contains(other.spec->affinity, term)) continue;
+      for (const PodClass::Placement& placement : other.placed) replicas.push_back(placement.pod);
+    }
+    if (replicas.empty()) return false;
+    std::ranges::sort(replicas);
+
+    Trial trial(cluster_);
+    std::optional<std::pair<Shared<PodSpec>, Shared<PodSpec>>> last;  // Replicas share a spec, and so its edit.
+    for (const PodId id : replicas) {
+      Pod replica = cluster_.pod(id);
+      if (!last || last->first != replica.spec) last.emplace(replica.spec, WithTermPreferred(*replica.spec, term));
+      replica.spec = last->second;
+      replica.node_name.clear();
+      const NodeId node = *cluster_.NodeOf(id);
+      AllocationPtr allocation = cluster_.AllocationOf(id);
+      trial.Unplace(id);
+      trial.Place(trial.AddPod(std::move(replica)), node, std::move(allocation));
+    }
+    edit.steps.push_back(fmt::format("replace the {} with the old rule", Counted(replicas.size(), "running pod")));
+    return TryEdit(Fix::Kind::kRelaxRules, edit, std::move(replicas));
   }
 
   // To this pod, a node whose cordon it tolerates is the same as one with no cordon.
@@ -131,67 +183,25 @@ class FixFinder {
     }
   }
 
-  // Takes all movable pods off the node, then puts back as many as it can: important ones first, then small ones.
-  std::optional<std::vector<PodId>> PodsToFree(NodeId node) {
-    std::vector<std::pair<PodId, AllocationPtr>> movable;
-    for (const PodId other : cluster_.PodsOn(node)) {
-      if (!cluster_.pod(other).BelongsToNode()) movable.emplace_back(other, cluster_.AllocationOf(other));
-    }
-    std::ranges::sort(movable, {}, [&](const auto& each) {
-      const PodClass& other = cluster_.ClassOf(each.first);
-      return std::tuple(-int64_t{other.priority}, ShareOfNeeds(other.resources), each.first);
-    });
-    Trial trial(cluster_);
-    for (const auto& [other, allocation] : movable) trial.Unplace(other);
-    // A pod that it needs as a neighbour may be among them, so there can be a fit even if there is none yet.
-    bool fits = FitsOn(pod_, node);
-    if (!fits && !scheduler_.ProfileOf(pod_).framework->RequiresOtherPods(cluster_.ClassOf(pod_))) return std::nullopt;
-    std::vector<PodId> freed;
-    for (const auto& [other, allocation] : movable) {
-      trial.Place(other, node, allocation);
-      if (FitsOn(pod_, node)) {
-        fits = true;
-        continue;
-      }
-      trial.Unplace(other);
-      freed.push_back(other);
-    }
-    return fits ? std::optional(freed) : std::nullopt;
-  }
-
-  double ShareOfNeeds(const PodResources& resources) const {
-    double share = 0;
-    for (const PodResources::Amount& need : counted_) {
-      share += static_cast<double>(resources.Of(need.resource).requested) / static_cast<double>(need.requested);
-    }
-    return share;
-  }
-
   // The nearest nodes of the pod's own pools that are large enough for it.
-  std::vector<NodeId> NearestLargeEnough(const NodeMask& ruled_out) const {
+  std::vector<NodeId> NearestLargeEnough(size_t most) const {
+    const NodeMask ruled_out = UnresolvableNodes(diagnosis_);
     std::vector<NodeId> nodes;
     for (const NodeId node : by_nearness_) {
       const auto holds = [&](const PodResources::Amount& need) {
         return cluster_.resources()[need.resource].Allocatable(node) >= need.requested;
       };
-      if (nodes.size() < kNodesTried && !ruled_out.Has(node) && std::ranges::all_of(counted_, holds))
-        nodes.push_back(node);
+      if (!ruled_out.Has(node) && std::ranges::all_of(counted_, holds)) nodes.push_back(node);
+      if (nodes.size() == most) break;
     }
     return nodes;
   }
 
   void FreePods() {
-    std::optional<Fix> best;
-    for (const NodeId node : NearestLargeEnough(UnresolvableNodes(diagnosis_))) {
-      std::optional<std::vector<PodId>> pods = PodsToFree(node);
-      if (pods && (!best || pods->size() < best->pods.size()))
-        best = {.kind = Fix::Kind::kFreePods, .node = node, .pods = std::move(*pods)};
-    }
-    if (!best) return;
-    std::vector<std::string> names;
-    for (const PodId other : best->pods) names.push_back(cluster_.pod(other).meta.Key());
-    std::ranges::sort(names);
-    Add(*best, fmt::format("move {} off {}", Join(names, ", "), cluster_.nodes().NameOf(best->node)));
+    const std::optional<Clearing> clearing = FindClearing(scheduler_, pod_, NearestLargeEnough(kNodesScreened));
+    if (!clearing) return;
+    Add({.kind = Fix::Kind::kFreePods, .node = clearing->node, .departures = clearing->departures},
+        clearing->Describe(cluster_));
   }
 
   bool FitsOnCopyOf(NodeId model) {
@@ -211,7 +221,7 @@ class FixFinder {
   // Of the nodes of one zone, the nearest speaks for the others.
   void AddNode() {
     std::vector<std::string> zones;
-    for (const NodeId model : NearestLargeEnough(UnresolvableNodes(diagnosis_))) {
+    for (const NodeId model : NearestLargeEnough(kNodesTried)) {
       const std::string zone(cluster_.nodes()[model].meta.labels.Value(kZoneLabel));
       if (Contains(zones, zone)) continue;
       zones.push_back(zone);

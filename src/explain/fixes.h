@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "explain/moves.h"
 #include "schedule/scheduler.h"
 
 namespace stowage {
@@ -20,7 +21,8 @@ struct Fix {
   std::optional<Shared<PodSpec>> spec;  // The pod's spec after the change, for the kinds that change it.
   ResourceList requests;                // The lowered totals.
   std::vector<Taint> taints;
-  std::vector<PodId> pods;
+  std::vector<Clearing::Departure> departures;
+  std::vector<PodId> replicas;  // Running pods that need the same change.
 };
 
 // The smallest fix of each kind that works, for a pod that fits nowhere.

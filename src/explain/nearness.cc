@@ -12,6 +12,15 @@ NodeMask UnresolvableNodes(const Diagnosis& diagnosis) {
   return unresolvable;
 }
 
+double MissingShare(const Cluster& cluster, std::span<const PodResources::Amount> needs, NodeId node) {
+  double missing = 0;
+  for (const PodResources::Amount& need : needs) {
+    const int64_t free = cluster.resources()[need.resource].Free(node);
+    missing += std::max(0.0, 1 - static_cast<double>(free) / static_cast<double>(need.requested));
+  }
+  return missing;
+}
+
 std::vector<NodeId> NodesByNearness(Scheduler& scheduler, PodId pod, const Diagnosis& diagnosis) {
   struct Distance {
     int fixed_obstacles = 0;
@@ -30,16 +39,17 @@ std::vector<NodeId> NodesByNearness(Scheduler& scheduler, PodId pod, const Diagn
                                                            : distances[node].other_obstacles);
     }
   }
-  for (const PodResources::Amount& need : scheduler.ProfileOf(pod).framework->CountedResources(cluster.ClassOf(pod))) {
-    const ResourceColumn& column = cluster.resources()[need.resource];
-    for (const NodeId node : cluster.nodes().all()) {
-      const double free_share = static_cast<double>(column.Free(node)) / static_cast<double>(need.requested);
-      distances[node].missing_share += std::max(0.0, 1 - free_share);
-      distances[node].resources_beyond_capacity += column.Allocatable(node) < need.requested ? 1 : 0;
+  const std::vector<PodResources::Amount> needs =
+      scheduler.ProfileOf(pod).framework->CountedResources(cluster.ClassOf(pod));
+  std::vector<NodeId> nodes;
+  for (const NodeId node : cluster.nodes().all()) {
+    nodes.push_back(node);
+    distances[node].missing_share = MissingShare(cluster, needs, node);
+    for (const PodResources::Amount& need : needs) {
+      if (cluster.resources()[need.resource].Allocatable(node) < need.requested)
+        ++distances[node].resources_beyond_capacity;
     }
   }
-  std::vector<NodeId> nodes;
-  for (const NodeId node : cluster.nodes().all()) nodes.push_back(node);
   std::ranges::stable_sort(nodes, std::less(), [&](NodeId node) { return distances[node]; });
   return nodes;
 }

@@ -1,6 +1,7 @@
 #include "explain/spec_edits.h"
 
 #include <algorithm>
+#include <span>
 
 #include "base/text.h"
 
@@ -65,18 +66,16 @@ class Relaxations {
  public:
   explicit Relaxations(const PodSpec& spec) : spec_(spec) {}
 
+  void StartRule() { rules_.emplace_back(); }
   template <class Change>
-  void AddRule(std::string step, Change change) {
-    rules_.emplace_back();
-    AddHarsher(std::move(step), change);
+  SpecEdit& Add(std::string step, Change change) {
+    SpecEdit& edit = rules_.back().emplace_back(SpecEdit{.spec = spec_, .steps = {std::move(step)}});
+    change(edit.spec);
+    return edit;
   }
   template <class Change>
-  void AddHarsher(std::string step, Change change) {
-    change(rules_.back().emplace_back(SpecEdit{.spec = spec_, .steps = {std::move(step)}}).spec);
-  }
-  template <class Change>
-  void AddNodeRule(std::string step, Change change) {
-    AddRule(std::move(step), [&](PodSpec& spec) {
+  void AddNodeEdit(std::string step, Change change) {
+    Add(std::move(step), [&](PodSpec& spec) {
       NodeConstraints rules = *spec.node_constraints;
       change(rules);
       spec.node_constraints = std::move(rules);
@@ -89,19 +88,39 @@ class Relaxations {
   std::vector<std::vector<SpecEdit>> rules_;
 };
 
-void RelaxNodeConstraints(const NodeConstraints& rules, Relaxations& all) {
-  for (const Requirement& dropped : rules.selector.requirements) {
-    all.AddNodeRule(fmt::format("remove {} from the nodeSelector", dropped.ToString()),
-                    [&](NodeConstraints& edited) { std::erase(edited.selector.requirements, dropped); });
+// The requirement with a value that nodes have, where it asks for one that none has and that looks like a slip.
+std::optional<Requirement> Respelt(Requirement requirement, const NodeTable& nodes) {
+  if (requirement.op != Requirement::Operator::kIn || requirement.values.size() != 1) return std::nullopt;
+  if (nodes.Matching(Selector{.requirements = {requirement}}).Any()) return std::nullopt;
+  std::vector<std::string_view> values;
+  for (const NodeId node : nodes.all()) values.push_back(nodes[node].meta.labels.Value(requirement.key));
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  requirement.values[0] = NearestName(requirement.values[0], values);
+  return requirement.values[0].empty() ? std::nullopt : std::optional(std::move(requirement));
+}
+
+void RelaxNodeConstraints(const NodeConstraints& rules, const NodeTable* nodes, Relaxations& all) {
+  // `list_in` finds the requirement's list in a copy of the rules.
+  const auto relax = [&](const Requirement& asked, std::string_view place, auto list_in) {
+    all.StartRule();
+    if (const std::optional<Requirement> meant = nodes ? Respelt(asked, *nodes) : std::nullopt) {
+      all.AddNodeEdit(
+          fmt::format("change {}, which no node has, to {} in {}", asked.ToString(), meant->ToString(), place),
+          [&](NodeConstraints& edited) { std::ranges::replace(list_in(edited), asked, *meant); });
+    }
+    all.AddNodeEdit(fmt::format("remove {} from {}", asked.ToString(), place), [&](NodeConstraints& edited) {
+      const bool had_empty_term = edited.required && Contains(*edited.required, NodeSelectorTerm());
+      std::erase(list_in(edited), asked);
+      if (!had_empty_term && edited.required && Contains(*edited.required, NodeSelectorTerm())) edited.required.reset();
+    });
+  };
+  for (const Requirement& asked : rules.selector.requirements) {
+    relax(asked, "the nodeSelector", [](NodeConstraints& edited) -> auto& { return edited.selector.requirements; });
   }
   for (size_t i = 0; rules.required && i < rules.required->size(); ++i) {
-    for (const Requirement& dropped : (*rules.required)[i].labels) {
-      all.AddNodeRule(fmt::format("remove {} from the required node affinity", dropped.ToString()),
-                      [&](NodeConstraints& edited) {
-                        NodeSelectorTerm& term = (*edited.required)[i];
-                        std::erase(term.labels, dropped);
-                        if (term == NodeSelectorTerm()) edited.required.reset();
-                      });
+    for (const Requirement& asked : (*rules.required)[i].labels) {
+      relax(asked, "the required node affinity",
+            [i](NodeConstraints& edited) -> auto& { return (*edited.required)[i].labels; });
     }
   }
 }
@@ -111,24 +130,29 @@ void RelaxSpread(const std::vector<SpreadConstraint>& constraints, Relaxations& 
     const SpreadConstraint& constraint = constraints[i];
     if (!constraint.hard) continue;
     const int32_t wider = std::min(constraint.max_skew, INT32_MAX - 1) + 1;
-    all.AddRule(fmt::format("raise maxSkew for {} from {} to {}", constraint.topology_key, constraint.max_skew, wider),
-                [&](PodSpec& spec) { spec.spread[i].max_skew = wider; });
-    all.AddHarsher(fmt::format("set whenUnsatisfiable for {} to ScheduleAnyway", constraint.topology_key),
-                   [&](PodSpec& spec) { spec.spread[i].hard = false; });
+    all.StartRule();
+    if (constraint.min_domains > 1) {
+      all.Add("remove minDomains for " + constraint.topology_key,
+              [&](PodSpec& spec) { spec.spread[i].min_domains = 1; });
+    }
+    all.Add(fmt::format("raise maxSkew for {} from {} to {}", constraint.topology_key, constraint.max_skew, wider),
+            [&](PodSpec& spec) { spec.spread[i].max_skew = wider; });
+    all.Add(fmt::format("set whenUnsatisfiable for {} to ScheduleAnyway", constraint.topology_key),
+            [&](PodSpec& spec) { spec.spread[i].hard = false; });
   }
 }
 
 void RelaxAffinity(const std::vector<AffinityTerm>& terms, Relaxations& all) {
   using Kind = AffinityTerm::Kind;
-  for (size_t i = 0; i < terms.size(); ++i) {
-    const bool anti = terms[i].kind == Kind::kRequiredAnti;
-    if (!anti && terms[i].kind != Kind::kRequired) continue;
-    all.AddRule(fmt::format("make the pod {} on {} by {} preferred, not required", anti ? "anti-affinity" : "affinity",
-                            terms[i].pods.labels.ToString(), terms[i].topology_key),
-                [&](PodSpec& spec) {
-                  spec.affinity[i].kind = anti ? Kind::kPreferredAnti : Kind::kPreferred;
-                  spec.affinity[i].weight = 100;
-                });
+  for (const AffinityTerm& term : terms) {
+    const bool anti = term.kind == Kind::kRequiredAnti;
+    if (!anti && term.kind != Kind::kRequired) continue;
+    all.StartRule();
+    SpecEdit& edit =
+        all.Add(fmt::format("make the pod {} on {} by {} preferred, not required", anti ? "anti-affinity" : "affinity",
+                            term.pods.labels.ToString(), term.topology_key),
+                [&](PodSpec& spec) { spec = WithTermPreferred(std::move(spec), term); });
+    if (anti) edit.mutual_term = term;
   }
 }
 
@@ -173,13 +197,45 @@ void SpecEdit::DropUnmetNodeConstraints(const Node& node) {
   spec.node_constraints = std::move(rules);
 }
 
-std::vector<std::vector<SpecEdit>> SingleRelaxations(const PodSpec& spec) {
+PodSpec WithTermPreferred(PodSpec spec, const AffinityTerm& required) {
+  using Kind = AffinityTerm::Kind;
+  AffinityTerm preferred = required;
+  preferred.kind = required.kind == Kind::kRequiredAnti ? Kind::kPreferredAnti : Kind::kPreferred;
+  preferred.weight = 100;
+  std::ranges::replace(spec.affinity, required, preferred);
+  return spec;
+}
+
+std::vector<std::vector<SpecEdit>> SpreadPolicyEdits(const PodSpec& spec) {
   Relaxations all(spec);
-  RelaxNodeConstraints(*spec.node_constraints, all);
+  for (const auto& policy : {std::pair("nodeTaintsPolicy", &SpreadConstraint::honors_taints),
+                             std::pair("nodeAffinityPolicy", &SpreadConstraint::honors_node_affinity)}) {
+    std::vector<std::string_view> keys;
+    for (const SpreadConstraint& each : spec.spread) {
+      if (each.hard && !(each.*policy.second)) keys.push_back(each.topology_key);
+    }
+    const auto honor_for = [&](std::span<const std::string_view> chosen) {
+      all.Add(fmt::format("set {} for {} to Honor", policy.first, Join(chosen, " and ")), [&](PodSpec& edited) {
+        for (SpreadConstraint& each : edited.spread) {
+          if (each.hard && Contains(chosen, each.topology_key)) each.*policy.second = true;
+        }
+      });
+    };
+    all.StartRule();
+    for (const std::string_view& key : keys) honor_for({&key, 1});
+    if (keys.size() > 1) honor_for(keys);
+  }
+  return all.Take();
+}
+
+std::vector<std::vector<SpecEdit>> SingleRelaxations(const PodSpec& spec, const NodeTable* nodes) {
+  Relaxations all(spec);
+  RelaxNodeConstraints(*spec.node_constraints, nodes, all);
   RelaxSpread(spec.spread, all);
   RelaxAffinity(spec.affinity, all);
   for (const HostPort& port : spec.HostPorts()) {
-    all.AddRule(fmt::format("give up host port {}/{}", port.port, port.protocol), [&](PodSpec& edited) {
+    all.StartRule();
+    all.Add(fmt::format("give up host port {}/{}", port.port, port.protocol), [&](PodSpec& edited) {
       for (auto* containers : {&edited.containers, &edited.init_containers}) {
         for (Container& container : *containers) std::erase(container.host_ports, port);
       }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@ struct SpecEdit {
   std::vector<std::string> steps;
   ResourceList lowered;  // The new totals.
   std::vector<Taint> tolerated;
+  std::optional<AffinityTerm> mutual_term;  // The anti-affinity that it made preferred, which its replicas have too.
 
   // Each makes the least change that lifts one kind of obstacle on `node`, if there is one.
   // They return false where no sensible change would, such as asking for no GPU at all.
@@ -22,6 +24,11 @@ struct SpecEdit {
 };
 
 // Every way to loosen just one of the spec's hard rules. For each rule, milder edits come first.
-std::vector<std::vector<SpecEdit>> SingleRelaxations(const PodSpec& spec);
+// Given the nodes, it also mends misspelt values of their labels.
+std::vector<std::vector<SpecEdit>> SingleRelaxations(const PodSpec& spec, const NodeTable* nodes = nullptr);
+// The same for edits that keep a spread constraint as strict, but stop it counting nodes that the pod cannot use.
+std::vector<std::vector<SpecEdit>> SpreadPolicyEdits(const PodSpec& spec);
+
+PodSpec WithTermPreferred(PodSpec spec, const AffinityTerm& required);
 
 }  // namespace stowage

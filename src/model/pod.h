@@ -46,6 +46,8 @@ struct Pod {
   bool IsAvailable() const {
     return !node_name.empty() && !meta.terminating && !IsFinished() && (status.ready || meta.IsManifest());
   }
+  // Bound, but still in phase Pending. A bound pod in a manifest is taken to run.
+  bool AwaitsStart() const { return !node_name.empty() && status.phase == Phase::kPending && !meta.IsManifest(); }
   // A finished pod holds nothing.
   bool IsFinished() const { return status.phase == Phase::kSucceeded || status.phase == Phase::kFailed; }
   // A static pod or its mirror.

@@ -24,6 +24,20 @@ void WriteNodeVerdict(const Cluster& cluster, const Explanation& explanation, No
   json.EndObject();
 }
 
+void WriteDepartures(const Cluster& cluster, const Fix& fix, JsonWriter& json) {
+  std::vector<PodId> pods;
+  json.BeginArray("moves");
+  for (const auto& [pod, to] : fix.departures) {
+    pods.push_back(pod);
+    if (to)
+      json.BeginObject()
+          .Member("pod", cluster.pod(pod).meta.Key())
+          .Member("to", cluster.nodes().NameOf(*to))
+          .EndObject();
+  }
+  json.EndArray().ArrayMember("pods", SortedKeys(cluster, pods));
+}
+
 void WriteFix(const Cluster& cluster, const Fix& fix, JsonWriter& json) {
   constexpr std::array kKinds = {"lower-requests", "add-tolerations", "relax-rules",  "uncordon",
                                  "free-pods",      "add-node",        "several-edits"};
@@ -40,13 +54,15 @@ void WriteFix(const Cluster& cluster, const Fix& fix, JsonWriter& json) {
     for (const Taint& taint : fix.taints) json.Value(taint.ToString());
     json.EndArray();
   }
-  if (!fix.pods.empty()) json.ArrayMember("pods", SortedKeys(cluster, fix.pods));
+  if (!fix.departures.empty()) WriteDepartures(cluster, fix, json);
+  if (!fix.replicas.empty()) json.ArrayMember("replicas", SortedKeys(cluster, fix.replicas));
   json.EndObject();
 }
 
 }  // namespace
 
 void WriteAdvice(const Cluster& cluster, const Explanation& explanation, JsonWriter& json) {
+  if (!explanation.causes.empty()) json.ArrayMember("causes", explanation.causes);
   json.BeginArray("nearest");
   for (const NearMiss& miss : explanation.nearest) {
     json.BeginObject()
@@ -62,7 +78,7 @@ void WriteAdvice(const Cluster& cluster, const Explanation& explanation, JsonWri
 void WriteExplanation(const Cluster& cluster, const Explanation& explanation, JsonWriter& json) {
   const Pod& pod = cluster.pod(explanation.pod);
   json.BeginObject().Member("pod", pod.meta.Key());
-  if (!pod.node_name.empty()) json.Member("currentNode", pod.node_name);
+  if (!pod.node_name.empty()) json.Member("currentNode", pod.node_name).Member("state", DescribeState(pod));
   if (explanation.not_replaced) json.Member("notReplaced", *explanation.not_replaced);
   if (explanation.unknown_landing) json.Member("unknownLanding", *explanation.unknown_landing);
   if (explanation.skipped) {

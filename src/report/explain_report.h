@@ -1,9 +1,14 @@
 #pragma once
 
+#include <string>
+
 #include "explain/explanation.h"
 #include "report/output.h"
 
 namespace stowage {
+
+// What a bound pod is doing: "runs on n1", or "is scheduled to n1 and has not started (ImagePullBackOff)".
+std::string DescribeState(const Pod& pod);
 
 // One entry of `pods`.
 void WriteExplanation(const Cluster& cluster, const Explanation& explanation, JsonWriter& json);

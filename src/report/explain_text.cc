@@ -45,7 +45,7 @@ void PrintBestNodes(const Cluster& cluster, const Explanation& explanation, size
     if (rank >= top && !is_current) continue;
     std::vector<std::string> cells = {cluster.nodes().NameOf(node), std::to_string(total)};
     for (const ScoreTable::Row* row : rows) cells.push_back(std::to_string(row->points[node]));
-    cells.emplace_back(is_current ? "runs here now" : "");
+    cells.emplace_back(is_current ? "is here now" : "");
     table.Add(std::move(cells));
   }
   table.Print(out, kIndent);
@@ -74,8 +74,8 @@ void PrintFit(const Cluster& cluster, const Explanation& explanation, size_t top
   const std::string gets = DescribeAllocation(explanation.decision.allocation.get());
   const std::string where = pod.node_name.empty() ? "would go to " + chosen
                             : pod.node_name == chosen
-                                ? fmt::format("runs on {}, and would go there again", chosen)
-                                : fmt::format("runs on {}, and would now go to {}", pod.node_name, chosen);
+                                ? DescribeState(pod) + ", and would go there again"
+                                : fmt::format("{}, and would now go to {}", DescribeState(pod), chosen);
   out.Line(fmt::format("{} {}{}. It fits on {} of {}.", pod.meta.Key(), where, gets.empty() ? "" : " (" + gets + ")",
                        diagnosis.feasible.Count(), Counted(diagnosis.node_count, "node")),
            Tone::kGood);
@@ -99,11 +99,12 @@ void PrintMisfit(const Cluster& cluster, const Explanation& explanation, Output&
   const Diagnosis& diagnosis = explanation.diagnosis;
   const std::string subject = pod.node_name.empty()
                                   ? pod.meta.Key()
-                                  : fmt::format("{} runs on {}, but its replacement", pod.meta.Key(), pod.node_name);
+                                  : fmt::format("{} {}, but its replacement", pod.meta.Key(), DescribeState(pod));
   if (diagnosis.node_count == 0) return out.Line(subject + " fits nowhere: there are no nodes.", Tone::kBad);
   out.Line(fmt::format("{} fits on none of {}{}.", subject, Counted(diagnosis.node_count, "node"),
                        diagnosis.pre_filter_message ? ": " + *diagnosis.pre_filter_message : ""),
            Tone::kBad);
+  for (const std::string& cause : explanation.causes) out.Line(cause);
   PrintPreemption(cluster, explanation.decision, out);
   if (diagnosis.pre_filter_message || explanation.nearest.empty()) return;
 
@@ -130,6 +131,23 @@ void PrintMisfit(const Cluster& cluster, const Explanation& explanation, Output&
 }
 
 }  // namespace
+
+std::string DescribeState(const Pod& pod) {
+  if (pod.IsFinished())
+    return fmt::format("has {} on {}", pod.status.phase == Phase::kFailed ? "failed" : "completed", pod.node_name);
+  if (pod.meta.terminating) return "is terminating on " + pod.node_name;
+  std::vector<std::string_view> reasons;
+  for (const ContainerStatus& container : pod.status.containers) {
+    const std::string& reason = container.waiting_reason;
+    if (!reason.empty() && !Contains(reasons, reason)) reasons.emplace_back(reason);
+  }
+  if (reasons.size() > 1) std::erase(reasons, "PodInitializing");  // Those wait for the one that has the trouble.
+  const std::string waiting = reasons.empty() ? "" : fmt::format(" ({})", Join(reasons, ", "));
+  if (pod.AwaitsStart()) return fmt::format("is scheduled to {} and has not started{}", pod.node_name, waiting);
+  if (pod.status.phase == Phase::kUnknown) return fmt::format("is on {} in an unknown state", pod.node_name);
+  return reasons.empty() ? "runs on " + pod.node_name
+                         : fmt::format("is on {} with a container that waits{}", pod.node_name, waiting);
+}
 
 void PrintExplanation(const Cluster& cluster, const Explanation& explanation, size_t top, Output& out) {
   if (explanation.not_replaced) {

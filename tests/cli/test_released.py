@@ -37,6 +37,7 @@ MODES = ["", " --steer", " --no-verify"]
 MORE_QUESTIONS = [
     *(f"rebalance --policy lifetime.yaml -f twins.yaml{mode}" for mode in MODES),
     *(f"rebalance --policy consolidate.yaml{mode}" for mode in MODES),
+    "schedule --explain -f crowded.yaml",
     "order -f measured.yaml",
     "order -f measured.yaml --by excess,prefer-no-eviction --node a1 --excess cpu=1",
     "capacity --workload spread.yaml -f boundless.yaml",

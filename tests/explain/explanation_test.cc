@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/text.h"
 #include "controllers/node_copies.h"
 #include "controllers/what_if.h"
 #include "report/explain_report.h"
@@ -44,7 +45,6 @@ Nearest nodes
 
 Any one of these makes it fit
   - Lower the example.com/gpu request from 4 to 3: it then fits on gpu-2.
-  - Move default/y off gpu-2.
   - Add one node like gpu-2.
 
 Not meant for it (214 nodes)
@@ -107,6 +107,112 @@ TEST(Explain, OffersNothingThatTheClusterWouldRefuse) {
       ElementsAre());
 }
 
+TEST(Explain, LowersARequestNoFurtherThanItMust) {
+  EXPECT_THAT(FixesFor(MakeNode("large", "cpu: 12") + MakeNode("small", "cpu: 9") +
+                       MakePod("x", "cpu: 10").On("large") + MakePod("p", "cpu: 11")),
+              testing::Contains("Lower the cpu request from 11 to 9: it then fits on small."));
+}
+
+Names MovesFor(const std::string& text) {
+  Names fixes = FixesFor(text);
+  std::erase_if(fixes, [](const std::string& fix) { return !fix.starts_with("Move") && !fix.starts_with("Wait"); });
+  return fixes;
+}
+
+MakePod Replica(std::string_view name, int cpus, std::string_view node) {
+  return MakePod(name, fmt::format("cpu: {}", cpus)).OwnedBy("ReplicaSet", name).On(node);
+}
+
+TEST(Explain, MovesOnlyPodsThatHaveSomewhereToGo) {
+  const std::string nodes = MakeNode("a") + MakeNode("b", "cpu: 2") + MakePod("p", "cpu: 3");
+  const std::string budget = MakeObject("PodDisruptionBudget", "b", "spec: {maxUnavailable: 0, selector: {}}");
+  const struct {
+    std::string name, pods;
+    Names moves;
+  } cases[] = {
+      {"there is room", Replica("x", 2, "a"), {"Move default/x from a to b."}},
+      {"there is none", Replica("x", 2, "a") + Replica("y", 1, "b"), {}},
+      {"room for one of two", Replica("x", 2, "a") + Replica("y", 2, "a"), {}},
+      {"the first choice is tied to its node",
+       Replica("x", 1, "a") + Replica("y", 1, "a").Spec("nodeSelector: {kubernetes.io/hostname: a}"),
+       {"Move default/x from a to b."}},
+      {"one has an owner", Replica("x", 1, "a") + MakePod("y", "cpu: 1").On("a"), {"Move default/x from a to b."}},
+      {"an owner on another node",
+       MakeNode("c") + MakePod("x", "cpu: 2").On("a") + Replica("y", 2, "c") + Replica("z", 2, "b"),
+       {"Move default/y from c to a."}},
+      {"it outranks the pod, and would come back", Replica("x", 2, "a").Priority(5), {}},
+      {"another scheduler's", Replica("x", 2, "a").Spec("schedulerName: other"), {}},
+      {"leaving anyway",
+       Replica("x", 4, "a").Metadata("deletionTimestamp: '2025-01-01T00:00:00Z'"),
+       {"Wait for default/x to leave a."}},
+      {"guarded",
+       Replica("x", 2, "a") + budget,
+       {"Move default/x from a to b (its disruption budget allows no eviction now)."}},
+  };
+  for (const auto& c : cases) EXPECT_EQ(MovesFor(nodes + c.pods), c.moves) << c.name;
+}
+
+TEST(Explain, RelaxesAntiAffinityInTheRunningReplicasToo) {
+  const auto replica = [](std::string_view name) {
+    return MakePod(name).Labels("app: q").Spec(
+        "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+        "[{topologyKey: topology.kubernetes.io/zone, labelSelector: {matchLabels: {app: q}}}]}}");
+  };
+  EXPECT_THAT(FixesFor(MakeNode("a").Zone("1") + replica("x").On("a") + replica("p")),
+              ElementsAre("Make the pod anti-affinity on app=q by topology.kubernetes.io/zone preferred, not required, "
+                          "and replace the 1 running pod with the old rule: it then fits on a."));
+}
+
+// Reported as kubernetes#116118.
+TEST(Explain, StopsASpreadCountingTaintedNodesBeforeItToleratesThem) {
+  const Names fixes =
+      FixesFor(MakeNode("control").Taint("control-plane") + MakeNode("a") + MakePod("x").Labels("app: w").On("a") +
+               MakePod("p").Labels("app: w").Spec(
+                   "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, "
+                   "whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: w}}}]"));
+  EXPECT_EQ(fixes.at(0), "Set nodeTaintsPolicy for kubernetes.io/hostname to Honor: it then fits on a.");
+}
+
+TEST(Explain, RespellsALabelThatNoNodeHas) {
+  EXPECT_THAT(
+      FixesFor(MakeNode("a").Labels("pool: general") + MakePod("p").Spec("nodeSelector: {pool: genral}")),
+      ElementsAre("Change pool=genral, which no node has, to pool=general in the nodeSelector: it then fits on a."));
+}
+
+TEST(Explain, NamesEachClaimThatIsNotReady) {
+  const std::string rest =
+      MakeNode("a") + MakeObject("StorageClass", "gp3", "provisioner: ebs.csi.aws.com") + MakePod("p").Claim("data");
+  const auto claim = [](std::string_view name, std::string_view spec) {
+    return MakeObject("PersistentVolumeClaim", name, fmt::format("spec: {{{}}}", spec), "uid: u");
+  };
+  const std::pair<std::string, std::string> cases[] = {
+      {claim("date", ""), "Claim data is not in namespace default; did you mean \"date\"?"},
+      {claim("data", "storageClassName: gp2"), "Claim data asks for StorageClass gp2, which is not among these: gp3."},
+      {claim("data", "storageClassName: gp3"),
+       "Claim data waits for ebs.csi.aws.com to provision a volume of StorageClass gp3."},
+      {claim("data", ""), "Claim data has no StorageClass, so it waits for a PersistentVolume that has none."},
+      {claim("data", "volumeName: pv"), "Claim data names PersistentVolume pv, which was not found."},
+  };
+  for (const auto& [claims, cause] : cases) {
+    TestCluster cluster(rest + claims);
+    EXPECT_THAT(Explain(cluster.scheduler(), cluster.PodNamed("p")).causes, ElementsAre(cause));
+  }
+}
+
+TEST(Explain, SaysThatAPodRunsOnlyIfItDoes) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"phase: Running", "runs on a"},
+      {"phase: Pending, containerStatuses: [{state: {waiting: {reason: ImagePullBackOff}}}]",
+       "is scheduled to a and has not started (ImagePullBackOff)"},
+      {"phase: Running, containerStatuses: [{state: {waiting: {reason: CrashLoopBackOff}}}]",
+       "is on a with a container that waits (CrashLoopBackOff)"},
+      {"phase: Failed", "has failed on a"},
+  };
+  for (const auto& [status, words] : cases)
+    EXPECT_EQ(DescribeState(ValueOf<Pod>(DecodeAll("" + MakePod("p").Metadata("uid: u").On("a").Status(status)).at(0))),
+              words);
+}
+
 TEST(Explain, JudgesARunningPodAsItsReplacement) {
   TestCluster cluster(MakeNode("a") + MakeNode("b", "cpu: 1") + MakePod("p", "cpu: 3").On("a"));
   EXPECT_EQ(cluster.NamesOf(Explain(cluster.scheduler(), cluster.PodNamed("p")).diagnosis.feasible), Names{"a"});
@@ -116,7 +222,13 @@ TEST(Explain, JudgesARunningPodAsItsReplacement) {
 // Edits the input as a person would, rather than through a Trial.
 void ApplyToInput(const Fix& fix, const std::string& node, PodId pod, Snapshot& input) {
   if (fix.spec) input.pods[Index(pod)].spec = *fix.spec;
-  for (const PodId freed : fix.pods) input.pods[Index(freed)].status.phase = Phase::kSucceeded;
+  for (const PodId replica : fix.replicas) {
+    const std::vector<AffinityTerm>& edited = (*fix.spec)->affinity;
+    PodSpec spec = *input.pods[Index(replica)].spec;
+    std::erase_if(spec.affinity, [&](const AffinityTerm& term) { return !Contains(edited, term); });
+    input.pods[Index(replica)].spec = std::move(spec);
+  }
+  for (const auto& [freed, to] : fix.departures) input.pods[Index(freed)].status.phase = Phase::kSucceeded;
   if (fix.kind == Fix::Kind::kAddNode) Unwrap(ApplyWhatIf({.add = {{1, node}}}, DefaultSchema(), input));
   for (Node& each : input.nodes) {
     if (fix.kind == Fix::Kind::kUncordon && each.meta.name == node) each.cordoned = false;

@@ -31,7 +31,7 @@ struct Advice {
 
 Advice AdviceOn(Scheduler& scheduler, PodId pod) {
   const Explanation explanation = Explain(scheduler, pod);
-  std::string nearest;
+  std::string nearest = Join(explanation.causes, " ");
   if (!explanation.nearest.empty()) {
     const NearMiss& miss = explanation.nearest[0];
     nearest = scheduler.cluster().nodes().NameOf(miss.node) + ": " + Join(miss.shortfalls, "; ");
