@@ -18,7 +18,9 @@ Result<> ClusterSource::ReadInto(SnapshotBuilder& builder) const {
   const auto add = [&](Field object, const KindInfo& kind) {
     return builder.AddDocument(object, {kind.api_version, kind.kind});
   };
-  STOWAGE_ASSIGN(const std::vector<std::string> warnings, ListCluster(server, builder.schema(), add));
+  const Schema schema = builder.schema();
+  STOWAGE_ASSIGN(const std::vector<std::string> warnings,
+                 ListCluster(server, schema, add, [&] { builder = SnapshotBuilder(schema); }));
   PrintWarnings(warnings);
   return {};
 }

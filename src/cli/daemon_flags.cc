@@ -1,6 +1,7 @@
 #include "cli/daemon_flags.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <limits>
 
 #include "base/text.h"
@@ -27,8 +28,11 @@ std::vector<Flag> DaemonFlags::Flags() {
       flags.end(),
       {
           StrictBudgetsFlag(strict_budgets),
-          {"--kube-api-qps", &qps, "N", "Writes per second; -1 for no limit. Default: the config's, else 50"},
-          {"--kube-api-burst", &burst, "N", "Writes at once. Default: the config's, else 100"},
+          {"--kube-api-qps,--client-connection-qps", &qps, "N",
+           "Writes per second; -1 for no limit. Default: the config's, else 50"},
+          {"--kube-api-burst,--client-connection-burst", &burst, "N",
+           "Writes at once. Default: the config's, else 100"},
+          {"--client-connection-kubeconfig", &cluster.kubeconfig, "FILE", "The descheduler's name for --kubeconfig"},
           {"--leader-elect", &leader_elect, "", "Work only while holding a Lease. Default: the config's, else true"},
           {"--leader-elect-resource-name", &lease_name, "NAME",
            "The Lease. Default: the config's, else kube-scheduler"},
@@ -43,6 +47,7 @@ std::vector<Flag> DaemonFlags::Flags() {
           {"--authentication-kubeconfig", &authentication_kubeconfig, "FILE", "Checks the tokens sent to /metrics"},
           {"--authorization-kubeconfig", &authorization_kubeconfig, "FILE", "Checks who may read /metrics"},
           {"--authorization-always-allow-paths", &open_paths, "A,B", "Paths that anyone may read, besides the probes"},
+          {"--disable-metrics", &disable_metrics, "", "Serve only the probes"},
           {"--profiling", &profiling, "", "Has no effect: there is no profiling endpoint"},
           {"-v,--v", &verbosity, "N", "2 logs each bind, 6 each request"},
           {"--logging-format", &logging_format, "", "Default: text", {"text", "json"}},
@@ -73,12 +78,29 @@ Result<> DaemonFlags::Override(LeaderElection& election) const {
       Seconds(election.lease_duration), Seconds(election.renew_deadline), Seconds(election.retry_period));
 }
 
+// Holding a scheduler's Lease would lock it out, while evicted pods wait for it.
+Result<> DaemonFlags::Disown(SchedulerConfig& theirs) const {
+  const LeaderElection usual;
+  const std::string& ns = lease_namespace.empty() ? usual.ns : lease_namespace;
+  const std::string name = lease_name.empty() ? "stowage-rebalancer" : lease_name;
+  const auto is_ours = [&](const LeaderElection& lease) { return lease.name == name && lease.ns == ns; };
+  if (leader_elect != false && (is_ours(usual) || is_ours(theirs.leader_election))) {
+    return Fail("the Lease {}/{} is a scheduler's; give --rebalance-only another with --leader-elect-resource-name", ns,
+                name);
+  }
+  theirs.leader_election = {.name = name};
+  std::error_code ignored;  // The path may be one on the scheduler's host.
+  if (!std::filesystem::exists(theirs.client.kubeconfig, ignored)) theirs.client.kubeconfig.clear();
+  return {};
+}
+
 Result<> DaemonFlags::ReadServing(DaemonOptions& options) const {
   const int64_t port = secure_port.value_or(10259);
   if (port < 0 || port > 65535) return Fail("--secure-port: {} is not a port; use 1 to 65535, or 0 for none", port);
   if (serving.certificate_file.empty() != serving.key_file.empty()) {
     return Fail("--tls-cert-file and --tls-private-key-file must be given together");
   }
+  options.serves_metrics = !disable_metrics;
   options.serving = serving;
   options.serving.port = static_cast<int>(port);
   for (const std::string_view path : Split(open_paths, ",")) options.open_paths.emplace_back(Trim(path));
@@ -91,10 +113,11 @@ Result<> DaemonFlags::ReadServing(DaemonOptions& options) const {
   return {};
 }
 
-Result<DaemonOptions> DaemonFlags::Options() const {
+Result<DaemonOptions> DaemonFlags::Options(bool config_is_anothers) const {
   ConfigureLog(verbosity.value_or(0), logging_format == "json" ? LogFormat::kJson : LogFormat::kText);
   DaemonOptions options;
   STOWAGE_ASSIGN(options.config, config.Read());
+  if (config_is_anothers) STOWAGE_TRY(Disown(options.config));
   STOWAGE_TRY(Override(options.config.client));
   STOWAGE_TRY(Override(options.config.leader_election));
   STOWAGE_TRY(ReadServing(options));

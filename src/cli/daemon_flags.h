@@ -30,17 +30,19 @@ struct DaemonFlags {
   std::string authorization_kubeconfig;
   std::string open_paths;
   bool profiling = false;
+  bool disable_metrics = false;
 
   std::optional<int64_t> verbosity;
   std::string logging_format;
 
   std::vector<Flag> Flags();
-  // Also sets up the log.
-  [[nodiscard]] Result<DaemonOptions> Options() const;
+  // Also sets up the log. With `config_is_anothers`, the config's Lease is left to the scheduler that it describes.
+  [[nodiscard]] Result<DaemonOptions> Options(bool config_is_anothers) const;
 
  private:
   Result<> Override(ClientConnection& client) const;
   Result<> Override(LeaderElection& election) const;
+  Result<> Disown(SchedulerConfig& theirs) const;
   Result<> ReadServing(DaemonOptions& options) const;
 };
 

@@ -32,9 +32,9 @@ class RunCommand final : public Command {
     }
     const StopSignals signals;
     STOWAGE_ASSIGN(Policy policy, rebalances ? rebalancing_.ReadPolicyFile() : Policy());
-    STOWAGE_ASSIGN(DaemonOptions options, flags_.Options());
+    STOWAGE_ASSIGN(DaemonOptions options, flags_.Options(rebalance_only_));
     STOWAGE_ASSIGN(RebalancingOptions rebalancing, RebalancingOptionsFor(options));
-    if (rebalance_only_) LeaveTheSchedulerAlone(rebalancing, options);
+    if (rebalance_only_) FitToRebalancing(rebalancing, options);
     STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(options));
 
     // It comes first, so that it can steer a replacement before the scheduler sees it.
@@ -56,10 +56,9 @@ class RunCommand final : public Command {
     return options;
   }
 
-  // The config is then the other scheduler's, and taking the lease that it names would lock that scheduler out.
-  void LeaveTheSchedulerAlone(const RebalancingOptions& rebalancing, DaemonOptions& options) const {
+  // A single pass, or one that evicts nothing, needs no Lease.
+  void FitToRebalancing(const RebalancingOptions& rebalancing, DaemonOptions& options) const {
     LeaderElection& election = options.config.leader_election;
-    if (flags_.lease_name.empty() && election.name == LeaderElection().name) election.name = "stowage-rebalancer";
     options.fails_fast = rebalancing.interval == Duration::zero();
     if (options.fails_fast || rebalancing.dry_run) election.enabled = flags_.leader_elect.value_or(false);
   }

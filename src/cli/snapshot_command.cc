@@ -20,10 +20,11 @@ class SnapshotCommand final : public Command {
   Result<ExitStatus> Run() override {
     STOWAGE_ASSIGN(RestConfig rest_config, LoadRestConfig(cluster_));
     ApiServer server(std::move(rest_config));
-    Output out = StandardOutput(output_ == "yaml" ? Format::kYaml : Format::kJson);
-    STOWAGE_ASSIGN(const std::vector<std::string> warnings, WriteSnapshot(server, DefaultSchema(), out.json()));
+    Output out = StandardOutput(Format::kJson);
+    const SnapshotSyntax syntax = output_ == "yaml" ? SnapshotSyntax::kYaml : SnapshotSyntax::kJson;
+    STOWAGE_ASSIGN(const std::vector<std::string> warnings,
+                   WriteSnapshot(server, DefaultSchema(), syntax, [&](std::string_view text) { out.Verbatim(text); }));
     PrintWarnings(warnings);
-    STOWAGE_TRY(out.Finish());
     return ExitStatus::kAnswered;
   }
 

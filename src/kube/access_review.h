@@ -1,6 +1,8 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
+#include <semaphore>
 #include <string>
 
 #include "base/flat_map.h"
@@ -20,11 +22,14 @@ class AccessReview {
   Verdict MayGet(const std::string& token, const std::string& path);
 
  private:
+  std::optional<Verdict> Remembered(const std::string& token, const std::string& path);
   Result<Verdict> Ask(const std::string& token, const std::string& path);
 
-  std::mutex mutex_;
-  Client authenticator_;
-  Client authorizer_;
+  ApiServer& authenticator_;
+  ApiServer& authorizer_;
+  std::stop_token stop_;
+  std::counting_semaphore<> turns_{8};  // Callers must not be able to flood the API server through us.
+  std::mutex mutex_;                    // Never held across a request.
   FlatMap<std::pair<std::string, std::string>, Verdict> verdicts_;
   Instant forget_at_;
 };

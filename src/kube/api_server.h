@@ -5,6 +5,7 @@
 
 #include "kube/credentials.h"
 #include "kube/http.h"
+#include "kube/keepalive.h"
 
 namespace stowage {
 
@@ -14,6 +15,7 @@ struct ApiServer {
 
   const RestConfig rest_config;
   Credentials credentials;
+  Keepalive keepalive = Keepalive::FromEnvironment();
   // Hears of every reply, on the thread that got it. Set it before the first request.
   std::function<void(const Request&, const Response&)> on_reply;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "kube/log.h"
 #include "kube/secret_text.h"
 #include "kube/subprocess.h"
 #include "syntax/json_parser.h"
@@ -18,13 +19,15 @@ using namespace std::chrono_literals;
 // However often requests fail, a plugin runs no more often than this.
 constexpr Duration kShortestRefresh = 1s;
 
-struct Issued {
-  Credential credential;
-  Duration lifetime{};
-};
+using Issued = Credentials::Issued;
+
+bool NeedsPlugin(const UserCredentials& user) {
+  return user.exec && user.token.empty() && user.token_file.empty() && user.certificate.data.empty() &&
+         user.certificate.file.empty();
+}
 
 Result<Issued> ReadStoredCredential(const UserCredentials& user) {
-  Issued issued{.credential = {.token = user.token}, .lifetime = 1min};
+  Issued issued{.credential = {.token = user.token}, .refresh_after = 1min};
   if (!user.token_file.empty()) {
     STOWAGE_ASSIGN(issued.credential.token, ReadSecretFile(user.token_file));
     if (Trim(issued.credential.token).empty()) return Fail("{}: the token file is empty", user.token_file);
@@ -48,9 +51,9 @@ Program PluginProgram(const ExecPlugin& plugin) {
   return program;
 }
 
-Result<Issued> RunPlugin(const ExecPlugin& plugin) {
+Result<Issued> RunPlugin(const ExecPlugin& plugin, const std::stop_token& stop) {
   const std::string origin = "the credential plugin " + plugin.command;
-  const Result<std::string> output = CaptureOutput(PluginProgram(plugin));
+  const Result<std::string> output = CaptureOutput(PluginProgram(plugin), stop);
   if (!output) {
     return Fail("{} {}{}{}", origin, output.error().message, plugin.install_hint.empty() ? "" : ". ",
                 plugin.install_hint);
@@ -61,46 +64,77 @@ Result<Issued> RunPlugin(const ExecPlugin& plugin) {
   Issued issued{.credential = {.token = status["token"].String(),
                                .certificate_pem = status["clientCertificateData"].String(),
                                .key_pem = status["clientKeyData"].String()},
-                .lifetime = 24h};
+                .refresh_after = 24h};
   if (issued.credential.token.empty() && issued.credential.certificate_pem.empty()) {
     return Fail("{} printed neither status.token nor status.clientCertificateData", origin);
   }
   if (const std::optional<Time> expiry = status["expirationTimestamp"].AsTime()) {
-    issued.lifetime = std::clamp<std::chrono::seconds>(*expiry - WallTime() - 10s, 1s, 24h);
+    // Early enough for a slow plugin to answer in time.
+    const Duration left = std::clamp<std::chrono::seconds>(*expiry - WallTime(), 2s, 24h);
+    issued.refresh_after = left - std::min<Duration>(left / 2, 1min);
   }
   STOWAGE_TRY(status.Status());
   return issued;
 }
 
-}  // namespace
-
-Result<> Credentials::Refresh(Instant now) {
-  STOWAGE_ASSIGN(Issued issued, ReadStoredCredential(user_));
+Result<Issued> Validated(Issued issued) {
   Credential& credential = issued.credential;
-  if (user_.exec && credential.token.empty() && credential.certificate_pem.empty()) {
-    STOWAGE_ASSIGN(issued, RunPlugin(*user_.exec));
-  }
   credential.token = std::string(Trim(credential.token));
   if (credential.token != Printable(credential.token))
     return Fail("the token holds a line break or a control character");
   if (credential.certificate_pem.empty() != credential.key_pem.empty()) {
     return Fail("a client certificate and its key must be given together");
   }
-  current_ = std::make_shared<const Credential>(std::move(credential));
-  refresh_at_ = now + issued.lifetime;
-  return {};
+  return issued;
 }
 
-Result<std::shared_ptr<const Credential>> Credentials::Current(Instant now) {
+}  // namespace
+
+void Credentials::RefreshIfDue(Instant now) {
+  if (now < refresh_at_ || plugin_is_running_) return;
+  if (!NeedsPlugin(user_)) return Accept(ReadStoredCredential(user_), now);
+  plugin_is_running_ = true;
+  plugin_thread_ = std::jthread([this](const std::stop_token& stop) {
+    Result<Issued> issued = RunPlugin(*user_.exec, stop);
+    const std::scoped_lock lock(mutex_);
+    if (!issued && current_ && !stop.stop_requested()) {
+      Log(Severity::kWarning, "Cannot refresh the credential", {{"error", issued.error().message}});
+    }
+    Accept(std::move(issued), Clock::now());
+    plugin_is_running_ = false;
+    refreshed_.notify_all();
+  });
+}
+
+void Credentials::Accept(Result<Issued> issued, Instant now) {
+  issued = std::move(issued).and_then(Validated);
+  refresh_at_ = now + (issued ? issued->refresh_after : kShortestRefresh);
+  failure_ = issued ? std::nullopt : std::optional(issued.error());
+  if (!issued) return;
+  current_ = std::make_shared<const Credential>(std::move(issued->credential));
+  refused_since_.reset();
+}
+
+bool Credentials::IsReady(Duration patience, Instant now) {
   const std::scoped_lock lock(mutex_);
-  if (now >= refresh_at_) {
-    const Result<> refreshed = Refresh(now);
-    failure_ = refreshed ? std::nullopt : std::optional(refreshed.error());
-    if (failure_) refresh_at_ = now + kShortestRefresh;
-  }
+  RefreshIfDue(now);
+  return !plugin_is_running_ || (current_ && (!refused_since_ || now >= *refused_since_ + patience));
+}
+
+Result<std::shared_ptr<const Credential>> Credentials::Await(const std::stop_token& stop, Instant now) {
+  std::unique_lock lock(mutex_);
+  RefreshIfDue(now);
+  refreshed_.wait(lock, stop, [this] { return !plugin_is_running_; });
+  lock.unlock();
+  return Current();
+}
+
+Result<std::shared_ptr<const Credential>> Credentials::Current() {
+  const std::scoped_lock lock(mutex_);
   // A file may be missing for a moment while it is replaced, and the old credential may still be good.
-  if (failure_ && !current_) return Fail(*failure_);
-  return current_;
+  if (current_) return current_;
+  if (failure_) return Fail(*failure_);
+  return Fail("the credential plugin has not answered yet");
 }
 
 void Credentials::Refused(const Credential& credential) {
@@ -109,6 +143,7 @@ void Credentials::Refused(const Credential& credential) {
   if (failure_) current_.reset();  // From now on, say why there is no better one.
   refresh_at_ = std::min(refresh_at_, refused_at_ + kShortestRefresh);
   refused_at_ = Clock::now();
+  if (!refused_since_) refused_since_ = refused_at_;
 }
 
 }  // namespace stowage

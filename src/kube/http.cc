@@ -32,6 +32,12 @@ std::string Response::Describe() const {
   return fmt::format("{} (HTTP {})", Printable(reply ? Field(*reply)["message"].Text(start) : start), status);
 }
 
+bool Response::StoppedByAdmission() const {
+  const auto says = [&](std::string_view words) { return body.find(words) != std::string::npos; };
+  return status >= 400 && (says("calling webhook") || (says("admission webhook") && says("denied the request")) ||
+                           (says("AdmissionPolicy") && says("denied request")));
+}
+
 Result<Document> Response::Json() const {
   if (!ok()) return FailToReach("{}", Describe());
   return ParseReply(body);
@@ -40,6 +46,7 @@ Result<Document> Response::Json() const {
 std::optional<Duration> RetryDelay(const Request& request, const Response& response, int attempts) {
   using namespace std::chrono_literals;
   constexpr int kMostAttempts = 10;
+  if (response.StoppedByAdmission()) return std::nullopt;  // It speaks of one object, not of the server's load.
   if (response.status == Response::kUnauthorized && attempts == 1) return 0s;  // With a fresh credential.
   const bool asks_for_patience =
       response.status == Response::kThrottled || (response.status >= 500 && response.retry_after);
@@ -53,6 +60,12 @@ std::string UrlEscaped(std::string_view text) {
       curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
   if (!escaped) throw std::bad_alloc();
   return escaped.get();
+}
+
+bool IsAlwaysServed(const KindInfo& kind) {
+  constexpr std::string_view kGroups[] = {
+      "v1", "apps/v1", "batch/v1", "policy/v1", "node.k8s.io/v1", "scheduling.k8s.io/v1", "storage.k8s.io/v1"};
+  return std::ranges::count(kGroups, kind.api_version) > 0;
 }
 
 std::string CollectionPath(const KindInfo& kind) { return fmt::format("{}/{}", GroupPath(kind), kind.plural); }

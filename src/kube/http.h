@@ -22,6 +22,8 @@ struct Request {
   Duration timeout = std::chrono::seconds(30);
   // Whether a 429 is waited out. An eviction wants to hear of it, since that is how a disruption budget refuses.
   bool waits_when_throttled = true;
+  // For a long reply: how long it may pause, or take to begin. Zero leaves only `timeout`.
+  Duration longest_silence{};
 };
 
 struct Response {
@@ -32,6 +34,7 @@ struct Response {
     kNotFound = 404,
     kTimeout = 408,
     kConflict = 409,
+    kGone = 410,
     kThrottled = 429,
     kGatewayTimeout = 504,
   };
@@ -40,12 +43,15 @@ struct Response {
   std::string body;  // Where no reply came, the reason.
   std::optional<Duration> retry_after;
   Duration elapsed{};
+  bool timed_out = false;  // Why no reply came.
 
   bool ok() const { return status >= 200 && status < 300; }
   // Whether the server turned the request down, and would do so again.
   bool refused() const {
     return status >= 300 && status < 500 && status != kUnauthorized && status != kTimeout && status != kThrottled;
   }
+  // Whether an admission webhook or policy stopped the request, before anything was stored. It may give any status.
+  bool StoppedByAdmission() const;
   // The status with the server's own message, for a log or an error.
   std::string Describe() const;
   // The body of a successful reply.
@@ -56,6 +62,9 @@ struct Response {
 std::optional<Duration> RetryDelay(const Request& request, const Response& response, int attempts);
 
 std::string UrlEscaped(std::string_view text);
+
+// Whether every API server has the kind, so that a 404 for its list comes from a wrong URL or from a gateway.
+bool IsAlwaysServed(const KindInfo& kind);
 
 // The path of all objects of a kind, in every namespace.
 std::string CollectionPath(const KindInfo& kind);

@@ -9,14 +9,21 @@
 #include "syntax/json_writer.h"
 
 namespace stowage {
+namespace {
+
+void LogLeaseFailure(const Error& error) {
+  Log(Severity::kWarning, "Cannot take or renew the lease", {{"error", error.message}});
+}
+
+}  // namespace
 
 Lease::Lease(ApiServer& server, LeaderElection settings, std::string identity)
-    : server_(server), settings_(std::move(settings)), identity_(std::move(identity)) {}
+    : client_(server), settings_(std::move(settings)), identity_(std::move(identity)) {}
 
 bool Lease::Acquire(const std::stop_token& stop) {
-  Client client(server_, stop);
+  client_.StopOn(stop);
   std::string reported;
-  while (TryToHold(client) != Attempt::kWon) {
+  while (TryToHold() != Attempt::kWon) {
     if (Holder() != reported) {
       reported = Holder();
       Log(Severity::kInfo, "Standing by", {{"lease", ObjectKey(settings_.ns, settings_.name)}, {"leader", reported}});
@@ -27,38 +34,45 @@ bool Lease::Acquire(const std::stop_token& stop) {
   return true;
 }
 
-void Lease::RenewLoop(const std::stop_token& stop) {
-  Client client(server_, stop);
-  Duration pause = settings_.retry_period;
-  while (SleepFor(pause, stop) && IsHeld()) {
-    const Attempt attempt = TryToHold(client);
+void Lease::RenewLoop(const std::stop_token& stop, const std::function<bool()>& is_working) {
+  client_.StopOn(stop);
+  Instant next = renewed_at_ + settings_.retry_period;
+  while (SleepFor(next - Clock::now(), stop) && IsHeld() && (!is_working || is_working())) {
+    const Attempt attempt = Renew();
     if (attempt == Attempt::kHeldByAnother) held_until_ = Instant::min();
-    pause = attempt == Attempt::kWon ? settings_.retry_period : settings_.retry_period / 4;
+    next = attempt == Attempt::kWon ? renewed_at_ + settings_.retry_period : Clock::now() + settings_.retry_period / 8;
   }
 }
 
 void Lease::Release() {
   if (!IsHeld()) return;
-  held_until_ = Instant::min();
-  Client client(server_);
+  client_.StopOn({});
   // A renewal that was cut short may have landed, so read the lease again.
-  if (Result<Document> lease = Send(client, "GET").Json()) Observe(std::move(*lease));
+  if (Result<Document> lease = Send("GET").Json()) Observe(std::move(*lease));
+  held_until_ = Instant::min();
   if (Holder() != identity_) return;
-  const Response response = Send(client, "PUT", Body(""));
+  const Response response = Send("PUT", Body(""));
   if (!response.ok()) Log(Severity::kWarning, "Cannot release the lease", {{"error", response.Describe()}});
 }
 
-Lease::Attempt Lease::TryToHold(Client& client) {
-  const auto failed = [&](const Error& error) {
-    Log(Severity::kWarning, "Cannot take or renew the lease", {{"error", error.message}});
-    return Attempt::kFailed;
-  };
+// One write from the version last seen is enough, unless someone else has written since.
+Lease::Attempt Lease::Renew() {
+  if (Holder() != identity_) return TryToHold();
+  const Instant sent = Clock::now();
+  const Response response = Send("PUT", Body(identity_));
+  return response.refused() ? TryToHold() : Conclude(response, sent, true);
+}
+
+Lease::Attempt Lease::TryToHold() {
   const bool is_renewal = IsHeld();
-  const Response current = Send(client, "GET");
+  const Response current = Send("GET");
   const bool exists = current.status != Response::kNotFound;
   if (exists) {
     Result<Document> lease = current.Json();
-    if (!lease) return failed(lease.error());
+    if (!lease) {
+      LogLeaseFailure(lease.error());
+      return Attempt::kFailed;
+    }
     Observe(std::move(*lease));
   }
   // Deleting a lease does not stop its holder, so one that has vanished is waited out like any other.
@@ -69,22 +83,31 @@ Lease::Attempt Lease::TryToHold(Client& client) {
   if (!exists) observed_ = {};
 
   const Instant sent = Clock::now();
-  Result<Document> written = Send(client, exists ? "PUT" : "POST", Body(identity_)).Json();
-  if (!written) return failed(written.error());
+  return Conclude(Send(exists ? "PUT" : "POST", Body(identity_)), sent, is_renewal);
+}
+
+Lease::Attempt Lease::Conclude(const Response& response, Instant sent, bool is_renewal) {
+  Result<Document> written = response.Json();
+  if (!written) {
+    LogLeaseFailure(written.error());
+    return Attempt::kFailed;
+  }
   Observe(std::move(*written));
   if (is_renewal && !IsHeld()) return Attempt::kFailed;  // Once lapsed, it stays lapsed.
+  renewed_at_ = sent;
   held_until_ = sent + settings_.renew_deadline;
   return Attempt::kWon;
 }
 
-Response Lease::Send(Client& client, std::string method, std::string body) const {
+Response Lease::Send(std::string method, std::string body) {
   std::string path = fmt::format("/apis/coordination.k8s.io/v1/namespaces/{}/leases", UrlEscaped(settings_.ns));
   if (method != "POST") path += "/" + UrlEscaped(settings_.name);
-  return client.Call({.method = std::move(method),
-                      .path = std::move(path),
-                      .body = std::move(body),
-                      .timeout = settings_.renew_deadline / 2,
-                      .waits_when_throttled = false});
+  // A holder leaves itself time for a second try, on a new connection.
+  return client_.Call({.method = std::move(method),
+                       .path = std::move(path),
+                       .body = std::move(body),
+                       .timeout = settings_.renew_deadline / (IsHeld() ? 2 : 1),
+                       .waits_when_throttled = false});
 }
 
 // The observed metadata carries its resourceVersion, so of two candidates only one can write.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <string>
 
 #include "decode/scheduler_config.h"
@@ -16,8 +17,8 @@ class Lease {
 
   // Waits until the lease is ours. False on a stop.
   bool Acquire(const std::stop_token& stop);
-  // Renews the lease until a stop, or until it is lost.
-  void RenewLoop(const std::stop_token& stop);
+  // Renews the lease until a stop, until it is lost, or until `is_working` says no.
+  void RenewLoop(const std::stop_token& stop, const std::function<bool()>& is_working = {});
   // Lets the next candidate in at once. Call it only when no write is in flight.
   void Release();
 
@@ -27,18 +28,21 @@ class Lease {
  private:
   enum class Attempt { kWon, kHeldByAnother, kFailed };
 
-  Attempt TryToHold(Client& client);
-  Response Send(Client& client, std::string method, std::string body = {}) const;
+  Attempt TryToHold();
+  Attempt Renew();
+  Attempt Conclude(const Response& response, Instant sent, bool is_renewal);
+  Response Send(std::string method, std::string body = {});
   std::string Body(std::string_view holder) const;
   void Observe(Document lease);
   Field Spec() const { return Field(observed_)["spec"]; }
   std::string_view Holder() const { return Spec()["holderIdentity"].Text(); }
 
-  ApiServer& server_;
+  Client client_;  // One throughout, since on a slow path a new connection costs several replies.
   const LeaderElection settings_;
   const std::string identity_;
   Document observed_;  // Empty until the lease has been seen.
   Instant observed_at_;
+  Instant renewed_at_;  // When the last write that succeeded was sent.
   std::atomic<Instant> held_until_{Instant::min()};
 };
 

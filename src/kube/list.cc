@@ -32,17 +32,21 @@ class PageReader final : public DocumentSink {
 bool CanDoWithout(const KindInfo& kind, const Response& failure) {
   if (kind.kind == "Pod" || kind.kind == "Node") return false;
   const bool is_add_on = kind.api_version.ends_with("alpha1") || kind.api_version.ends_with("beta1");
-  return failure.status == Response::kForbidden || failure.status == Response::kNotFound ||
+  return failure.status == Response::kForbidden || (failure.status == Response::kNotFound && !IsAlwaysServed(kind)) ||
          (is_add_on && failure.status >= 500);
 }
 
 }  // namespace
 
 ListOutcome ListObjects(Client& client, const KindInfo& kind, std::string_view field_selector,
-                        const std::function<Result<>(Field)>& on_item) {
-  std::string first_page = CollectionPath(kind) + "?limit=500";
+                        const std::function<Result<>(Field)>& on_item, Paging paging) {
+  using namespace std::chrono_literals;
+  const bool is_whole = paging == Paging::kWhole;
+  std::string first_page = CollectionPath(kind) + (is_whole ? "?timeout=10m" : "?limit=500");
   if (!field_selector.empty()) first_page += "&fieldSelector=" + UrlEscaped(field_selector);
-  for (Request request{.path = first_page, .timeout = std::chrono::seconds(90)};;) {
+  for (Request request{
+           .path = first_page, .timeout = is_whole ? 10min : 3min, .longest_silence = is_whole ? 5min : 1min};
+       ;) {
     Response response = client.Call(request);
     if (!response.ok()) return {.failure = std::move(response)};
     PageReader page(on_item);
@@ -54,14 +58,25 @@ ListOutcome ListObjects(Client& client, const KindInfo& kind, std::string_view f
   }
 }
 
-Result<std::vector<std::string>> ListCluster(ApiServer& server, const Schema& schema, const ClusterHandler& handler) {
+Result<std::vector<std::string>> ListCluster(ApiServer& server, const Schema& schema, const ClusterHandler& handler,
+                                             const std::function<void()>& forget_all) {
   Client client(server);
   std::vector<std::string> forbidden;
   std::vector<std::string> warnings;
-  for (const KindInfo* listed : schema.kinds()) {
-    const KindInfo& kind = *listed;
-    const std::optional<Response> failure =
-        ListObjects(client, kind, "", [&](Field object) { return handler(object, kind); }).failure;
+  std::vector<Paging> paging(schema.kinds().size(), Paging::kPages);
+  for (size_t next = 0; next < paging.size();) {
+    Paging& own_paging = paging[next];
+    const KindInfo& kind = *schema.kinds()[next++];
+    const ListOutcome outcome =
+        ListObjects(client, kind, "", [&](Field object) { return handler(object, kind); }, own_paging);
+    if (outcome.expired() && std::exchange(own_paging, Paging::kWhole) == Paging::kPages) {
+      forget_all();
+      forbidden.clear();
+      warnings.clear();
+      next = 0;
+      continue;
+    }
+    const std::optional<Response>& failure = outcome.failure;
     if (!failure) continue;
     const std::string problem = fmt::format("cannot list {} objects: {}", kind.kind, failure->Describe());
     if (!CanDoWithout(kind, *failure)) return FailToReach("{}: {}", client.url(), problem);

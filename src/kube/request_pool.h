@@ -12,7 +12,8 @@
 namespace stowage {
 
 // A bounded number of requests in flight on one connection, within the config's qps and burst. Events have a rate
-// limit of their own, as in kube-scheduler. Only Wake may be called from another thread.
+// limit of their own, as in kube-scheduler. It pings a silent connection, and replaces a dead one.
+// Only Wake may be called from another thread.
 class RequestPool final : public Writer {
  public:
   RequestPool(ApiServer& server, const ClientConnection& limits);
@@ -24,11 +25,13 @@ class RequestPool final : public Writer {
   size_t InFlight(RequestPriority priority) const { return At(priority).in_flight; }
 
   // Starts what may start, and calls back for the replies that have come. Nothing is sent outside this call.
-  // `may_send` is asked last, since getting a credential can take long.
+  // `may_send` is asked last, just before anything leaves.
   void Advance(const std::function<bool()>& may_send = {});
   // Returns when Advance has something to do, on Wake, or at `deadline`.
   void WaitUntil(Instant deadline);
   void Wake() { transport_.Wake(); }
+  // When the server last gave a reply that was no 5xx.
+  Instant served_at() const { return served_at_; }
 
  private:
   struct Job {
@@ -36,11 +39,14 @@ class RequestPool final : public Writer {
     Request request;
     Done done;
     int attempts = 0;
+    bool is_slow = false;
   };
   struct Queue {
     std::deque<std::shared_ptr<Job>> waiting;
     size_t in_flight = 0;
     size_t outstanding = 0;
+    size_t slow = 0;  // Of those in flight. They leave their room to others.
+    std::deque<std::pair<Instant, std::weak_ptr<Job>>> slow_from;
   };
 
   Queue& At(RequestPriority priority) { return queues_.at(static_cast<size_t>(priority)); }
@@ -49,6 +55,9 @@ class RequestPool final : public Writer {
     return priority >= RequestPriority::kOverdueEvents ? event_rate_ : rate_;
   }
   size_t Width(RequestPriority priority) const;
+  void MarkSlow(RequestPriority priority, Instant now);
+  void KeepAlive(Instant now);
+  void NoteReply(const Response& response);
   Instant NextStart(RequestPriority priority);
   void StartNext(RequestPriority priority, Instant now);
   void OnReply(const std::shared_ptr<Job>& job, const Response& response);
@@ -57,6 +66,13 @@ class RequestPool final : public Writer {
   std::multimap<Instant, std::shared_ptr<Job>> delayed_;
   RateLimit rate_;
   RateLimit event_rate_;
+  size_t urgent_in_a_row_ = 0;
+
+  const Keepalive& keepalive_;
+  Request ping_{.path = "/version"};
+  Instant served_at_ = Clock::now();
+  Instant next_ping_;  // At the earliest.
+  bool has_timed_out_ = false;
   Transport transport_;
 };
 

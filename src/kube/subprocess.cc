@@ -57,15 +57,28 @@ Result<pid_t> Spawn(Program& program, int output) {
   return child;
 }
 
-Result<std::string> ReadToEnd(int input, Duration time_limit) {
-  const Instant deadline = Clock::now() + time_limit;
+// How long a program may go on.
+struct Allowance {
+  Duration time_limit;
+  std::stop_token stop;
+  Instant deadline = Clock::now() + time_limit;
+
+  Result<> Check() const {
+    if (stop.stop_requested()) return Fail("was stopped");
+    if (Clock::now() >= deadline) return Fail("gave no answer within {} seconds", Seconds(time_limit));
+    return {};
+  }
+};
+
+Result<std::string> ReadToEnd(int input, const Allowance& allowance) {
+  constexpr int kPollMillis = 100;
   std::string text;
   std::array<char, 4096> buffer{};
   while (text.size() <= limits::kMiB) {
-    const auto left = std::max<int64_t>(0, (deadline - Clock::now()) / std::chrono::milliseconds(1));
+    STOWAGE_TRY(allowance.Check());
     pollfd readable{.fd = input, .events = POLLIN};
-    const int ready = poll(&readable, 1, static_cast<int>(left));
-    if (ready == 0) return Fail("gave no answer within {} seconds", Seconds(time_limit));
+    const int ready = poll(&readable, 1, kPollMillis);
+    if (ready == 0) continue;
     const ssize_t count = ready < 0 ? -1 : read(input, buffer.data(), buffer.size());
     if (count == 0) return text;
     if (count > 0) text.append(buffer.data(), static_cast<size_t>(count));
@@ -74,11 +87,15 @@ Result<std::string> ReadToEnd(int input, Duration time_limit) {
   return Fail("printed over 1 MiB");
 }
 
-Result<std::string> Collect(pid_t child, int input, Duration time_limit) {
-  Result<std::string> text = ReadToEnd(input, time_limit);
-  if (!text) kill(child, SIGKILL);
+Result<std::string> Collect(pid_t child, int input, const Allowance& allowance) {
+  Result<std::string> text = ReadToEnd(input, allowance);
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    // It may close its output and still hang.
+    if (const Result<> allowed = allowance.Check(); text && !allowed) text = Fail(allowed.error());
+    if (!text) kill(child, SIGKILL);
+    SleepFor(std::chrono::milliseconds(2), {});
+  }
   if (!text || status == 0) return text;
   return WIFEXITED(status) ? Fail("exited with status {}", WEXITSTATUS(status))
                            : Fail("was ended by signal {}", WTERMSIG(status));
@@ -86,12 +103,12 @@ Result<std::string> Collect(pid_t child, int input, Duration time_limit) {
 
 }  // namespace
 
-Result<std::string> CaptureOutput(Program program) {
+Result<std::string> CaptureOutput(Program program, const std::stop_token& stop) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return Fail("cannot be started: {}", std::generic_category().message(errno));
   const Result<pid_t> child = Spawn(program, ends[1]);
   close(ends[1]);
-  Result<std::string> text = child.and_then([&](pid_t id) { return Collect(id, ends[0], program.time_limit); });
+  Result<std::string> text = child.and_then([&](pid_t id) { return Collect(id, ends[0], {program.time_limit, stop}); });
   close(ends[0]);
   return text;
 }

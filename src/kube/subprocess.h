@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,7 @@ struct Program {
   Duration time_limit{};
 };
 
-// What the program prints, if it exits with status 0. Its stderr is ours.
-[[nodiscard]] Result<std::string> CaptureOutput(Program program);
+// What the program prints, if it exits with status 0. Its stderr is ours. A stop ends it.
+[[nodiscard]] Result<std::string> CaptureOutput(Program program, const std::stop_token& stop = {});
 
 }  // namespace stowage

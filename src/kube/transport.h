@@ -12,7 +12,8 @@ class Transport {
  public:
   // kSerial uses HTTP/1.1, where a request that times out takes its dead connection with it.
   enum class Mode { kSerial, kMultiplexed };
-  // Takes the body of a successful reply as it comes. Returning false ends the request.
+  // Takes the body of a successful reply as it comes, and an empty part for each header. Returning false ends the
+  // request.
   using BodyReader = std::function<bool(std::string_view)>;
   using Done = std::function<void(Response)>;
 
@@ -26,13 +27,13 @@ class Transport {
   // Returns when Advance has something to do, on Wake, or after `longest`.
   void Wait(Duration longest);
   void Wake();
+  bool IsIdle() const;
+  // Closes every connection. The requests in flight end with no reply.
+  void Reconnect();
   // Drops every request, without calling back.
   void Abandon();
 
  private:
-  class CurlList;
-  struct Route;
-  class Transfer;
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -1,7 +1,6 @@
 #include "kube/watcher.h"
 
 #include "decode/common.h"
-#include "kube/list.h"
 #include "kube/log.h"
 #include "syntax/limits.h"
 
@@ -24,7 +23,8 @@ Watcher::Watcher(ApiServer& server, const Schema& schema, WatchSpec spec, Delive
       deliver_(std::move(deliver)),
       stop_(stop),
       client_(server, stop),
-      decoder_(schema) {}
+      decoder_(schema),
+      keepalive_(server.keepalive) {}
 
 void Watcher::Run() {
   for (Duration pause{}; SleepFor(pause, stop_);) {
@@ -35,6 +35,8 @@ void Watcher::Run() {
       continue;
     }
     failed_lists_ = 0;
+    most_listed_ = 0;
+    heard_at_ = spec_.poll_interval ? Instant::max() : Clock::now();
     does_without_ = false;
     if (!spec_.poll_interval) WatchUntilExpired();
     pause = spec_.poll_interval ? *spec_.poll_interval : backoff_.Next();
@@ -45,29 +47,50 @@ void Watcher::Run() {
 std::optional<Response> Watcher::List() {
   constexpr size_t kPart = 500;
   FlatSet<uint64_t> present;
-  ListOutcome outcome = ListObjects(client_, kind_, spec_.field_selector, [&](Field object) {
-    present.insert(HashText(KeyOfListed(object)));
-    Note(object);
-    if (!listed_ && changes_.size() >= kPart) Flush();
-    return Result<>();
-  });
-  if (outcome.failure && outcome.failure->status != Response::kNotFound) return outcome.failure;
+  ListOutcome outcome = ListObjects(
+      client_, kind_, spec_.field_selector,
+      [&](Field object) {
+        present.insert(HashText(KeyOfListed(object)));
+        Note(object);
+        if (!listed_ && changes_.size() >= kPart) Flush();
+        if (present.size() > most_listed_) {
+          most_listed_ = present.size();
+          heard_at_ = Clock::now();
+        }
+        return Result<>();
+      },
+      paging_);
+  paging_ = outcome.expired() ? Paging::kWhole : Paging::kPages;
+  if (outcome.failure) return outcome.failure;
+  RemoveAllBut(present);
+  resource_version_ = std::move(outcome.resource_version);
+  Flush(true);
+  return std::nullopt;
+}
+
+void Watcher::RemoveAllBut(const FlatSet<uint64_t>& present) {
   std::vector<std::string> gone;
   for (const auto& [key, version] : known_) {
     if (!present.contains(HashText(key))) gone.push_back(key);
   }
   for (const std::string& key : gone) NoteRemoval(key);
-  resource_version_ = std::move(outcome.resource_version);
-  Flush(true);
-  return outcome.failure;
+}
+
+// A gateway that has lost its route answers 404 to everything.
+bool Watcher::ServerLacksKind(const Response& failure) {
+  return failure.status == Response::kNotFound && !IsAlwaysServed(kind_) &&
+         client_.Call({.path = CollectionPath(BuiltInKind("Node")) + "?limit=1"}).ok();
 }
 
 Duration Watcher::OnListFailure(const Response& failure) {
   constexpr int kPatience = 3;
-  const bool absent = failure.status == Response::kNotFound;
-  const bool withheld =
-      failure.status == Response::kForbidden || (failure.status >= 500 && ++failed_lists_ >= kPatience);
+  const bool absent = ServerLacksKind(failure);
+  const bool fails = failure.status >= 500 || failure.timed_out;
+  const bool withheld = failure.status == Response::kForbidden || (fails && ++failed_lists_ >= kPatience);
+  const bool was_served = !known_.empty();
+  if (absent || spec_.poll_interval) RemoveAllBut({});
   if (!absent && !(spec_.optional && withheld)) {
+    if (spec_.poll_interval) Flush();
     Log(Severity::kError, "Cannot list; trying again", {{"kind", kind_.kind}, {"error", failure.Describe()}});
     return backoff_.Next();
   }
@@ -75,19 +98,21 @@ Duration Watcher::OnListFailure(const Response& failure) {
     Log(absent ? Severity::kDetail : Severity::kWarning, "Going on without a kind",
         {{"kind", kind_.kind}, {"reason", failure.Describe()}});
   }
+  heard_at_ = Instant::max();
   Flush(true);
   // What could be read before is likely to be back soon, as after a restart of the server.
-  return known_.empty() ? Jittered(1min) : backoff_.Next();
+  return was_served ? backoff_.Next() : Jittered(spec_.poll_interval.value_or(1min));
 }
 
 void Watcher::WatchUntilExpired() {
   while (!resource_version_.empty() && !stop_.stop_requested()) {
-    const auto lifetime = std::chrono::ceil<std::chrono::seconds>(Jittered(5min));
+    // The server ends a short watch on time, however quiet the kind is. So a watch that goes on has a dead connection.
+    const auto lifetime = std::chrono::ceil<std::chrono::seconds>(Jittered(keepalive_.read_idle * 2 / 3));
     const Request request{
         .path = fmt::format(
             "{}?watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}&fieldSelector={}",
             CollectionPath(kind_), UrlEscaped(resource_version_), lifetime.count(), UrlEscaped(spec_.field_selector)),
-        .timeout = lifetime + 30s};
+        .timeout = lifetime + keepalive_.ping_timeout};
     const std::string resumed_from = resource_version_;
     const Instant started = Clock::now();
     partial_line_.clear();
@@ -96,7 +121,7 @@ void Watcher::WatchUntilExpired() {
     if (!response.ok())
       Log(Severity::kWarning, "A watch broke", {{"kind", kind_.kind}, {"error", response.Describe()}});
     if (response.refused() || response.status == Response::kGatewayTimeout) return;
-    if (resource_version_ != resumed_from || Clock::now() - started > 10s) {
+    if (resource_version_ != resumed_from || Clock::now() - started >= lifetime / 2) {
       backoff_.Reset();
     } else {
       SleepFor(backoff_.Next(), stop_);
@@ -112,6 +137,7 @@ bool Watcher::ReadEvents(std::string_view chunk) {
   }
   partial_line_ += chunk;
   Flush();
+  heard_at_ = Clock::now();
   return goes_on && partial_line_.size() < limits::kObjectBytes;
 }
 
@@ -150,6 +176,7 @@ void Watcher::Note(Field object) {
     Log(Severity::kWarning, "Passing over a field that cannot be read", {{"error", decoded.error().message}});
     decoded = kind_.decode(object, DecodeMeta(object["metadata"], decoder_.schema()), decoder_.schema());
   }
+  if (Pod* pod = decoded->Edit<Pod>()) pod->generation = object["metadata"]["generation"].Int().value_or(0);
   known_[key] = version;
   changes_.push_back({.object = std::move(*decoded)});
 }

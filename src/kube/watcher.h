@@ -1,12 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string>
 #include <vector>
 
 #include "base/flat_map.h"
 #include "decode/object_decoder.h"
-#include "kube/client.h"
+#include "kube/list.h"
 #include "syntax/json_parser.h"
 
 namespace stowage {
@@ -14,9 +15,10 @@ namespace stowage {
 struct WatchSpec {
   const KindInfo* kind = nullptr;
   std::string field_selector;
-  // An optional kind counts as empty while the server forbids it or fails on it. Any kind that the server lacks does.
+  // The work goes on without an optional kind while the server forbids it or fails on it, as it does without an add-on
+  // that the server lacks.
   bool optional = false;
-  // For a kind that cannot be watched, such as NodeMetrics: how often to list it.
+  // For a kind that cannot be watched, such as NodeMetrics: how often to list it. It is empty after a failed poll.
   std::optional<Duration> poll_interval;
 };
 
@@ -41,6 +43,8 @@ class Watcher {
 
   // Returns on a stop.
   void Run();
+  // For any thread: when the server last showed that the kind can be followed. The end of time while it is not needed.
+  Instant heard_at() const { return heard_at_; }
 
  private:
   // Hashes, as one is kept for every object.
@@ -50,6 +54,8 @@ class Watcher {
   };
 
   std::optional<Response> List();
+  void RemoveAllBut(const FlatSet<uint64_t>& present);
+  bool ServerLacksKind(const Response& failure);
   // How long to wait before the next list.
   Duration OnListFailure(const Response& failure);
   void WatchUntilExpired();
@@ -67,6 +73,8 @@ class Watcher {
   JsonParser parser_;
   ObjectDecoder decoder_;
   Backoff backoff_;
+  const Keepalive keepalive_;
+  std::atomic<Instant> heard_at_{Clock::now()};
 
   FlatMap<std::string, Version> known_;
   std::vector<Change> changes_;
@@ -74,6 +82,8 @@ class Watcher {
   std::string partial_line_;
   bool listed_ = false;
   int failed_lists_ = 0;
+  size_t most_listed_ = 0;  // By the lists that have failed in a row. Getting no further is no progress.
+  Paging paging_ = Paging::kPages;
   bool does_without_ = false;
 };
 

@@ -10,8 +10,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Metric kRequests{"rest_client_requests_total", "Requests to the API server, by status code and method."};
-constexpr Metric kRequestSeconds{"rest_client_request_duration_seconds", "Time until a reply, watches aside.", 0.001,
-                                 16};
+constexpr double kRequestBounds[] = {0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60};
+constexpr Metric kRequestSeconds{.name = "rest_client_request_duration_seconds",
+                                 .help = "Time until a reply, watches aside.",
+                                 .bounds = kRequestBounds};
 constexpr Metric kLeading{"leader_election_master_status", "1 while this replica holds the named lease, else 0."};
 
 bool MayWrite(const Lease* lease) { return !lease || lease->IsHeld(); }
@@ -36,7 +38,9 @@ Result<std::unique_ptr<Daemon>> Daemon::Make(DaemonOptions options) {
 }
 
 Result<> Daemon::Run(const std::stop_token& stop) {
-  STOWAGE_TRY(server_.credentials.Current());
+  const auto credential = server_.credentials.Await(stop);
+  if (stop.stop_requested()) return {};
+  if (!credential) return Fail(credential.error());
   if (options_.fails_fast) STOWAGE_TRY(CheckAccess(stop));
 
   ApiServer authenticator(options_.authentication.value_or(options_.rest_config));
@@ -44,8 +48,9 @@ Result<> Daemon::Run(const std::stop_token& stop) {
   AccessReview review(authenticator, authorizer, stop);
   std::unique_ptr<HttpsServer> server;
   if (options_.serving.port != 0) {
-    STOWAGE_ASSIGN(server,
-                   HttpsServer::Start(options_.serving, Endpoints(health_, metrics_, review, options_.open_paths)));
+    STOWAGE_ASSIGN(
+        server, HttpsServer::Start(options_.serving, Endpoints(health_, options_.serves_metrics ? &metrics_ : nullptr,
+                                                               review, options_.open_paths)));
   }
   return options_.config.leader_election.enabled ? RunElected(stop) : Lead(stop, nullptr);
 }
@@ -55,7 +60,7 @@ Result<> Daemon::CheckAccess(const std::stop_token& stop) {
   for (const WatchSpec& spec : OnePerKind(runner_.Kinds())) {
     if (spec.optional) continue;
     const Response reply = client.Call({.path = CollectionPath(*spec.kind) + "?limit=1"});
-    if (reply.ok() || stop.stop_requested() || (reply.status == Response::kNotFound && spec.kind->kind != "Pod"))
+    if (reply.ok() || stop.stop_requested() || (reply.status == Response::kNotFound && !IsAlwaysServed(*spec.kind)))
       continue;
     return FailToReach("{}: cannot list {} objects: {}", client.url(), spec.kind->kind, reply.Describe());
   }
@@ -74,7 +79,9 @@ Result<> Daemon::RunElected(const std::stop_token& stop) {
   if (!lease.Acquire(stop)) return {};
   metrics_.Set(kLeading, {{"name", election.name}}, 1);
 
-  std::jthread renewer([&](const std::stop_token& done) { lease.RenewLoop(done); });
+  std::jthread renewer([&](const std::stop_token& done) {
+    lease.RenewLoop(done, [this] { return Clock::now() < health_.stuck_at.load(); });
+  });
   Result<> outcome = Lead(stop, &lease);
   renewer.request_stop();
   renewer.join();
@@ -87,6 +94,8 @@ Result<> Daemon::Lead(const std::stop_token& stop, const Lease* lease) {
   health_.ready = false;
   const std::stop_callback wake_on_stop(stop, [this] { pool_.Wake(); });
   Informers informers(server_, context().scheduler.schema(), runner_.Kinds(), [this] { pool_.Wake(); });
+  Instant last_turn = Clock::now();
+  Instant attentive_since = last_turn;
   while (!stop.stop_requested() && !runner_.IsFinished()) {
     pool_.Advance([lease] { return MayWrite(lease); });
     if (!MayWrite(lease)) return FailToReach("lost the lease; stopping, so that only the new leader writes");
@@ -95,9 +104,14 @@ Result<> Daemon::Lead(const std::stop_token& stop, const Lease* lease) {
     }
     const Instant now = Clock::now();
     health_.stuck_at = now + 5min;
+    // During a long turn nothing is read, so the silence is ours.
+    if (now - std::exchange(last_turn, now) > server_.keepalive.read_idle / 2 + 1s) attentive_since = now;
+    const std::optional<std::string> obstacle = Obstacle(informers, attentive_since, now);
+    if (obstacle && lease) return FailToReach("{}; giving up the lease, so that another replica can work", *obstacle);
+    if (obstacle && options_.fails_fast) return FailToReach("{}: {}", server_.rest_config.server, *obstacle);
+    health_.ready = informers.IsLoaded() && !obstacle;
     if (informers.IsLoaded() && !runner_.IsStarted()) {
       const Cluster& cluster = context().cluster;
-      health_.ready = true;
       Log(options_.fails_fast ? Severity::kDetail : Severity::kInfo, "The cluster is loaded",
           {{"nodes", std::to_string(cluster.nodes().size())}, {"pods", std::to_string(cluster.AllPods().size())}});
       runner_.Start(now);
@@ -107,6 +121,17 @@ Result<> Daemon::Lead(const std::stop_token& stop, const Lease* lease) {
   }
   FinishWrites(lease);
   return {};
+}
+
+std::optional<std::string> Daemon::Obstacle(const Informers& informers, Instant since, Instant now) const {
+  const Duration limit = server_.keepalive.UnreachableAfter();
+  const auto is_too_long_ago = [&](Instant then) { return std::max(then, since) < now - limit; };
+  if (is_too_long_ago(pool_.served_at())) {
+    return fmt::format("the API server has not answered on the connection for writes for {}s", Seconds(limit));
+  }
+  const Informers::Silence silence = informers.LongestSilence();
+  if (!is_too_long_ago(silence.since)) return std::nullopt;
+  return fmt::format("{} objects could be neither listed nor watched for {}s", silence.kind, Seconds(limit));
 }
 
 void Daemon::FinishWrites(const Lease* lease) {

@@ -10,6 +10,7 @@
 
 namespace stowage {
 
+class Informers;
 class Lease;
 
 struct DaemonOptions {
@@ -17,6 +18,7 @@ struct DaemonOptions {
   SchedulerConfig config;  // Its profiles, client limits and leader election.
   EngineOptions engine;
   ServingOptions serving;  // Port 0 serves nothing.
+  bool serves_metrics = true;
   std::vector<std::string> open_paths;
   // Whom to ask about the callers of /metrics, where it is not `access`.
   std::optional<RestConfig> authentication;
@@ -35,7 +37,7 @@ class Daemon {
   void Add(std::unique_ptr<Task> task) { runner_.Add(std::move(task)); }
 
   // Returns on a stop or when every task has finished, once the writes under way are done. Losing the lease is an
-  // error.
+  // error, and so is giving it up because the work cannot be done.
   [[nodiscard]] Result<> Run(const std::stop_token& stop);
 
  private:
@@ -44,6 +46,8 @@ class Daemon {
   Result<> CheckAccess(const std::stop_token& stop);
   Result<> RunElected(const std::stop_token& stop);
   Result<> Lead(const std::stop_token& stop, const Lease* lease);
+  // Why the work cannot be done, if it cannot. Only what has happened since `since` counts.
+  std::optional<std::string> Obstacle(const Informers& informers, Instant since, Instant now) const;
   void FinishWrites(const Lease* lease);
 
   const DaemonOptions options_;

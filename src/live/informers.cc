@@ -23,14 +23,22 @@ Informers::Informers(ApiServer& server, const Schema& schema, const std::vector<
     : wake_(std::move(wake)) {
   for (const WatchSpec& spec : OnePerKind(kinds)) {
     ++unlisted_kinds_;
-    threads_.emplace_back([this, &server, &schema, spec](const std::stop_token& stop) {
-      Watcher(server, schema, spec, [&](ChangeBatch batch) { Put(std::move(batch), stop); }, stop).Run();
-    });
+    const auto deliver = [this](ChangeBatch batch) { Put(std::move(batch), stop_.get_token()); };
+    auto watcher = std::make_unique<Watcher>(server, schema, spec, deliver, stop_.get_token());
+    std::jthread thread([running = watcher.get()] { running->Run(); });
+    informers_.push_back({spec, std::move(watcher), std::move(thread)});
   }
 }
 
-Informers::~Informers() {
-  for (std::jthread& thread : threads_) thread.request_stop();
+Informers::~Informers() { stop_.request_stop(); }
+
+Informers::Silence Informers::LongestSilence() const {
+  Silence longest;
+  for (const Informer& informer : informers_) {
+    const Instant since = informer.watcher->heard_at();
+    if (!informer.spec.optional && since < longest.since) longest = {informer.spec.kind->kind, since};
+  }
+  return longest;
 }
 
 void Informers::Put(ChangeBatch batch, const std::stop_token& stop) {

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -24,8 +25,20 @@ class Informers {
   std::vector<ChangeBatch> Take();
   // Whether Take has handed over the first list of every kind.
   bool IsLoaded() const { return unlisted_kinds_ == 0; }
+  // Of the kinds that the work needs, the one that has gone longest with no word from the server.
+  struct Silence {
+    std::string_view kind;
+    Instant since = Instant::max();
+  };
+  Silence LongestSilence() const;
 
  private:
+  struct Informer {
+    WatchSpec spec;
+    std::unique_ptr<Watcher> watcher;
+    std::jthread thread;
+  };
+
   void Put(ChangeBatch batch, const std::stop_token& stop);
 
   std::function<void()> wake_;
@@ -34,7 +47,8 @@ class Informers {
   std::condition_variable_any taken_;
   std::vector<ChangeBatch> batches_;
   size_t held_changes_ = 0;
-  std::vector<std::jthread> threads_;
+  std::stop_source stop_;
+  std::vector<Informer> informers_;
 };
 
 }  // namespace stowage

@@ -23,7 +23,7 @@ prometheus::Labels LabelsOf(Metrics::Tags tags) {
   return labels;
 }
 
-void AddProcessMetrics(std::vector<prometheus::MetricFamily>& families) {
+void AddProcessMetrics(std::vector<prometheus::MetricFamily>& families, std::time_t started) {
   size_t pages = 0;
   size_t resident_pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> resident_pages;
@@ -32,6 +32,9 @@ void AddProcessMetrics(std::vector<prometheus::MetricFamily>& families) {
   sample.counter.value = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
   families.push_back({"process_resident_memory_bytes", "Resident memory.", prometheus::MetricType::Gauge, {sample}});
   families.push_back({"process_cpu_seconds_total", "CPU time used.", prometheus::MetricType::Counter, {sample}});
+  sample.gauge.value = static_cast<double>(started);
+  families.push_back(
+      {"process_start_time_seconds", "When the process started.", prometheus::MetricType::Gauge, {sample}});
 }
 
 }  // namespace
@@ -61,6 +64,15 @@ struct Metrics::State {
     return builder.Name(std::string(metric.name)).Help(std::string(metric.help)).Register(registry);
   }
 
+  prometheus::Histogram& Histogram(const Metric& metric, Metrics::Tags tags) {
+    return histograms.Find(metric, tags, [&]() -> auto& {
+      prometheus::Histogram::BucketBoundaries bounds(metric.bounds.begin(), metric.bounds.end());
+      for (int i = 0; i < metric.buckets; ++i) bounds.push_back(std::ldexp(metric.first_bucket, i));
+      return Family(prometheus::BuildHistogram(), metric).Add(LabelsOf(tags), bounds);
+    });
+  }
+
+  const std::time_t started = std::time(nullptr);
   prometheus::Registry registry;
   SampleCache<prometheus::Counter> counters;
   SampleCache<prometheus::Gauge> gauges;
@@ -82,17 +94,14 @@ void Metrics::Set(const Metric& gauge, Tags tags, double value) {
 }
 
 void Metrics::Observe(const Metric& histogram, Tags tags, double value) {
-  const auto make = [&]() -> auto& {
-    prometheus::Histogram::BucketBoundaries bounds;
-    for (int i = 0; i < histogram.buckets; ++i) bounds.push_back(std::ldexp(histogram.first_bucket, i));
-    return state_->Family(prometheus::BuildHistogram(), histogram).Add(LabelsOf(tags), bounds);
-  };
-  state_->histograms.Find(histogram, tags, make).Observe(value);
+  state_->Histogram(histogram, tags).Observe(value);
 }
+
+void Metrics::Declare(const Metric& histogram, Tags tags) { state_->Histogram(histogram, tags); }
 
 std::string Metrics::Text() const {
   std::vector<prometheus::MetricFamily> families = state_->registry.Collect();
-  AddProcessMetrics(families);
+  AddProcessMetrics(families, state_->started);
   return prometheus::TextSerializer().Serialize(families);
 }
 

@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,6 +16,7 @@ struct Metric {
   // A histogram's upper bounds start at `first_bucket` and double.
   double first_bucket = 0;
   int buckets = 0;
+  std::span<const double> bounds{};  // In their place, where they do not.
 };
 
 // Prometheus metrics. Any thread may call it.
@@ -28,8 +30,10 @@ class Metrics {
   void Count(const Metric& counter, Tags tags = {}, double amount = 1);
   void Set(const Metric& gauge, Tags tags, double value);
   void Observe(const Metric& histogram, Tags tags, double value);
+  // Shows a histogram that has no observation yet.
+  void Declare(const Metric& histogram, Tags tags = {});
 
-  // In the text exposition format, with the process's CPU time and memory.
+  // In the text exposition format, with the process's start, CPU time and memory.
   std::string Text() const;
 
  private:

@@ -40,6 +40,7 @@ struct Pod {
   Shared<PodSpec> spec;
   std::string node_name;
   PodStatus status;
+  int64_t generation = 0;  // Known only of a watched pod.
 
   int32_t Priority() const { return spec->priority.value_or(0); }
   // Whether it serves. A bound pod in a manifest has no conditions, and is taken to.

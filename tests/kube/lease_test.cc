@@ -23,14 +23,18 @@ class LeaseTest : public testing::Test {
   void Store(std::string text) {
     const std::scoped_lock lock(mutex);
     stored = std::move(text);
+    has_changed = true;
   }
 
   std::mutex mutex;
   std::string stored;
+  bool has_changed = false;  // Since it was last read.
   std::atomic<bool> down = false;
   TestServer server{[this](const Request& request) {
     const std::scoped_lock lock(mutex);
     if (down) return Response{500};
+    if (request.method == "PUT" && has_changed) return Response{409};
+    has_changed = false;
     if (request.method != "GET") stored = request.body;
     return Response{stored.empty() ? 404 : 200, stored};
   }};
@@ -64,6 +68,15 @@ TEST_F(LeaseTest, IsLostToAnotherHolderWhoseLeaseItThenLeavesAlone) {
   EXPECT_FALSE(lease.IsHeld());
   lease.Release();
   EXPECT_EQ(server.requests().back().method, "GET");
+}
+
+TEST_F(LeaseTest, IsRenewedByOneRequestWhileItsHolderWorks) {
+  ASSERT_TRUE(lease.Acquire({}));
+  int renewals = 3;
+  lease.RenewLoop({}, [&] { return renewals-- > 0; });
+  std::string methods;
+  for (const Request& request : server.requests()) methods += request.method + " ";
+  EXPECT_EQ(methods, "GET POST PUT PUT PUT ");
 }
 
 TEST_F(LeaseTest, LapsesWhenItCannotBeRenewed) {

@@ -74,8 +74,11 @@ TEST(RetryDelay, OnlyRepliesThatAskForItAreRetried) {
     Response response;
     int attempts;
     bool retried;
-  } cases[] = {{{401}, 1, true},         {{401}, 2, false}, {{429}, 9, true},  {{429}, 10, false},
-               {{503, "", 2s}, 1, true}, {{503}, 1, false}, {{409}, 1, false}, {{0}, 1, false}};
+  } cases[] = {{{401}, 1, true},         {{401}, 2, false},
+               {{429}, 9, true},         {{429}, 10, false},
+               {{503, "", 2s}, 1, true}, {{503}, 1, false},
+               {{409}, 1, false},        {{429, R"(admission webhook \"w\" denied the request)"}, 1, false},
+               {{0}, 1, false}};
   for (const auto& c : cases) {
     EXPECT_EQ(RetryDelay({}, c.response, c.attempts).has_value(), c.retried) << c.response.status << " " << c.attempts;
   }

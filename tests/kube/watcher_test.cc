@@ -93,10 +93,15 @@ TEST(Watcher, AListThatBreaksOffRemovesNothingAndLosesNothing) {
                                     {410},
                                     Page(9, {PodJson("a", 8), PodJson("b", 2)})});
   EXPECT_THAT(followed.batches, ElementsAre("+a +b listed", "+a"));
+  EXPECT_THAT(followed.requests[4].path, testing::Not(HasSubstr("limit=")));
 }
 
 TEST(Watcher, GoesOnWithoutAKindOnlyWhereItMay) {
-  EXPECT_THAT(Follow({{404}}, {.kind = &BuiltInKind("CSINode")}, 1).batches, ElementsAre("listed"));
+  EXPECT_THAT(Follow({{404}, Page(1, {})}, {.kind = &BuiltInKind("NodeMetric")}, 1).batches, ElementsAre("listed"));
+  EXPECT_THAT(Follow({{404}, {404}}, {.kind = &BuiltInKind("NodeMetric")}).batches, ElementsAre());
+  EXPECT_THAT(Follow({{404}, Page(1, {})}, {.kind = &BuiltInKind("CSINode")}, 1).requests.at(1).path,
+              HasSubstr("csinodes"));
+  EXPECT_THAT(Follow({Page(1, {PodJson("a", 1)}), {404}, {404}}).batches, ElementsAre("+a listed"));
   EXPECT_THAT(Follow({{403}}, {.kind = &BuiltInKind("VolumeAttachment"), .optional = true}, 1).batches,
               ElementsAre("listed"));
   EXPECT_THAT(Follow({{403}}).batches, ElementsAre());
@@ -109,6 +114,11 @@ TEST(Watcher, APodWithAFieldThatCannotBeReadCountsOnlyIfItIsBound) {
                        name, node);
   };
   EXPECT_THAT(Follow({Page(1, {odd("bound", "n"), odd("pending", "")})}).batches, ElementsAre("+bound listed"));
+}
+
+TEST(Watcher, AFailedPollLeavesNoOldFigures) {
+  const WatchSpec spec{.kind = &BuiltInKind("Pod"), .optional = true, .poll_interval = Duration(1)};
+  EXPECT_THAT(Follow({Page(1, {PodJson("a", 1)}), {503}}, spec).batches, ElementsAre("+a listed", "-a"));
 }
 
 TEST(Watcher, PollsAKindThatCannotBeWatched) {

@@ -18,6 +18,10 @@ auto IsBind(std::string_view pod, std::string_view node) {
                HasSubstr(fmt::format(R"("uid":"uid-{}")", pod)), HasSubstr(fmt::format(R"("name":"{}")", node)));
 }
 
+Response Unbound(std::string_view version) {
+  return {200, fmt::format(R"({{"metadata": {{"uid": "uid-a", "resourceVersion": "{}"}}}})", version)};
+}
+
 // One node, "n", with one CPU.
 class Scheduling : public testing::Test, public TestDaemon {
  protected:
@@ -104,9 +108,9 @@ TEST_F(Scheduling, ABindWithNoReplyKeepsItsRoomUntilTheTruthIsKnown) {
   const Pod pod = MakePod("a", 1);
   Set(pod);
   Set(MakePod("b", 1));
-  for (const int status : {0, 504, 500}) {
+  for (const int status : {0, 504}) {
     EXPECT_THAT(Answer({status}), IsBind("a", "n"));
-    Wait(10s);
+    Wait(1s);
   }
   EXPECT_THAT(Answer({409}), IsBind("a", "n"));
   EXPECT_THAT(Answer({200, R"({"metadata": {"uid": "uid-a"}, "spec": {"nodeName": "n"}})"}), HasSubstr("GET "));
@@ -125,6 +129,70 @@ TEST_F(Scheduling, ARefusedBindGivesItsRoomToTheNextPod) {
   Wait();
   EXPECT_THAT(Writes(), ElementsAre(IsBind("b", "n")));
   EXPECT_THAT(Statuses(), testing::Contains(AllOf(HasSubstr("SchedulerError"), HasSubstr("denied by policy"))));
+}
+
+TEST_F(Scheduling, AnAdmissionDenialIsARefusalWhateverItsCode) {
+  const Pod pod = MakePod("a", 1);
+  Set(pod);
+  for (const int status : {401, 409, 429, 500, 503}) {
+    EXPECT_THAT(Answer({status, R"({"message": "admission webhook \"w\" denied the request"})"}), IsBind("a", "n"));
+    Answer(Unbound(pod.meta.resource_version));
+    Wait();
+    EXPECT_THAT(Statuses(), ElementsAre(HasSubstr(fmt::format("HTTP {}", status))));
+    Wait(10s);
+  }
+}
+
+TEST_F(Scheduling, ABindThatStaysInDoubtGivesUpItsRoomOnceItCannotLand) {
+  const Pod pod = MakePod("a", 1);
+  const auto names_version = HasSubstr(fmt::format(R"("resourceVersion":"{}")", pod.meta.resource_version));
+  Set(pod);
+  Set(MakePod("b", 1));
+  for (const int status : {0, 500, 504}) {
+    Wait(2s);
+    EXPECT_THAT(Answer({status}), AllOf(IsBind("a", "n"), names_version));
+  }
+  EXPECT_THAT(Answer({0}), AllOf(HasSubstr("a/status"), names_version));
+  Wait(10min);
+  EXPECT_THAT(Answer({0}), IsBind("a", "n"));
+  Wait(10s);
+  EXPECT_THAT(Answer(Unbound("later")), HasSubstr("a/status"));
+  Wait();
+  EXPECT_THAT(Writes(), ElementsAre(IsBind("b", "n")));
+}
+
+TEST_F(Scheduling, WhereNoWriteToAPodWorksItsRoomIsFreedWhenTheServerHasGivenUp) {
+  const Pod pod = MakePod("a", 1);
+  Set(pod);
+  Set(MakePod("b", 1));
+  const Instant started = now;
+  for (std::string last; last.find("b/binding") == std::string::npos; Wait(1s)) {
+    ASSERT_LT(now, started + 3min);
+    const auto& held = writer.In(RequestPriority::kUrgent);
+    last = Answer(!held.empty() && held.front().request.method == "GET" ? Unbound(pod.meta.resource_version)
+                                                                        : Response{500});
+  }
+  EXPECT_GT(now, started + 1min);
+}
+
+TEST_F(Scheduling, ABindThatLostARaceWithAnUpdateIsSentAgainAtOnce) {
+  Set(MakePod("a", 1));
+  Answer({409});
+  Answer(Unbound("later"));
+  EXPECT_THAT(Writes(), ElementsAre(AllOf(IsBind("a", "n"), HasSubstr(R"("resourceVersion":"later")"))));
+}
+
+TEST_F(Scheduling, APodWhoseBindsKeepFailingGoesBehindTheOthers) {
+  const Pod pod = MakePod("a", 0, R"("priority": 10)");
+  Set(pod);
+  for (int i = 0; i < 2; ++i) {
+    Wait(10s);
+    Answer({403});
+    Answer(Unbound(pod.meta.resource_version));
+  }
+  now += 10s;
+  Set(MakePod("b", 0));
+  EXPECT_THAT(Writes(), ElementsAre(IsBind("b", "n"), IsBind("a", "n")));
 }
 
 TEST_F(Scheduling, ALateReplyDoesNotTouchAPodMadeAgainUnderTheSameName) {
@@ -151,6 +219,7 @@ TEST_F(Scheduling, ABindInDoubtMovesOnOnceItsNodeIsGone) {
   Remove(MakeNode("n", 1));
   Set(MakeNode("m", 1));
   Wait(1s);
+  EXPECT_THAT(Answer(Unbound("later")), HasSubstr("a/status"));
   Wait(1s);
   EXPECT_THAT(Writes(), ElementsAre(IsBind("a", "m")));
 }

@@ -6,17 +6,22 @@
 namespace stowage {
 namespace {
 
-// An admission webhook that is down answers 500, but it does so before anything is stored.
+using namespace std::chrono_literals;
+
+constexpr int kMostBindsInDoubt = 3;
+constexpr Duration kLongestResending = 20s;
+constexpr int kMostConflicts = 5;
+// The API server abandons a request after a minute.
+constexpr Duration kLongestInServer = 70s;
+// Half of the writer's room is left to the pods that have had no trouble.
+constexpr size_t kMostRepairsInFlight = 32;
+
 bool WasNotStored(const Response& response) {
-  return response.refused() || (response.status >= 500 && response.body.find("calling webhook") != std::string::npos);
+  return response.refused() || response.StoppedByAdmission() || response.status == Response::kUnauthorized ||
+         response.status == Response::kThrottled;
 }
 
 }  // namespace
-
-bool Binder::HasRoom() const {
-  constexpr size_t kMostRetries = 256;
-  return writer_.HasRoom(RequestPriority::kUrgent) && retries_.size() < kMostRetries;
-}
 
 void Binder::Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now) {
   now_ = now;
@@ -29,8 +34,11 @@ void Binder::Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now) {
 }
 
 void Binder::Send(const BindingPtr& binding, Request request, ReplyStep next) {
+  const size_t repairs = binding->failure.empty() ? 0 : 1;
+  repairs_in_flight_ += repairs;
   writer_.Send(RequestPriority::kUrgent, std::move(request),
-               [weak = std::weak_ptr(binding), step = std::move(next)](const Response& reply) {
+               [this, repairs, weak = std::weak_ptr(binding), step = std::move(next)](const Response& reply) {
+                 repairs_in_flight_ -= repairs;
                  if (const BindingPtr alive = weak.lock()) step(alive, reply);
                });
 }
@@ -72,38 +80,83 @@ void Binder::FailPreBind(const BindingPtr& binding, std::string_view why) {
 
 void Binder::Bind(const BindingPtr& binding) {
   // The server does not check that the node exists.
-  if (!cluster_.nodes().Find(binding->node))
-    return RollBack(binding, fmt::format("node \"{}\" was deleted", binding->node));
+  if (!cluster_.nodes().Find(binding->node)) {
+    binding->failure = fmt::format("node \"{}\" was deleted", binding->node);
+    return binding->doubt ? Invalidate(binding) : RollBack(binding, binding->failure);
+  }
+  ObjectMeta pod = cluster_.pod(binding->pod).meta;
+  if (binding->version.empty()) binding->version = pod.resource_version;
+  pod.resource_version = binding->version;
   const auto annotations = binding->allocation ? std::span(binding->allocation->annotations) : std::span<const Label>();
-  Send(binding, BindRequest(cluster_.pod(binding->pod).meta, binding->node, annotations),
-       std::bind_front(&Binder::OnBindReply, this));
+  Send(binding, BindRequest(pod, binding->node, annotations), std::bind_front(&Binder::OnBindReply, this));
 }
 
 void Binder::OnBindReply(const BindingPtr& binding, const Response& response) {
   if (response.ok()) return Report(*binding);
-  if (!WasNotStored(response)) return TryAgain(binding, response);
-  // The refusal may be of a second try, after a first that landed.
-  Send(binding, {.path = ObjectPath(BuiltInKind("Pod"), cluster_.pod(binding->pod).meta)},
-       [this, refusal = response.Describe()](const BindingPtr& read, const Response& pod) {
-         OnPodRead(read, pod, refusal);
-       });
-}
+  const bool is_refusal = WasNotStored(response);
+  binding->failure = fmt::format("binding {}: {}", is_refusal ? "rejected" : "failed", response.Describe());
+  binding->conflicted = response.status == Response::kConflict && !response.StoppedByAdmission();
+  if (is_refusal) return ReadPod(binding);  // The refusal may be of a second try, after a first that landed.
 
-// Where the pod is gone, replaced or bound, the watch will say so, and that ends the binding.
-void Binder::OnPodRead(const BindingPtr& binding, const Response& response, const std::string& refusal) {
-  if (response.status == Response::kNotFound) return;
-  const Result<Document> document = response.Json();
-  if (!document) return TryAgain(binding, response);
-  const Field pod(*document);
-  if (pod["metadata"]["uid"].Text() == cluster_.pod(binding->pod).meta.uid && pod["spec"]["nodeName"].Text().empty()) {
-    RollBack(binding, "binding rejected: " + refusal);
-  }
-}
-
-void Binder::TryAgain(const BindingPtr& binding, const Response& response) {
   Log(Severity::kWarning, "A bind is in doubt; its room stays held",
       {{"pod", cluster_.pod(binding->pod).meta.Key()}, {"node", binding->node}, {"error", response.Describe()}});
-  retries_.emplace(now_ + binding->backoff.Next(), binding);
+  Doubt& doubt = binding->doubt ? *binding->doubt : binding->doubt.emplace(Doubt{.since = now_ - response.elapsed});
+  doubt.latest = now_;
+  doubt.unanswered |= response.status == Response::kNone;
+  if (++doubt.binds < kMostBindsInDoubt && now_ < doubt.since + kLongestResending) return Later(binding, &Binder::Bind);
+  Invalidate(binding);
+}
+
+void Binder::ReadPod(const BindingPtr& binding) {
+  Send(binding, {.path = ObjectPath(BuiltInKind("Pod"), cluster_.pod(binding->pod).meta)},
+       std::bind_front(&Binder::OnPodRead, this));
+}
+
+void Binder::OnPodRead(const BindingPtr& binding, const Response& response) {
+  const Result<Document> document = response.Json();
+  if (!document) {
+    if (binding->doubt) return Later(binding, &Binder::Invalidate);
+    return binding->conflicted ? Later(binding, &Binder::ReadPod) : RollBack(binding, binding->failure);
+  }
+  // Where the pod is replaced or bound, the watch will say so, and that ends the binding.
+  const Field pod(*document);
+  if (pod["metadata"]["uid"].Text() != cluster_.pod(binding->pod).meta.uid || !pod["spec"]["nodeName"].Text().empty())
+    return;
+
+  const std::string_view version = pod["metadata"]["resourceVersion"].Text();
+  if (version != binding->version) {
+    if (!binding->conflicted || ++binding->conflicts > kMostConflicts) return RollBack(binding, binding->failure);
+    binding->doubt.reset();
+    binding->version = version;
+    return Bind(binding);
+  }
+  const std::optional<Doubt>& doubt = binding->doubt;
+  if (!doubt || (!doubt->unanswered && now_ >= doubt->latest + kLongestInServer))
+    return RollBack(binding, binding->failure);
+  Later(binding, &Binder::Invalidate);
+}
+
+void Binder::Invalidate(const BindingPtr& binding) {
+  Pod pod = cluster_.pod(binding->pod);
+  pod.meta.resource_version = binding->version;
+  Send(binding, UnscheduledRequest(pod, "SchedulerError", binding->failure, "", WallTime()),
+       std::bind_front(&Binder::OnInvalidated, this));
+}
+
+void Binder::OnInvalidated(const BindingPtr& binding, const Response& response) {
+  const Result<Document> pod = response.Json();
+  // The write held only for the version that the bind names, in which the pod was unbound.
+  if (pod && Field(*pod)["metadata"]["resourceVersion"].Text(binding->version) != binding->version) {
+    return RollBack(binding, binding->failure);
+  }
+  // Where statuses cannot be written and waiting proves nothing, only the bind itself can end the doubt.
+  const bool may_rebind = binding->doubt->unanswered && cluster_.nodes().Find(binding->node);
+  if (may_rebind && response.status != Response::kConflict) return Later(binding, &Binder::Bind);
+  ReadPod(binding);
+}
+
+void Binder::Later(const BindingPtr& binding, Step step) {
+  retries_.emplace(now_ + binding->backoff.Next(), Retry{binding, step});
 }
 
 void Binder::Report(Binding& binding) {
@@ -136,16 +189,18 @@ void Binder::Recheck() {
 
 Instant Binder::Tick(Instant now) {
   now_ = now;
-  const auto run_due = [&](auto& timers, const auto& action) {
-    while (!timers.empty() && timers.begin()->first <= now) {
-      if (const BindingPtr binding = timers.extract(timers.begin()).mapped().lock()) action(binding);
-    }
-    return timers.empty() ? Instant::max() : timers.begin()->first;
+  while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
+    const BindingPtr binding = deadlines_.extract(deadlines_.begin()).mapped().lock();
+    if (binding && binding->PreBindUnderWay() && binding->deadline <= now) FailPreBind(binding, "timed out");
+  }
+  const auto next_retry = [&] {
+    return retries_.empty() || repairs_in_flight_ >= kMostRepairsInFlight ? Instant::max() : retries_.begin()->first;
   };
-  const auto give_up = [&](const BindingPtr& binding) {
-    if (binding->PreBindUnderWay() && binding->deadline <= now) FailPreBind(binding, "timed out");
-  };
-  return std::min(run_due(retries_, std::bind_front(&Binder::Bind, this)), run_due(deadlines_, give_up));
+  while (next_retry() <= now) {
+    const Retry retry = retries_.extract(retries_.begin()).mapped();
+    if (const BindingPtr binding = retry.binding.lock()) (this->*retry.step)(binding);
+  }
+  return std::min(next_retry(), deadlines_.empty() ? Instant::max() : deadlines_.begin()->first);
 }
 
 }  // namespace stowage

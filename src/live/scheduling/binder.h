@@ -13,8 +13,9 @@
 namespace stowage {
 
 // Makes placements real: carries out what the plugins' PreBind asked for, one plugin at a time, and binds the pod.
-// A pod gives up its room only once the API server has shown that it is not bound. Until then the same bind is sent
-// again, which is harmless, since a pod can be bound only once.
+// A pod gives up its room only when its bind can no longer land. A bind names the pod's resourceVersion, so that is so
+// once the pod has changed and is still unbound. A bind in doubt is first sent again, which is harmless, since a pod
+// can be bound only once. If that settles nothing, a write to the pod's status changes the pod.
 class Binder {
  public:
   class Listener {
@@ -28,8 +29,8 @@ class Binder {
   Binder(Cluster& cluster, Writer& writer, Listener& listener)
       : cluster_(cluster), writer_(writer), listener_(listener) {}
 
-  // False while the server is behind, or is not answering.
-  bool HasRoom() const;
+  // False while the server is behind.
+  bool HasRoom() const { return writer_.HasRoom(RequestPriority::kUrgent); }
   bool Has(PodId pod) const { return bindings_.contains(pod); }
   size_t size() const { return bindings_.size(); }
 
@@ -44,6 +45,13 @@ class Binder {
   Instant Tick(Instant now);
 
  private:
+  // That a bind may have been stored, or may yet be.
+  struct Doubt {
+    Instant since;
+    Instant latest;
+    int binds = 0;
+    bool unanswered = false;  // One of them may still be on its way to the server.
+  };
   struct Binding {
     PodId pod{};
     std::string node;
@@ -54,6 +62,11 @@ class Binder {
     Instant deadline;         // The same.
     bool reported = false;
 
+    std::string version;      // Of the pod, as the bind names it.
+    std::string failure;      // Why the last bind failed.
+    bool conflicted = false;  // Whether that was for the version.
+    int conflicts = 0;
+    std::optional<Doubt> doubt;
     Backoff backoff;
 
     const PreBindWork* PreBindUnderWay() const {
@@ -63,6 +76,11 @@ class Binder {
   // A reply or a timer for a binding that has ended finds it gone.
   using BindingPtr = std::shared_ptr<Binding>;
   using ReplyStep = std::function<void(const BindingPtr&, const Response&)>;
+  using Step = void (Binder::*)(const BindingPtr&);
+  struct Retry {
+    std::weak_ptr<Binding> binding;
+    Step step;
+  };
 
   void Send(const BindingPtr& binding, Request request, ReplyStep next);
   void StartNextStep(const BindingPtr& binding);
@@ -71,8 +89,11 @@ class Binder {
   void FailPreBind(const BindingPtr& binding, std::string_view why);
   void Bind(const BindingPtr& binding);
   void OnBindReply(const BindingPtr& binding, const Response& response);
-  void OnPodRead(const BindingPtr& binding, const Response& response, const std::string& refusal);
-  void TryAgain(const BindingPtr& binding, const Response& response);
+  void ReadPod(const BindingPtr& binding);
+  void OnPodRead(const BindingPtr& binding, const Response& response);
+  void Invalidate(const BindingPtr& binding);
+  void OnInvalidated(const BindingPtr& binding, const Response& response);
+  void Later(const BindingPtr& binding, Step step);
   void Report(Binding& binding);
   void RollBack(const BindingPtr& binding, const std::string& message);
 
@@ -80,7 +101,8 @@ class Binder {
   Writer& writer_;
   Listener& listener_;
   FlatMap<PodId, BindingPtr> bindings_;
-  std::multimap<Instant, std::weak_ptr<Binding>> retries_;
+  std::multimap<Instant, Retry> retries_;
+  size_t repairs_in_flight_ = 0;  // Requests for bindings that have failed before.
   std::multimap<Instant, std::weak_ptr<Binding>> deadlines_;
   Instant now_;
 };

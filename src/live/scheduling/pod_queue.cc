@@ -1,11 +1,20 @@
 #include "live/scheduling/pod_queue.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/lists.h"
 
 namespace stowage {
 namespace {
+
+constexpr std::string_view kAttemptFailed = "ScheduleAttemptFailure";
+
+std::string_view EventName(EventMask events) {
+  if ((events & ClusterEvents::kNodeChanged) != 0) return "NodeUpdate";
+  if ((events & ClusterEvents::kPodRemoved) != 0) return "AssignedPodDelete";
+  return (events & ClusterEvents::kPodAdded) != 0 ? "AssignedPodAdd" : "ObjectUpdate";
+}
 
 int64_t Ticks(Instant time) { return time.time_since_epoch().count(); }
 
@@ -22,12 +31,12 @@ PodQueue::Entry& PodQueue::EntryOf(PodId pod) {
   return found->second;
 }
 
-void PodQueue::Move(PodId pod, State state, Queue* queue, int64_t order) {
+void PodQueue::Move(PodId pod, State state, std::string_view event, Queue* queue, int64_t order) {
   Entry& entry = EntryOf(pod);
   if (entry.queue) entry.queue->erase(entry.position);
   --counts_.at(static_cast<size_t>(entry.state));
   ++counts_.at(static_cast<size_t>(state));
-  ++arrivals_.at(static_cast<size_t>(state));
+  if (queue) ++arrivals_[{state, event}];
   entry.state = state;
   entry.queue = queue;
   if (queue) entry.position = queue->insert({order, ++serial_, pod}).first;
@@ -42,20 +51,22 @@ void PodQueue::SetGroup(PodId pod, std::string_view group) {
 }
 
 void PodQueue::Activate(PodId pod, int64_t sort_key, Instant now, std::string_view group) {
+  const bool is_new = !entries_.contains(pod);
   Entry& entry = EntryOf(pod);
   SetGroup(pod, group);
   if (entry.state == State::kActive && entry.sort_key == sort_key) return;
   entry.sort_key = sort_key;
-  Reactivate(pod, now);
+  Reactivate(pod, now, is_new ? "UnschedulablePodAdd" : "UnschedulablePodUpdate");
 }
 
-void PodQueue::Reactivate(PodId pod, Instant now) {
+void PodQueue::Reactivate(PodId pod, Instant now, std::string_view event) {
   Entry& entry = entries_.at(pod);
   if (entry.attempts.count == 0) entry.attempts.first_active = now;
-  Move(pod, State::kActive, &active_, ~entry.sort_key);  // The complement reverses the order, and cannot overflow.
+  // The complement reverses the order, and cannot overflow.
+  Move(pod, State::kActive, event, &active_, entry.errors > 1 ? std::numeric_limits<int64_t>::max() : ~entry.sort_key);
 }
 
-void PodQueue::Gate(PodId pod, EventMask events) { Move(pod, State::kGated, &gated_[events]); }
+void PodQueue::Gate(PodId pod, EventMask events) { Move(pod, State::kGated, "UnschedulablePodAdd", &gated_[events]); }
 
 std::vector<PodId> PodQueue::GatedOn(EventMask events) const {
   std::vector<PodId> pods;
@@ -98,12 +109,17 @@ Duration PodQueue::BackoffAfter(int32_t attempts) const {
 }
 
 void PodQueue::BackOff(PodId pod, Instant now) {
-  Move(pod, State::kBackoff, &backoff_, Ticks(now + BackoffAfter(AttemptsOf(pod).count)));
+  ++entries_.at(pod).errors;
+  StartBackoff(pod, now, kAttemptFailed);
+}
+
+void PodQueue::StartBackoff(PodId pod, Instant from, std::string_view event) {
+  Move(pod, State::kBackoff, event, &backoff_, Ticks(from + BackoffAfter(AttemptsOf(pod).count)));
 }
 
 void PodQueue::AddUnschedulable(PodId pod, EventMask events, bool urgent) {
   entries_.at(pod).urgent = urgent;
-  Move(pod, State::kUnschedulable, &unschedulable_[events],
+  Move(pod, State::kUnschedulable, kAttemptFailed, &unschedulable_[events],
        Ticks(AttemptsOf(pod).last_attempt + kLongestUnschedulable));
 }
 
@@ -113,9 +129,9 @@ void PodQueue::Wake(EventMask events) {
       const PodId pod = queue.begin()->pod;
       const Entry& entry = entries_.at(pod);
       if (entry.urgent) {
-        Reactivate(pod, entry.attempts.last_attempt);
+        Reactivate(pod, entry.attempts.last_attempt, EventName(awaited & events));
       } else {
-        BackOff(pod, entry.attempts.last_attempt);
+        StartBackoff(pod, entry.attempts.last_attempt, EventName(awaited & events));
       }
     }
   }
@@ -123,14 +139,14 @@ void PodQueue::Wake(EventMask events) {
 
 Instant PodQueue::Advance(Instant now) {
   Instant next = Instant::max();
-  const auto release = [&](const Queue& queue) {
+  const auto release = [&](const Queue& queue, std::string_view event) {
     while (!queue.empty() && queue.begin()->order <= Ticks(now)) {
-      Reactivate(queue.begin()->pod, now);
+      Reactivate(queue.begin()->pod, now, event);
     }
     if (!queue.empty()) next = std::min(next, Instant(Duration(queue.begin()->order)));
   };
-  release(backoff_);
-  for (const auto& [awaited, queue] : unschedulable_) release(queue);
+  release(backoff_, "BackoffComplete");
+  for (const auto& [awaited, queue] : unschedulable_) release(queue, "UnschedulableTimeout");
   return next;
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -37,8 +38,9 @@ class PodQueue {
   std::optional<State> StateOf(PodId pod) const;
   const Attempts& AttemptsOf(PodId pod) const { return entries_.at(pod).attempts; }
   size_t Count(State state) const { return counts_.at(static_cast<size_t>(state)); }
-  // How many pods have come to a state since the last call.
-  size_t TakeArrivals(State state) { return std::exchange(arrivals_.at(static_cast<size_t>(state)), 0); }
+  // How many pods have come to each state since the last call, by kube-scheduler's name for what brought them.
+  using Arrivals = std::map<std::pair<State, std::string_view>, size_t>;
+  Arrivals TakeArrivals() { return std::exchange(arrivals_, {}); }
 
   // Adds a pod, or moves one that is known. Higher keys go first, then those that have been active longest.
   // Pods with the same `group`, unless it is empty, are popped together.
@@ -53,6 +55,8 @@ class PodQueue {
   // worth
   // trying makes the group so. Empty if no pod is active.
   std::vector<PodId> Pop(Instant now);
+  // After an error. From its second, a pod goes behind all others, whatever its key: pods that always fail could
+  // otherwise use up the rate limit.
   void BackOff(PodId pod, Instant now);
   // It waits for one of `events`. An urgent pod skips its backoff when it wakes.
   void AddUnschedulable(PodId pod, EventMask events, bool urgent = false);
@@ -74,6 +78,7 @@ class PodQueue {
   struct Entry {
     State state = State::kInFlight;
     bool urgent = false;
+    int32_t errors = 0;
     int64_t sort_key = 0;
     Queue* queue = nullptr;
     Queue::iterator position;
@@ -82,8 +87,9 @@ class PodQueue {
   };
 
   Entry& EntryOf(PodId pod);
-  void Move(PodId pod, State state, Queue* queue = nullptr, int64_t order = 0);
-  void Reactivate(PodId pod, Instant now);
+  void Move(PodId pod, State state, std::string_view event = {}, Queue* queue = nullptr, int64_t order = 0);
+  void Reactivate(PodId pod, Instant now, std::string_view event);
+  void StartBackoff(PodId pod, Instant from, std::string_view event);
   void SetGroup(PodId pod, std::string_view group);
   Duration BackoffAfter(int32_t attempts) const;
 
@@ -96,7 +102,7 @@ class PodQueue {
   std::map<EventMask, Queue> gated_;
   FlatMap<std::string, std::vector<PodId>> groups_;
   std::array<size_t, 5> counts_{};
-  std::array<size_t, 5> arrivals_{};
+  Arrivals arrivals_;
   uint64_t serial_ = 0;
 };
 

@@ -19,6 +19,7 @@ Request BindRequest(const ObjectMeta& pod, std::string_view node, std::span<cons
   JsonWriter json;
   json.BeginObject().Member("apiVersion", "v1").Member("kind", "Binding");
   json.BeginObject("metadata").Member("name", pod.name).Member("uid", pod.uid);
+  json.Member("resourceVersion", pod.resource_version);
   if (!annotations.empty()) {
     json.BeginObject("annotations");
     for (const Label& annotation : annotations) json.Member(annotation.key, annotation.value);
@@ -34,10 +35,12 @@ Request PatchRequest(const ObjectPatch& patch) {
 }
 
 Request UnscheduledRequest(const Pod& pod, std::string_view reason, std::string_view message,
-                           std::string_view nominated_node) {
+                           std::string_view nominated_node, std::optional<Time> probed) {
   JsonWriter json = BeginPatchOf(pod.meta);
   json.EndObject().BeginObject("status").Member("nominatedNodeName", nominated_node);
   BeginCondition(json, "PodScheduled", "False", reason, message);
+  if (probed) json.Member("lastProbeTime", FormatTime(*probed));
+  if (pod.generation > 0) json.Member("observedGeneration", pod.generation);
   if (pod.status.unscheduled_message.empty()) json.Member("lastTransitionTime", FormatTime(WallTime()));
   json.EndObject().EndArray().EndObject();
   return {"PATCH", ObjectPath(BuiltInKind("Pod"), pod.meta) + "/status", json.EndObject().Take(), kStrategicMergePatch};

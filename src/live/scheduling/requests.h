@@ -11,14 +11,15 @@
 // object that has since been replaced.
 namespace stowage {
 
-// The API server copies `annotations` to the pod as it binds it.
+// The API server copies `annotations` to the pod as it binds it. It refuses if the pod has changed since `pod`.
 Request BindRequest(const ObjectMeta& pod, std::string_view node, std::span<const Label> annotations);
 
 Request PatchRequest(const ObjectPatch& patch);
 
-// Sets the PodScheduled condition to False, and sets or clears the nominated node.
+// Sets the PodScheduled condition to False, and sets or clears the nominated node. A new `probed` time makes the write
+// a change, whatever the condition said before.
 Request UnscheduledRequest(const Pod& pod, std::string_view reason, std::string_view message,
-                           std::string_view nominated_node);
+                           std::string_view nominated_node, std::optional<Time> probed = std::nullopt);
 
 Request MarkPreemptedRequest(const ObjectMeta& victim, std::string_view scheduler_name);
 Request DeletePodRequest(const ObjectMeta& pod);

@@ -27,6 +27,8 @@ void SchedulingTask::Start(Instant now) {
       context_.metrics.Count(scheduling_metrics::kAttempts, {{"profile", profile.name}, {"result", result}}, 0);
     }
   }
+  context_.metrics.Count(scheduling_metrics::kPreemptions, {}, 0);
+  context_.metrics.Declare(scheduling_metrics::kVictims);
   for (const PodId pod : PendingInQueueOrder(scheduler_)) {
     if (!cluster_.pod(pod).meta.IsManifest()) Enqueue(pod);  // Another task's stand-in is no pod to bind.
   }
@@ -232,9 +234,14 @@ void SchedulingTask::PublishSizes() {
                                                             {State::kUnschedulable, "unschedulable"},
                                                             {State::kGated, "gated"}};
   Metrics& metrics = context_.metrics;
+  const PodQueue::Arrivals arrivals = queue_.TakeArrivals();
   for (const auto& [state, name] : kQueues) {
     metrics.Set(scheduling_metrics::kPending, {{"queue", name}}, static_cast<double>(queue_.Count(state)));
-    metrics.Count(scheduling_metrics::kIncoming, {{"queue", name}}, static_cast<double>(queue_.TakeArrivals(state)));
+    for (const auto& [arrival, count] : arrivals) {
+      if (arrival.first != state) continue;
+      metrics.Count(scheduling_metrics::kIncoming, {{"event", arrival.second}, {"queue", name}},
+                    static_cast<double>(count));
+    }
   }
   metrics.Set(scheduling_metrics::kCacheSize, {{"type", "nodes"}}, static_cast<double>(cluster_.nodes().size()));
   metrics.Set(scheduling_metrics::kCacheSize, {{"type", "assumed_pods"}}, static_cast<double>(binder_.size()));

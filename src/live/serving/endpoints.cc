@@ -5,12 +5,13 @@
 namespace stowage {
 
 HttpsServer::Reply Endpoints::operator()(const std::string& path, const std::string& token) const {
-  if (path == "/metrics") return ServeMetrics(path, token);
+  if (path == "/metrics" && metrics_) return ServeMetrics(path, token);
   if (path != "/healthz" && path != "/livez" && path != "/readyz") {
-    return {404, "the paths are /healthz, /livez, /readyz and /metrics\n"};
+    return {404, metrics_ ? "the paths are /healthz, /livez, /readyz and /metrics\n"
+                          : "the paths are /healthz, /livez and /readyz\n"};
   }
   if (Clock::now() > health_.stuck_at.load()) return {500, "the engine is stuck\n"};
-  if (path == "/readyz" && !health_.ready) return {500, "the cluster is not loaded\n"};
+  if (path == "/readyz" && !health_.ready) return {500, "the cluster is not loaded, or cannot be reached\n"};
   return {200, "ok"};
 }
 
@@ -20,7 +21,7 @@ HttpsServer::Reply Endpoints::ServeMetrics(const std::string& path, const std::s
     return open.ends_with('*') ? path.starts_with(open.substr(0, open.size() - 1)) : path == open;
   });
   const Verdict verdict = is_open ? Verdict::kAllowed : review_.MayGet(token, path);
-  if (verdict == Verdict::kAllowed) return {200, metrics_.Text()};
+  if (verdict == Verdict::kAllowed) return {200, metrics_->Text()};
   if (verdict == Verdict::kUnauthenticated) return {401, "send a bearer token that the API server accepts\n"};
   if (verdict == Verdict::kForbidden) return {403, "the caller needs get on the nonResourceURL /metrics\n"};
   return {503, "the API server could not check the caller\n"};

@@ -19,8 +19,8 @@ struct Health {
 // /healthz, /livez and /readyz for anyone, and /metrics for those whom the API server allows.
 class Endpoints {
  public:
-  // `open_paths` need no authorization. One that ends in "*" is a prefix.
-  Endpoints(const Health& health, const Metrics& metrics, AccessReview& review, std::vector<std::string> open_paths)
+  // `open_paths` need no authorization. One that ends in "*" is a prefix. `metrics` may be null.
+  Endpoints(const Health& health, const Metrics* metrics, AccessReview& review, std::vector<std::string> open_paths)
       : health_(health), metrics_(metrics), review_(review), open_paths_(std::move(open_paths)) {}
 
   HttpsServer::Reply operator()(const std::string& path, const std::string& token) const;
@@ -29,7 +29,7 @@ class Endpoints {
   HttpsServer::Reply ServeMetrics(const std::string& path, const std::string& token) const;
 
   const Health& health_;
-  const Metrics& metrics_;
+  const Metrics* metrics_;
   AccessReview& review_;
   std::vector<std::string> open_paths_;
 };

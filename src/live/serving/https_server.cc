@@ -1,10 +1,14 @@
 #include "live/serving/https_server.h"
 
 #include <httplib.h>
+#include <netinet/tcp.h>
 #include <openssl/evp.h>
 #include <openssl/x509v3.h>
 
 #include <atomic>
+#include <future>
+#include <list>
+#include <semaphore>
 #include <system_error>
 #include <thread>
 
@@ -43,15 +47,52 @@ std::string BearerToken(const httplib::Request& request) {
   return strncasecmp(header.c_str(), kScheme.data(), kScheme.size()) == 0 ? header.substr(kScheme.size()) : "";
 }
 
+// A thread for each connection, so that no probe waits behind callers that are slow or say nothing.
+class ThreadPerConnection final : public httplib::TaskQueue {
+ public:
+  void enqueue(std::function<void()> serve) override {
+    free_.acquire();
+    running_.remove_if(
+        [](const auto& each) { return each.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
+    running_.push_back(std::async(std::launch::async, [this, work = std::move(serve)] {
+      work();
+      free_.release();
+    }));
+  }
+  void shutdown() override { running_.clear(); }
+
+ private:
+  std::counting_semaphore<> free_{512};  // Half of the usual limit on open files.
+  std::list<std::future<void>> running_;
+};
+
+bool HostHasIpv6() {
+  const int probe = socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (probe >= 0) close(probe);
+  return probe >= 0;
+}
+
+// As in Go, either wildcard stands for both families.
+std::string AddressToBind(const std::string& given) {
+  if (given != "0.0.0.0" && given != "::") return given;
+  return HostHasIpv6() ? "::" : "0.0.0.0";
+}
+
 class HttplibServer final : public HttpsServer {
  public:
   HttplibServer(const ServingOptions& options, Handler handler)
       : server_([&](SSL_CTX& context) { return SetUpTls(context, options); }) {
-    server_.new_task_queue = [] { return new httplib::ThreadPool(4); };
-    server_.set_keep_alive_max_count(1);  // An idle connection would hold one of the few threads.
+    server_.new_task_queue = [] { return new ThreadPerConnection(); };
+    server_.set_keep_alive_max_count(1);  // An idle connection would hold a thread.
+    server_.set_keep_alive_timeout(3).set_read_timeout(3);
     // The library's default, SO_REUSEPORT, would let two schedulers share a port unnoticed.
-    server_.set_socket_options([](int socket) {
+    server_.set_socket_options([this](int socket) {
       const int on = 1;
+      const int off = 0;
+      const int silent_seconds = 30;  // For so long the kernel itself holds a connection that has sent nothing.
+      listener_ = socket;
+      setsockopt(socket, IPPROTO_TCP, TCP_DEFER_ACCEPT, &silent_seconds, sizeof silent_seconds);
+      setsockopt(socket, IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
     });
     // Answering before routing means that no request's body is ever read into memory.
@@ -75,10 +116,11 @@ class HttplibServer final : public HttpsServer {
       return Fail("{} and {} are not a PEM certificate and its key", options.certificate_file, options.key_file);
     }
     errno = EADDRNOTAVAIL;  // For an address that does not resolve.
-    if (!server_.bind_to_port(options.address, options.port)) {
+    if (!server_.bind_to_port(AddressToBind(options.address), options.port)) {
       return Fail("cannot listen on {}:{}: {}; choose another --secure-port, or 0 for none", options.address,
                   options.port, std::generic_category().message(errno));
     }
+    listen(listener_, SOMAXCONN);  // The library's backlog of 5 would drop connections that come together.
     thread_ = std::jthread([this] {
       server_.listen_after_bind();
       ended_ = true;
@@ -88,6 +130,7 @@ class HttplibServer final : public HttpsServer {
 
  private:
   httplib::SSLServer server_;
+  int listener_ = -1;
   std::atomic<bool> ended_ = false;
   std::jthread thread_;
 };
