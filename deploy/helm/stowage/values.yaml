@@ -45,3 +45,9 @@ priorityClassName: system-cluster-critical
 nodeSelector: {}
 tolerations: []
 podAnnotations: {}
+
+# Added to the container as they are, such as --strict-budgets, HTTPS_PROXY, or a certificate and its mount.
+extraArgs: []
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []

@@ -25,3 +25,9 @@ metadata:
   labels:
     {{- include "stowage.labels" . | nindent 4 }}
 {{- end -}}
+
+{{/* Helm reads an unquoted number as a float, which would print as 2.0260101e+07. The schema refuses a fraction. */}}
+{{- define "stowage.tag" -}}
+{{- $tag := .Values.image.tag | default .Chart.AppVersion -}}
+{{- ternary (int64 $tag) $tag (kindIs "float64" $tag) -}}
+{{- end -}}

@@ -5,9 +5,11 @@
 {{- if and .Values.scheduler.enabled (not $config.profiles) }}
 {{- $_ := set $config "profiles" (list (dict "schedulerName" "stowage")) }}
 {{- end }}
+{{- if .Values.scheduler.enabled }}
 {{- $lease := dict "resourceName" (include "stowage.name" .) "resourceNamespace" .Release.Namespace }}
 {{- $config = mergeOverwrite $config (dict "leaderElection" $lease) }}
-{{- if and (gt (int .Values.replicas) 1) (eq (toString $config.leaderElection.leaderElect) "false") }}
+{{- end }}
+{{- if and (gt (int .Values.replicas) 1) (eq (toString (dig "leaderElection" "leaderElect" true $config)) "false") }}
 {{- fail "replicas would compete: set replicas to 1, or leave leader election on" }}
 {{- end }}
 apiVersion: v1

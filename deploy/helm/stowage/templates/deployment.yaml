@@ -36,7 +36,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: stowage
-          image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+          image: "{{ .Values.image.repository }}:{{ include "stowage.tag" . }}"
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - run
@@ -52,8 +52,21 @@ spec:
             {{- end }}
             {{- if not .Values.scheduler.enabled }}
             - --rebalance-only
+            {{- /* This mode takes the config to be another scheduler's, and ignores its leaderElection. */}}
+            - --leader-elect-resource-name={{ include "stowage.name" . }}
+            - --leader-elect-resource-namespace={{ .Release.Namespace }}
+            {{- $flags := dict "leaderElect" "" "leaseDuration" "-lease-duration" "renewDeadline" "-renew-deadline" "retryPeriod" "-retry-period" }}
+            {{- range $key, $value := .Values.config.leaderElection }}
+            {{- if hasKey $flags $key }}
+            - --leader-elect{{ get $flags $key }}={{ $value }}
             {{- end }}
             {{- end }}
+            {{- end }}
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env: {{ toJson .Values.extraEnv }}
           ports:
             - {name: https, containerPort: {{ .Values.port }}}
           livenessProbe:
@@ -69,7 +82,13 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: config, mountPath: /etc/stowage, readOnly: true}
+            {{- range .Values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
       volumes:
         - name: config
           configMap:
             name: {{ include "stowage.name" . }}
+        {{- range .Values.extraVolumes }}
+        - {{ toJson . }}
+        {{- end }}
