@@ -41,10 +41,31 @@ def test_the_pods_meet_the_restricted_security_standard(cluster):
     assert admitted["spec"]["securityContext"]["runAsNonRoot"]
 
 
-@pytest.mark.parametrize("setting", ["scheduler.enabled=false", "config.leaderElection.leaderElect=false"])
+@pytest.mark.parametrize("setting", ["scheduler.enabled=false", "config.leaderElection.leaderElect=false", "replica=1"])
 def test_values_that_cannot_work_are_refused(setting):
     with pytest.raises(subprocess.CalledProcessError):
         render_chart("stowage", setting)
+
+
+def test_a_tag_that_looks_like_a_number_and_the_extras_reach_the_pod(cluster):
+    values = {
+        "image": {"tag": 20260101},
+        "extraArgs": ["--strict-budgets"],
+        "extraEnv": [{"name": "NO_PROXY", "value": "*"}],
+        "extraVolumes": [{"name": "tls", "emptyDir": {}}],
+        "extraVolumeMounts": [{"name": "tls", "mountPath": "/tls"}],
+    }
+    chart = render_chart("extras", values=cluster.write("values.yaml", values))
+    template = "-o=jsonpath={.spec.template.spec.containers[0]}"
+    container = json.loads(cluster.plane.kubectl("create", "--dry-run=server", "-f", "-", template, stdin=chart))
+    assert (container["image"], container["args"][-1]) == ("stowage:20260101", "--strict-budgets")
+    assert (container["env"], container["volumeMounts"][1:]) == (values["extraEnv"], values["extraVolumeMounts"])
+
+
+def test_a_rebalancer_alone_names_its_lease_by_flag():
+    theirs = ["config.leaderElection.resourceName=packer", "config.leaderElection.retryPeriod=3s"]
+    chart = render_chart("stowage-b", *RELEASES["rebalancer"][1], *theirs)
+    assert "--leader-elect-resource-name=stowage-b\n" in chart and "--leader-elect-retry-period=3s\n" in chart
 
 
 @pytest.mark.parametrize("role", RELEASES)

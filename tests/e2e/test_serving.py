@@ -21,6 +21,14 @@ def test_probes_are_open_and_metrics_need_an_authorized_caller(cluster):
         'scheduler_pod_scheduling_sli_duration_seconds_count{attempts="1"}': 1,
         "scheduler_scheduling_algorithm_duration_seconds_count": 2,
     }
+    expected |= {
+        'scheduler_queue_incoming_pods_total{event="UnschedulablePodAdd",queue="active"}': 2,
+        'scheduler_queue_incoming_pods_total{event="ScheduleAttemptFailure",queue="unschedulable"}': 1,
+        "scheduler_preemption_attempts_total": 0,
+        "scheduler_preemption_victims_count": 0,
+    }
+    text = daemon.fetch("/metrics", cluster.plane.admin_token)[1]
+    assert 'verb="GET",le="0.025"' in text and "\nprocess_start_time_seconds " in text
     wait_for("the metrics", lambda: expected.items() <= daemon.metrics(cluster.plane.admin_token).items())
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .api import Object
+from .balancer import Balancer
 from .control_plane import ControlPlane
 from .kubelet import Kubelet
 from .objects import custom_resource_definition
@@ -15,6 +16,7 @@ from .proxy import Proxy
 from .stowage import Daemon
 from .system import Process, program, wait_for
 from .tunnel import Tunnel
+from .webhook import Answer, Webhook
 
 # The Helm releases that tests run under, by the work that they may do.
 RELEASES: dict[str, tuple[str, list[str]]] = {
@@ -89,13 +91,15 @@ class Cluster:
         }
         return self.write("config.json", config)
 
-    def run(self, *flags: str, kubeconfig: Path | None = None, **config: Any) -> Daemon:
+    def run(
+        self, *flags: str, kubeconfig: Path | None = None, env: dict[str, str] | None = None, **config: Any
+    ) -> Daemon:
         """Starts `stowage run`, as the chart's scheduler by default. Keyword arguments go into its config."""
         path = self.scheduler_config(kubeconfig or self.kubeconfig(), **config)
-        return self.start_daemon(f"--config={path}", *flags)
+        return self.start_daemon(f"--config={path}", *flags, env=env)
 
-    def start_daemon(self, *flags: str) -> Daemon:
-        daemon = Daemon(flags, self.new_path("stowage.log"))
+    def start_daemon(self, *flags: str, env: dict[str, str] | None = None) -> Daemon:
+        daemon = Daemon(flags, self.new_path("stowage.log"), env)
         self.processes.append(daemon)
         return daemon
 
@@ -127,6 +131,17 @@ class Cluster:
         proxy = Proxy(self.api)
         self._cleanup.callback(proxy.stop)
         return proxy
+
+    def start_balancer(self) -> Balancer:
+        """Reach the cluster through it with `kubeconfig(server=balancer.url)`."""
+        balancer = Balancer(self.api.port)
+        self._cleanup.callback(balancer.stop)
+        return balancer
+
+    def start_webhook(self, answer: Answer) -> None:
+        """`answer` judges the binds of pods whose names start with "bad"."""
+        webhook = Webhook(self.api, answer)
+        self._cleanup.callback(webhook.stop)
 
     def start_tunnel(self) -> Tunnel:
         tunnel = Tunnel(self.api.port)

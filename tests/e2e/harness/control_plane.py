@@ -12,9 +12,10 @@ from .system import ROOT, Process, free_port, program, sealed_environment, wait_
 CONTROLLERS = "deployment,replicaset,statefulset,daemonset,job,disruption,persistentvolume-binder,ephemeral-volume"
 
 
-def render_chart(release: str, *settings: str) -> str:
+def render_chart(release: str, *settings: str, values: Path | None = None) -> str:
     """The project's Helm chart for kube-system, with settings such as "rebalancer.enabled=true"."""
     argv = [program("helm"), "template", release, str(ROOT / "deploy/helm/stowage"), "--namespace=kube-system"]
+    argv += [f"--values={values}"] if values else []
     return subprocess.check_output(
         [*argv, *(f"--set={each}" for each in settings)], env=sealed_environment(), text=True
     )

@@ -18,9 +18,15 @@ from .api import Api
 class Fault(enum.Enum):
     THROTTLE = "answers 429 with Retry-After"
     FORBID = "answers 403"
+    NOT_FOUND = "answers 404, as a gateway that has lost its route"
+    GONE = "answers 410"
+    ERROR = "answers 500, and tells the server nothing"
     EXPIRE = "tells a watch that its resourceVersion is too old"
     DROP_REQUEST = "hangs up, and tells the server nothing"
     DROP_REPLY = "hangs up once the server has acted"
+
+
+STATUSES = {Fault.THROTTLE: 429, Fault.FORBID: 403, Fault.NOT_FOUND: 404, Fault.GONE: 410, Fault.ERROR: 500}
 
 
 @dataclass(frozen=True)
@@ -87,8 +93,8 @@ class Handler(BaseHTTPRequestHandler):
         fault = self.server.rule(request)
         if fault:
             self.server.faults.append(fault)
-        if fault is Fault.THROTTLE or fault is Fault.FORBID:
-            self.answer(429 if fault is Fault.THROTTLE else 403, b'{"message": "refused by the test proxy"}')
+        if fault and fault in STATUSES:
+            self.answer(STATUSES[fault], b'{"message": "refused by the test proxy"}')
         elif fault is Fault.EXPIRE:
             event = {"type": "ERROR", "object": {"kind": "Status", "code": 410, "message": "too old resource version"}}
             self.answer(200, json.dumps(event).encode() + b"\n")

@@ -48,11 +48,11 @@ def sealed_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]
 class Process:
     """A background program whose output goes to a file."""
 
-    def __init__(self, argv: Sequence[str | Path], log_path: Path) -> None:
+    def __init__(self, argv: Sequence[str | Path], log_path: Path, env: Mapping[str, str] | None = None) -> None:
         self.log_path = log_path
         with log_path.open("a") as log:
             self.popen = subprocess.Popen(
-                argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=sealed_environment()
+                argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=sealed_environment(env)
             )
 
     def log(self) -> str:
