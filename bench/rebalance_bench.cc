@@ -1,9 +1,13 @@
 #include <benchmark/benchmark.h>
 
+#include <chrono>
 #include <cstdlib>
+#include <deque>
+#include <numeric>
 #include <random>
 
 #include "bench/clusters.h"
+#include "rebalance/move_check.h"
 #include "rebalance/planner.h"
 
 namespace stowage::bench {
@@ -76,6 +80,82 @@ void Consolidate(benchmark::State& state, LopsidedShape shape) {
   Rebalance(state, shape, PlanMode::kSteered, "HighNodeUtilization", "thresholds: {cpu: 30, memory: 30}");
 }
 
+template <class Work>
+double SecondsOf(Work work) {
+  const auto started = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+}
+
+// Does what the cluster would after an eviction. The old pod goes on terminating.
+void Replace(Cluster& cluster, const Move& move, Pod replacement, NodeId node) {
+  Pod evicted = cluster.pod(*cluster.FindPod(move.pod));
+  replacement.meta.name += "-new";
+  replacement.node_name = cluster.nodes().NameOf(node);
+  replacement.status = evicted.status;
+  evicted.meta.terminating = true;
+  cluster.SetPod(std::move(evicted));
+  cluster.SetPod(std::move(replacement));
+}
+
+// Plans on a copy, and then checks each move and carries it out, as the live rebalancer does.
+// `check_vs_plan` compares the mean check with the plan's time for each move, and `last_vs_first` the last tenth of
+// the checks with the first. `copy_ms` is how long the copy holds the engine's thread.
+void CheckMoves(benchmark::State& state, LopsidedShape shape, PlanMode mode, bool with_duplicates) {
+  const std::string text = fmt::format(
+      "{{apiVersion: descheduler/v1alpha2, kind: DeschedulerPolicy, profiles: [{{pluginConfig: [{{name: "
+      "LowNodeUtilization, args: {{thresholds: {{cpu: 30, memory: 30}}, targetThresholds: {{cpu: 74, memory: 74}}}}}}, "
+      "{}], "
+      "plugins: {{balance: {{enabled: [LowNodeUtilization, {}]}}}}}}]}}",
+      with_duplicates ? "{name: RemoveDuplicates}, {name: DefaultEvictor, args: {minReplicas: 2}}" : "",
+      with_duplicates ? "RemoveDuplicates" : "");
+  const Policy policy = ReadPolicy(OpenMemory(text), "policy").value();
+  const PlanOptions options{.mode = mode};
+  for ([[maybe_unused]] auto iteration : state) {
+    const std::unique_ptr<Engine> live = MakeEngine(MakeLopsidedCluster(shape));
+    std::optional<EngineCopy> copy;
+    state.counters["copy_ms"] = 1e3 * SecondsOf([&] { copy = live->Copy(); });
+    const std::unique_ptr<Engine> planner = Engine::Make(std::move(*copy)).value();
+    Plan plan;
+    const double planning = SecondsOf([&] { plan = PlanRebalance(planner->scheduler(), policy, options).value(); });
+
+    live->cluster().FindPod({});  // A live cluster has this index already.
+    MoveCheck check(live->scheduler(), policy, options);
+    for (const Move& move : plan.moves) check.CountUpcoming(move, 1);
+    std::vector<double> checks;
+    std::deque<std::string> terminating;
+    double stood = 0;
+    for (const Move& move : plan.moves) {
+      MoveCheck::Verdict verdict;
+      checks.push_back(SecondsOf([&] { verdict = check.Check(move).value(); }));
+      check.CountUpcoming(move, -1);
+      if (!verdict.node) continue;
+      ++stood;
+      check.OnEviction(move);
+      Replace(live->cluster(), move, std::move(verdict.replacement.pod), *verdict.node);
+      terminating.push_back(move.pod);
+      for (constexpr size_t kLingering = 100; terminating.size() > kLingering; terminating.pop_front())
+        live->cluster().RemovePod(*live->cluster().FindPod(terminating.front()));
+    }
+    const auto sum = [](std::span<const double> seconds) {
+      return std::accumulate(seconds.begin(), seconds.end(), 0.0);
+    };
+    const auto moves = static_cast<double>(checks.size());
+    state.SetIterationTime(sum(checks));
+    state.counters["moves"] = moves;
+    state.counters["stood"] = stood;
+    state.counters["plan_us"] = 1e6 * planning / moves;
+    state.counters["check_us"] = 1e6 * sum(checks) / moves;
+    state.counters["check_vs_plan"] = sum(checks) / planning;
+    state.counters["last_vs_first"] =
+        sum(std::span(checks).last(checks.size() / 10)) / sum(std::span(checks).first(checks.size() / 10));
+  }
+}
+
+void OnceByOwnClock(benchmark::internal::Benchmark* benchmark) {
+  benchmark->Unit(benchmark::kMillisecond)->Iterations(1)->UseManualTime();
+}
+
 constexpr LopsidedShape kThousandNodes{1000, 19, 4};
 constexpr LopsidedShape kFiveThousandNodes{5000, 60, 10};
 
@@ -92,6 +172,12 @@ BENCHMARK_CAPTURE(Relieve, steered_5000, kFiveThousandNodes, PlanMode::kSteered,
     ->Unit(benchmark::kMillisecond)
     ->Iterations(1);
 BENCHMARK_CAPTURE(Consolidate, steered_1000, kThousandNodes)->Unit(benchmark::kMillisecond)->Iterations(3);
+BENCHMARK_CAPTURE(CheckMoves, predicted_5000, kFiveThousandNodes, PlanMode::kPredicted, false)->Apply(OnceByOwnClock);
+BENCHMARK_CAPTURE(CheckMoves, steered_5000, kFiveThousandNodes, PlanMode::kSteered, false)->Apply(OnceByOwnClock);
+BENCHMARK_CAPTURE(CheckMoves, predicted_duplicates_5000, kFiveThousandNodes, PlanMode::kPredicted, true)
+    ->Apply(OnceByOwnClock);
+BENCHMARK_CAPTURE(CheckMoves, steered_duplicates_5000, kFiveThousandNodes, PlanMode::kSteered, true)
+    ->Apply(OnceByOwnClock);
 
 }  // namespace
 }  // namespace stowage::bench

@@ -68,8 +68,7 @@ void PrintOrder(const Ranking& ranking, Output& out) {
 
 void ReportOrder(const Cluster& cluster, std::span<const PodId> pods, const EvictionOrder& order,
                  const ResourceList& excess, Output& out) {
-  const PodUsage usage(cluster.objects());
-  const PodRanker ranker(cluster, usage, order);
+  const PodRanker ranker(cluster, order);
   const Ranking ranking{cluster, order, excess, ranker, ranker.Rank(pods, excess)};
   (out.format() == Format::kTable ? PrintOrder : WriteOrderJson)(ranking, out);
 }

@@ -19,7 +19,7 @@ void WriteLoad(std::string_view key, const UtilizationReport& report, const Util
   json.EndObject();
 }
 
-void WriteSurvey(const UtilizationReport& report, Output& out) {
+void WriteUtilization(const UtilizationReport& report, Output& out) {
   JsonWriter& json = out.json().BeginObject().Member("strategy", report.strategy).Member("profile", report.profile);
   json.Member("basis", report.measured ? "measured" : "requested");
   WritePercents("thresholds", report, report.lower, json);
@@ -76,7 +76,7 @@ void WritePlan(const Plan& plan, const PassResult* result, Output& out) {
   }
   json.EndArray().ArrayMember("underutilized", plan.NodesIn(NodeClass::kUnderutilized));
   json.ArrayMember("overutilized", plan.NodesIn(NodeClass::kOverutilized)).BeginArray("utilization");
-  for (const UtilizationReport& report : plan.utilization) WriteSurvey(report, out);
+  for (const UtilizationReport& report : plan.utilization) WriteUtilization(report, out);
   json.EndArray().ArrayMember("notes", plan.notes);
   if (result) WritePassResult(*result, json);
   json.EndObject();

@@ -24,7 +24,7 @@ class PlanPrinter {
   }
 
   void Print() {
-    for (const UtilizationReport& report : plan_.utilization) PrintSurvey(report);
+    for (const UtilizationReport& report : plan_.utilization) PrintUtilization(report);
     PrintMoves();
     PrintKept();
     for (const std::string& note : plan_.notes) PrintNote(note);
@@ -110,7 +110,7 @@ class PlanPrinter {
     return rows;
   }
 
-  void PrintSurvey(const UtilizationReport& report) {
+  void PrintUtilization(const UtilizationReport& report) {
     if (report.nodes.empty()) return;
     out_.Line(fmt::format("{}, by {}", report.strategy, report.measured ? "measured usage" : "requested resources"),
               Tone::kHeading);

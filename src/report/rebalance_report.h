@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rebalance/pass_result.h"
+#include "rebalance/plan/pass_result.h"
 #include "report/output.h"
 
 namespace stowage {

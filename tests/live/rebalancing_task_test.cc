@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <future>
+#include <thread>
+
 #include "live/rebalancing/prometheus.h"
 #include "live/test_daemon.h"
 
@@ -17,6 +20,7 @@ using Outcome = MoveResult::Outcome;
 class Rebalancing : public testing::Test {
  protected:
   void Start(RebalancingOptions options = {}) {
+    options.waits_for_plans = !options.query_prometheus;
     Node old = daemon.MakeNode("old", 8);
     old.taints = {{.key = "retiring"}};
     daemon.Set(old);
@@ -33,7 +37,7 @@ class Rebalancing : public testing::Test {
         daemon.runner.context(), ReadPolicy(OpenMemory(policy), "policy").value(), std::move(options));
     task = owned.get();
     daemon.runner.Add(std::move(owned));
-    daemon.runner.Start(daemon.now);
+    schedules ? daemon.StartScheduling() : daemon.runner.Start(daemon.now);
     daemon.Wait();
   }
 
@@ -61,6 +65,7 @@ class Rebalancing : public testing::Test {
 
   TestDaemon daemon;
   RebalancingTask* task = nullptr;
+  bool schedules = false;
 };
 
 TEST_F(Rebalancing, AWaveWaitsForItsReplacementToBeReady) {
@@ -100,7 +105,7 @@ TEST_F(Rebalancing, AMissBacksTheWorkloadOff) {
   EXPECT_EQ(task->result().Count(Outcome::kMissed), 1);
   EXPECT_THAT(daemon.metrics.Text(),
               HasSubstr(R"(stowage_rebalance_misses_total{strategy="RemovePodsViolatingNodeTaints"} 1)"));
-  daemon.Wait(RebalanceHistory::kFirstRest - 1min);
+  daemon.Wait(RebalanceHistory::kFirstBackOff - 1min);
   EXPECT_THAT(Answer(), IsEmpty());
   daemon.Wait(2min);
   EXPECT_THAT(Answer(), HasSubstr("web-1/eviction"));
@@ -155,6 +160,70 @@ TEST_F(Rebalancing, ADryRunWritesNothing) {
   EXPECT_EQ(task->result().plan.moves.size(), 2);
   EXPECT_THAT(daemon.writer.In(RequestPriority::kUrgent), IsEmpty());
   EXPECT_THAT(daemon.writer.In(RequestPriority::kEvents), IsEmpty());
+}
+
+TEST_F(Rebalancing, APodThatComesDuringAPlanIsBoundAtOnce) {
+  std::promise<void> go_on;
+  const auto wait = [gate = go_on.get_future().share()](const std::stop_token&) -> Result<PrometheusSamples> {
+    gate.wait();
+    return PrometheusSamples();
+  };
+  schedules = true;
+  Start({.dry_run = true, .query_prometheus = wait});
+  daemon.Set(daemon.MakePod("urgent", 8));
+  EXPECT_THAT(Answer(), HasSubstr("urgent/binding"));
+  EXPECT_FALSE(task->IsFinished());
+  go_on.set_value();
+  for (; !task->IsFinished(); daemon.Wait()) std::this_thread::yield();
+  ASSERT_EQ(task->result().plan.moves.size(), 2);
+  EXPECT_EQ(task->result().plan.moves[0].to, "big") << "the plan is of the cluster before \"urgent\" filled that node";
+}
+
+TEST_F(Rebalancing, ThePlannersEndStopsItsPlan) {
+  const Policy policy;
+  bool has_planned = false;
+  {
+    BackgroundPlanner planner(daemon.runner.context().engine, policy);
+    planner.Start({.query_prometheus = [](const std::stop_token& stop) -> Result<PrometheusSamples> {
+                     while (!stop.stop_requested()) std::this_thread::yield();
+                     return PrometheusSamples();
+                   },
+                   .on_plan = [&](const Plan&) { has_planned = true; }});
+  }
+  EXPECT_FALSE(has_planned);
+}
+
+TEST_F(Rebalancing, ATurnChecksOneMoveAtMost) {
+  for (const char* name : {"web-7", "web-8", "web-9"}) daemon.Set(Web(name, "old", true));
+  Start();
+  Answer();
+  daemon.Set(daemon.MakeNode("old", 8));  // The taint is gone, so the other four moves are skipped.
+  Replace("web-0", "web-2", "big");
+  for (const size_t skipped : {1, 2, 3}) {
+    EXPECT_EQ(task->result().Count(Outcome::kSkipped), skipped);
+    EXPECT_EQ(task->Tick(daemon.now), skipped < 3 ? daemon.now : Instant::max());
+  }
+  EXPECT_EQ(task->result().Count(Outcome::kSkipped), 4);
+}
+
+TEST_F(Rebalancing, PlansAgainOnceTheClusterHasDivergedFromThePlan) {
+  Start();
+  Answer();
+  Replace("web-0", "web-2", "big");
+  Pod late = Web("late-0", "old", true);
+  late.meta.owners = {{"ReplicaSet", "late", "uid-late", true}};
+  daemon.Set(late);
+  Answer(Response::kNotFound);
+  EXPECT_EQ(task->result().Count(Outcome::kSkipped), 1);
+  EXPECT_THAT(Answer(), HasSubstr("late-0/eviction"));
+}
+
+TEST_F(Rebalancing, AHoldIsAsLargeAsTheTemplate) {
+  daemon.Set(daemon.Make("ReplicaSet", "web", R"("spec": {"replicas": 2, "selector": {"matchLabels": {"app": "web"}},
+      "template": {"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [{"name": "c", "resources": {"requests": {"cpu": 3}}}]}}})"));
+  Start({.mode = PlanMode::kSteered});
+  ASSERT_EQ(cluster().nominees().size(), 1);
+  EXPECT_EQ(cluster().ClassOf(cluster().nominees()[0]).resources.Of(ResourceId::kCpu).requested, 3000);
 }
 
 TEST(PrometheusReply, GivesOneValueForEachNode) {

@@ -13,9 +13,8 @@ namespace {
 using testing::ElementsAre;
 
 Names Ranked(const Cluster& cluster, const EvictionOrder& order, const ResourceList& excess = {}) {
-  const PodUsage usage(cluster.objects());
   Names names;
-  for (const RankedPod& each : PodRanker(cluster, usage, order).Rank(cluster.AllPods(), excess)) {
+  for (const RankedPod& each : PodRanker(cluster, order).Rank(cluster.AllPods(), excess)) {
     names.push_back(cluster.pod(each.pod).meta.Key());
   }
   return names;
@@ -50,10 +49,9 @@ TEST(EvictionOrder, MatchesKoordinator) {
     for (const Field keys : expected["keys"].Members()) {
       const PodId id = *cluster.FindPod(keys.key());
       const Pod& pod = cluster.pod(id);
-      EXPECT_THAT(
-          DecodeEach(keys, [](Field key) { return key.String(); }),
-          ElementsAre(NameOf(KoordPriorityOf(pod)), NameOf(QosOf(pod)), NameOf(KoordQosOf(pod)),
-                      PodRanker(cluster, PodUsage(cluster.objects()), order).Describe(id, OrderKey::kUsage, {})));
+      EXPECT_THAT(DecodeEach(keys, [](Field key) { return key.String(); }),
+                  ElementsAre(NameOf(KoordPriorityOf(pod)), NameOf(QosOf(pod)), NameOf(KoordQosOf(pod)),
+                              PodRanker(cluster, order).Describe(id, OrderKey::kUsage, {})));
     }
     if (!expected["orderByExcess"]) continue;
     order.chain = EvictionOrder::Standard(OrderKey::kExcess).chain;

@@ -30,6 +30,9 @@ Kept
   default/ballast-hot
     it has no owner to replace it
 
+The input has no owner with a pod template for some pods, so their replacements are taken to be
+copies of them. `stowage snapshot` keeps the templates of Kubernetes' own controllers.
+
 1 move, landings predicted; 1 pod kept. Overutilized nodes: 1 → 0 of 2.
 )");
 }
@@ -50,7 +53,7 @@ TEST(RebalanceReport, ANoteNamesASchedulerWithNoProfile) {
       TenCores("hot") + TenCores("idle") + Ballast(60, "hot") + Replica("web", 20, "hot").Spec("schedulerName: other"),
       Running("LowNodeUtilization", kCpuBand));
   EXPECT_THAT(plan.moves, testing::IsEmpty());
-  EXPECT_THAT(plan.notes, testing::ElementsAre(testing::HasSubstr("the scheduler other")));
+  EXPECT_THAT(plan.notes, testing::Contains(testing::HasSubstr("the scheduler other")));
 }
 
 }  // namespace

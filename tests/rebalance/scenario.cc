@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "rebalance/strategies/table.h"
+#include "rebalance/policy/strategy_kinds.h"
 
 namespace stowage::test {
 
@@ -44,6 +44,16 @@ MakePod Ballast(int percent, std::string_view node) {
 std::string BudgetFor(std::string_view app, std::string_view spec) {
   return MakeObject("PodDisruptionBudget", app,
                     fmt::format("spec: {{selector: {{matchLabels: {{app: {}}}}}, {}}}", app, spec));
+}
+
+std::string Owner(std::string_view kind, std::string_view name, std::string_view requests, std::string_view pod_spec,
+                  std::string_view spec) {
+  return MakeObject(
+      kind, name,
+      fmt::format("spec: {{selector: {{matchLabels: {{app: {0}}}}}, template: {{metadata: {{labels: {{app: {0}}}}}, "
+                  "spec: {{containers: [{{name: main, resources: {{requests: {{{1}}}}}}}], {2}}}}}, {3}}}",
+                  name, requests, pod_spec, spec),
+      fmt::format("uid: {}", name));
 }
 
 Time TestNow() { return *ParseTime("2025-06-01T00:00:00Z"); }

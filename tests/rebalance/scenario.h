@@ -27,6 +27,9 @@ std::string Replicas(std::string_view app, int count, int percent, std::string_v
 // A pod that nothing may evict.
 MakePod Ballast(int percent, std::string_view node);
 std::string BudgetFor(std::string_view app, std::string_view spec);
+// A stored workload whose pods have the label app=<name>. `pod_spec` and `spec` add to its template's spec and its own.
+std::string Owner(std::string_view kind, std::string_view name, std::string_view requests,
+                  std::string_view pod_spec = "", std::string_view spec = "");
 
 Time TestNow();
 Plan PlanOn(TestCluster& cluster, std::string_view policy, PlanMode mode = PlanMode::kPredicted);

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "rebalance/plan/landing_predictor.h"
 #include "rebalance/scenario.h"
 
 namespace stowage::test {
@@ -135,6 +136,19 @@ std::string LoadedCluster(std::string_view updated) {
                 "{name: tiny, podUsage: {resources: {cpu: 500m}}}");
 }
 
+TEST(Unverified, RunsDeschedulePluginsBeforeBalancePlugins) {
+  const std::string cluster = TenCores("hot") + TenCores("idle") + TenCores("old").Taint("retiring") +
+                              Replicas("web", 4, 20, "hot") + Replica("db", 30, "old");
+  const std::string policy = fmt::format(
+      "maxNoOfPodsToEvictTotal: 1\nprofiles: [{{pluginConfig: [{{name: LowNodeUtilization, args: {{{}}}}}], plugins: "
+      "{{balance: {{enabled: [LowNodeUtilization]}}}}}}, {{pluginConfig: [{{name: RemovePodsViolatingNodeTaints}}], "
+      "plugins: {{deschedule: {{enabled: [RemovePodsViolatingNodeTaints]}}}}}}]",
+      kCpuBand);
+  const Plan plan = PlanFor(cluster, policy, kUnverified);
+  EXPECT_THAT(MovesOf(plan), ElementsAre("db"));
+  EXPECT_EQ(WhyKept(plan, "web-hot-0"), "maxNoOfPodsToEvictTotal (1) is reached");
+}
+
 TEST(LowNodeLoad, EvictsTheSmallestPodThatCuresAHotNode) {
   const std::string policy = Running("LowNodeLoad", "lowThresholds: {cpu: 20}, highThresholds: {cpu: 70}");
   EXPECT_THAT(MovesOf(PlanFor(LoadedCluster("2025-05-31T23:59:00Z"), policy)), ElementsAre("snug>idle"));
@@ -150,7 +164,7 @@ TEST(LowNodeLoad, WaitsForANodeToStayHot) {
                               "anomalyCondition: {consecutiveAbnormalities: 3}}]")));
   for (const int64_t earlier : {1, 2}) {
     PlanOptions options{.now = TestNow()};
-    options.history.hot_passes.emplace()["hot"] = earlier;
+    options.recent.hot_passes.emplace()["hot"] = earlier;
     EXPECT_THAT(Unwrap(PlanRebalance(cluster.scheduler(), policy, options)).moves, SizeIs(earlier == 2 ? 1 : 0));
   }
 }

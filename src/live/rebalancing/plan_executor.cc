@@ -1,6 +1,8 @@
 #include "live/rebalancing/plan_executor.h"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "base/text.h"
 
@@ -11,21 +13,26 @@ using namespace std::chrono_literals;
 PlanExecutor::PlanExecutor(Scheduler& scheduler, const Policy& policy, PlanOptions options, Plan plan,
                            Duration wave_timeout, Listener listener)
     : scheduler_(scheduler),
-      policy_(policy),
       options_(std::move(options)),
       wave_timeout_(wave_timeout),
       listener_(std::move(listener)),
+      check_(scheduler, policy, options_),
       replacements_(scheduler, options_.mode == PlanMode::kSteered),
-      result_{.plan = std::move(plan)},
-      moves_(result_.plan.moves) {}
+      result_{.plan = std::move(plan)} {
+  StartPlan(result_.plan.moves);
+}
 
 const Move* PlanExecutor::Advance(Instant now) {
-  if (done_ || awaits_reply_) return nullptr;
+  has_more_ = false;
+  if (done_ || awaits_reply_ || needs_plan_) return nullptr;
   replacements_.ReleaseStaleHolds(now);
-  while (!done_ && now >= retry_at_ && !AwaitsLanding(now)) {
+  for (bool has_checked = false; !done_ && !needs_plan_ && now >= retry_at_ && !AwaitsLanding(now);) {
     if (WaveIsOver()) {
-      if (!SettleWave(now)) return nullptr;
-    } else if (Confirm(now)) {
+      if (!SettleWave(now)) break;
+    } else if (std::exchange(has_checked, true)) {
+      has_more_ = true;
+      break;
+    } else if (CheckNextMove(now)) {
       awaits_reply_ = true;
       return &result_.moves.back().move;
     }
@@ -59,35 +66,45 @@ bool PlanExecutor::SettleWave(Instant now) {
   if ((!plan_is_over || diverged_) && !is_late && replacements_.AnyLingers(now)) return false;
   replacements_.Clear();
   if (plan_is_over) {
-    PlanAgain();
+    EndPlan();
   } else {
     wave_ = moves_[next_].wave;
   }
   return true;
 }
 
-void PlanExecutor::PlanAgain() {
+void PlanExecutor::EndPlan() {
   constexpr int kMostPlans = 10;
-  const size_t made = options_.history.made.size();
+  const size_t made = options_.recent.made.size();
   if (!diverged_ || options_.mode == PlanMode::kUnverified || made == made_before_plan_) return Stop({});
   if (plans_++ == kMostPlans)
     return Stop(fmt::format("the cluster still differs from the plan after {} plans", kMostPlans));
-  Result<Plan> plan = PlanRebalance(scheduler_, policy_, options_);
-  if (!plan) return Stop(plan.error().message, plan.error());
-  moves_ = std::move(plan->moves);
   waves_before_ += wave_;
   made_before_plan_ = made;
+  needs_plan_ = true;
+}
+
+void PlanExecutor::OnPlan(Result<Plan> plan) {
+  needs_plan_ = false;
+  if (!plan) return Stop(plan.error().message, plan.error());
+  StartPlan(std::move(plan->moves));
+}
+
+void PlanExecutor::StartPlan(std::vector<Move> moves) {
+  for (const Move& dropped : std::span(moves_).subspan(next_)) check_.CountUpcoming(dropped, -1);
+  moves_ = std::move(moves);
+  for (const Move& move : moves_) check_.CountUpcoming(move, 1);
   next_ = 0;
   wave_ = 1;
   diverged_ = missed_ = false;
 }
 
-bool PlanExecutor::Confirm(Instant now) {
+bool PlanExecutor::CheckNextMove(Instant now) {
   Move move = moves_[next_];
-  Result<Confirmation> verdict = [&] {
+  Result<MoveCheck::Verdict> verdict = [&] {
     Trial trial(scheduler_.cluster());
     replacements_.PlaceExpected(trial);
-    return ConfirmMove(scheduler_, policy_, options_, move, std::span(moves_).subspan(next_ + 1));
+    return check_.Check(move);
   }();
   if (!verdict) {
     Stop(verdict.error().message, verdict.error());
@@ -101,11 +118,11 @@ bool PlanExecutor::Confirm(Instant now) {
     GiveUp(MoveResult::Outcome::kSkipped, std::move(verdict->refusal));
     return false;
   }
-  diverged_ = diverged_ || move.to != verdict->to;
-  move.to = verdict->to;
-  move.other_landings = std::max<size_t>(verdict->landings.size(), 1) - 1;
+  move.to = verdict->node ? scheduler_.cluster().nodes().NameOf(*verdict->node) : std::string();
+  move.other_landings = verdict->node ? verdict->possible.Count() - 1 : 0;
+  diverged_ = diverged_ || move.to != moves_[next_].to;
   if (options_.mode != PlanMode::kUnverified)
-    replacements_.Expect(result_.moves.size(), move, std::move(verdict->landings), now);
+    replacements_.Expect(result_.moves.size(), move, std::move(*verdict), now);
   result_.moves.push_back({std::move(move)});
   return true;
 }
@@ -114,13 +131,13 @@ bool PlanExecutor::Confirm(Instant now) {
 bool PlanExecutor::IsPatient(Instant now) {
   constexpr auto kPatience = 10s;
   const std::string& workload = moves_[next_].workload;
-  if (options_.mode == PlanMode::kUnverified || options_.history.resting.contains(workload)) return false;
+  if (options_.mode == PlanMode::kUnverified || options_.recent.backed_off.contains(workload)) return false;
   if (!patient_until_) patient_until_ = now + std::min<Duration>(kPatience, wave_timeout_);
   if (now < *patient_until_) {
     retry_at_ = now + 250ms;
     return true;
   }
-  if (!workload.empty()) options_.history.resting.emplace(workload, "its workload cannot spare a pod just now");
+  if (!workload.empty()) options_.recent.backed_off.emplace(workload, "its workload cannot spare a pod just now");
   return false;
 }
 
@@ -129,8 +146,9 @@ void PlanExecutor::OnReply(const Response& reply, Instant now) {
   awaits_reply_ = false;
   if (reply.ok()) {
     const MoveResult& result = result_.moves.back();
-    Move& made = options_.history.made.emplace_back(result.move);
+    Move& made = options_.recent.made.emplace_back(result.move);
     if (!result.landed.empty()) made.to = result.landed;
+    check_.OnEviction(made);
     last_eviction_ = now;
     failures_in_a_row_ = 0;
     listener_({result.move});
@@ -142,7 +160,7 @@ void PlanExecutor::OnReply(const Response& reply, Instant now) {
   if (reply.status == Response::kNotFound || reply.status == Response::kConflict) {
     return GiveUp(MoveResult::Outcome::kSkipped, "it has gone already");
   }
-  options_.history.resting.emplace(result_.moves.back().move.pod, "its eviction was refused");
+  options_.recent.backed_off.emplace(result_.moves.back().move.pod, "its eviction was refused");
   GiveUp(MoveResult::Outcome::kRefused, reply.Describe());
   // With no reply the pod may be gone after all, and nothing is known that the next move could rest on.
   if (reply.status == Response::kThrottled || (reply.status != Response::kNone && ++failures_in_a_row_ < kMostFailures))
@@ -160,7 +178,7 @@ void PlanExecutor::GiveUp(MoveResult::Outcome outcome, std::string reason) {
 }
 
 void PlanExecutor::FinishMove() {
-  ++next_;
+  check_.CountUpcoming(moves_[next_++], -1);
   patient_until_.reset();
 }
 
@@ -169,17 +187,19 @@ void PlanExecutor::OnPodChange(PodId pod, bool is_new) {
   if (!expected) return;
   MoveResult& result = result_.moves[expected->result];
   result.landed = expected->landed;
-  result.outcome = expected->Missed() ? MoveResult::Outcome::kMissed : MoveResult::Outcome::kLanded;
+  result.outcome = expected->missed ? MoveResult::Outcome::kMissed : MoveResult::Outcome::kLanded;
   diverged_ = diverged_ || expected->landed != expected->move.to;
-  options_.history.resting.emplace(expected->replacement, "it has only just been moved");
-  if (expected->Missed()) {
+  options_.recent.backed_off.emplace(expected->replacement, "it has only just been moved");
+  if (expected->missed) {
     missed_ = true;
     troubled_.insert(expected->move.workload);
-    options_.history.resting.emplace(expected->move.workload,
-                                     "its workload's last replacement did not land as foreseen");
+    options_.recent.backed_off.emplace(expected->move.workload,
+                                       "its workload's last replacement did not land as foreseen");
   }
-  const auto made = std::ranges::find(options_.history.made, expected->move.uid, &Move::uid);
-  if (made == options_.history.made.end()) return;  // The reply to its eviction is still on its way.
+  std::vector<Move>& evicted = options_.recent.made;
+  const auto made = std::ranges::find(evicted.rbegin(), evicted.rend(), expected->move.uid, &Move::uid);
+  if (made == evicted.rend()) return;  // The reply to its eviction is still on its way.
+  if (made->to != expected->landed) check_.OnLandingElsewhere(*made, expected->landed);
   made->to = expected->landed;
   listener_(result);
 }

@@ -5,7 +5,7 @@
 
 #include "kube/http.h"
 #include "live/rebalancing/replacements.h"
-#include "rebalance/pass_result.h"
+#include "rebalance/plan/pass_result.h"
 
 namespace stowage {
 
@@ -13,7 +13,7 @@ namespace stowage {
 //
 // Moves are made one at a time, each judged again just before, and each given a moment to land before the next, so
 // that the next is judged on facts. A wave ends when its replacements are ready. A miss ends the plan, and whenever
-// things went otherwise than planned, it plans again.
+// things went otherwise than planned, it asks for another.
 class PlanExecutor {
  public:
   // Hears of a move when it is evicted, skipped or refused, and again when its replacement lands.
@@ -27,13 +27,22 @@ class PlanExecutor {
   ~PlanExecutor() { replacements_.Clear(); }
 
   // The move whose eviction is to be sent now, if any. OnReply must follow it.
+  // It checks one move at most, so that the engine is never held for long.
   const Move* Advance(Instant now);
+  // Whether Advance has more to do at once.
+  bool has_more() const { return has_more_; }
+  // Whether it waits for a new plan, made with options(). OnPlan ends that.
+  bool needs_plan() const { return needs_plan_; }
+  const PlanOptions& options() const { return options_; }
+  void OnPlan(Result<Plan> plan);
   void OnReply(const Response& reply, Instant now);
   void OnPodChange(PodId pod, bool is_new);
   void OnPodRemoval(PodId pod) { replacements_.OnPodRemoval(pod); }
+  void OnNodeRemoval(NodeId node) { check_.OnNodeRemoval(node); }
 
   bool done() const { return done_; }
   const PassResult& result() const { return result_; }
+  PassResult TakeResult() { return std::move(result_); }
   // The workloads whose replacements missed, or did not become ready.
   const NameSet& troubled() const { return troubled_; }
 
@@ -42,9 +51,10 @@ class PlanExecutor {
   bool WaveIsOver() const;
   // Returns whether the next wave may start.
   bool SettleWave(Instant now);
-  void PlanAgain();
+  void StartPlan(std::vector<Move> moves);
+  void EndPlan();
   // Returns whether to send its eviction.
-  bool Confirm(Instant now);
+  bool CheckNextMove(Instant now);
   // Returns whether it is worth trying the current move again shortly.
   bool IsPatient(Instant now);
   void GiveUp(MoveResult::Outcome outcome, std::string reason);
@@ -52,10 +62,10 @@ class PlanExecutor {
   void Stop(std::string why, std::optional<Error> error = std::nullopt);
 
   Scheduler& scheduler_;
-  const Policy& policy_;
   PlanOptions options_;
   Duration wave_timeout_;
   Listener listener_;
+  MoveCheck check_;
   Replacements replacements_;
   PassResult result_;
   NameSet troubled_;
@@ -69,6 +79,8 @@ class PlanExecutor {
   bool diverged_ = false;
   bool missed_ = false;
   bool awaits_reply_ = false;
+  bool needs_plan_ = false;
+  bool has_more_ = false;
   bool done_ = false;
   int failures_in_a_row_ = 0;
   Instant last_eviction_;

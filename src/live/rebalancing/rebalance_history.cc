@@ -11,9 +11,9 @@ void RebalanceHistory::Learn(const PassResult& pass, const NameSet& troubled, In
     filled_[result.landed.empty() ? result.move.to : result.landed] = now;
   }
   for (const std::string& workload : troubled) {
-    Rest& rest = rests_[workload];
-    rest.length = std::clamp<Duration>(2 * rest.length, kFirstRest, kLongestRest);
-    rest.until = now + rest.length;
+    BackOff& back_off = back_offs_[workload];
+    back_off.length = std::clamp<Duration>(2 * back_off.length, kFirstBackOff, kLongestBackOff);
+    back_off.until = now + back_off.length;
   }
   const auto earlier = std::exchange(hot_passes_, {});
   for (const std::string& node : pass.plan.NodesIn(NodeClass::kOverutilized)) {
@@ -22,20 +22,20 @@ void RebalanceHistory::Learn(const PassResult& pass, const NameSet& troubled, In
   }
 }
 
-History RebalanceHistory::Recall(Instant now) {
+RecentActivity RebalanceHistory::Recall(Instant now) {
   const auto has_cooled = [&](const auto& entry) { return now >= entry.second + kCoolDown; };
   std::erase_if(drained_, has_cooled);
   std::erase_if(filled_, has_cooled);
-  std::erase_if(rests_, [&](const auto& entry) { return now >= entry.second.until + kLongestRest; });
+  std::erase_if(back_offs_, [&](const auto& entry) { return now >= entry.second.until + kLongestBackOff; });
 
-  History history{.hot_passes = hot_passes_};
-  for (const auto& [node, when] : drained_) history.drained.insert(node);
-  for (const auto& [node, when] : filled_) history.filled.insert(node);
-  for (const auto& [workload, rest] : rests_) {
-    if (now < rest.until)
-      history.resting.emplace(workload, "its workload is left alone for now, after a move that went wrong");
+  RecentActivity recent{.hot_passes = hot_passes_};
+  for (const auto& [node, when] : drained_) recent.drained.insert(node);
+  for (const auto& [node, when] : filled_) recent.filled.insert(node);
+  for (const auto& [workload, back_off] : back_offs_) {
+    if (now < back_off.until)
+      recent.backed_off.emplace(workload, "its workload is left alone for now, after a move that went wrong");
   }
-  return history;
+  return recent;
 }
 
 }  // namespace stowage

@@ -53,15 +53,27 @@ std::string_view LastingName(const Policy& policy, std::string_view strategy) {
   return {};
 }
 
+void LogPlan(const Plan& plan, bool dry_run) {
+  for (const KeptPod& kept : plan.kept) Log(Severity::kTrace, "Keeping", {{"pod", kept.pod}, {"reason", kept.reason}});
+  if (!dry_run) return;
+  for (const Move& move : plan.moves) {
+    Log(Severity::kInfo, "Would evict",
+        {{"pod", move.pod}, {"from", move.from}, {"to", move.to}, {"strategy", move.strategy}});
+  }
+}
+
 }  // namespace
 
 RebalancingTask::RebalancingTask(TaskContext context, Policy policy, RebalancingOptions options)
-    : context_(context), policy_(std::move(policy)), options_(std::move(options)) {}
+    : context_(context), policy_(std::move(policy)), options_(std::move(options)), planner_(context.engine, policy_) {}
 
 std::vector<WatchSpec> RebalancingTask::ExtraKinds() const {
   constexpr std::chrono::seconds kMetricsPeriod(30);
-  std::vector<WatchSpec> kinds = {{.kind = &BuiltInKind("Pod")},
-                                  {.kind = &BuiltInKind("PriorityClass"), .optional = true}};
+  std::vector<WatchSpec> kinds = {{.kind = &BuiltInKind("Pod")}};
+  // With the owners that every engine watches, these say what would replace a pod.
+  for (const char* kind : {"ControllerRevision", "DaemonSet", "Deployment", "Job", "LimitRange", "PriorityClass",
+                           "ResourceQuota", "RuntimeClass"})
+    kinds.push_back({.kind = &BuiltInKind(kind), .optional = true});
   if (policy_.metrics.kubernetes) {
     kinds.push_back({.kind = &BuiltInKind("NodeMetrics"), .optional = true, .poll_interval = kMetricsPeriod});
     kinds.push_back({.kind = &BuiltInKind("PodMetrics"), .optional = true, .poll_interval = kMetricsPeriod});
@@ -79,8 +91,12 @@ void RebalancingTask::Start(Instant /*now*/) {
 }
 
 void RebalancingTask::BeforeChange(const Change& change) {
+  if (!executor_) return;
+  if (change.removed && change.object.Is<Node>()) {
+    if (const auto node = context_.cluster.nodes().Find(change.object.meta().name)) executor_->OnNodeRemoval(*node);
+  }
   const auto* pod = change.object.As<Pod>();
-  if (!pod || !executor_) return;
+  if (!pod) return;
   const std::optional<PodId> known = context_.cluster.FindPod(pod->meta.Key());
   pod_is_new_ = !known;
   if (known && change.removed) executor_->OnPodRemoval(*known);
@@ -92,63 +108,71 @@ void RebalancingTask::AfterPodChange(PodId pod) {
 
 Instant RebalancingTask::Tick(Instant now) {
   constexpr std::chrono::milliseconds kPoll(100);
+  constexpr std::chrono::milliseconds kPlanPoll(10);
   now_ = now;
-  if (!executor_ && now >= next_pass_) {
-    std::optional<Result<PrometheusSamples>> samples = PollPrometheus();
-    if (!samples) return now + kPoll;
-    StartPass(std::move(*samples));
-  }
-  if (!executor_) return next_pass_;
-  if (const Move* move = executor_->Advance(now)) Evict(*move);
-  if (!executor_->done()) return now + kPoll;
+  if (!executor_ && now < next_pass_) return next_pass_;
+  const Move* move = nullptr;
+  do {
+    if ((!executor_ || executor_->needs_plan()) && !PollPlanner()) return now + kPlanPoll;
+    if (!executor_) return next_pass_;
+    move = executor_->Advance(now);
+  } while (executor_->needs_plan());
+  if (move) Evict(*move);
+  if (!executor_->done()) return executor_->has_more() ? now : now + kPoll;
   const std::unique_ptr<PlanExecutor> finished = std::move(executor_);
-  EndPass(finished->result(), finished->troubled());
+  EndPass(finished->TakeResult(), finished->troubled());
   return next_pass_;
 }
 
-std::optional<Result<PrometheusSamples>> RebalancingTask::PollPrometheus() {
-  if (policy_.metrics.prometheus_queries.empty()) return PrometheusSamples();
-  if (!samples_.valid()) {
-    std::packaged_task<Result<PrometheusSamples>(std::stop_token)> query([this](const std::stop_token& stop) {
+BackgroundPlanner::Job RebalancingTask::FirstJob() {
+  BackgroundPlanner::Job job{
+      .options = {.mode = options_.mode,
+                  .now = options_.now.value_or(WallTime()),
+                  .samples = options_.samples,
+                  .recent = options_.interval == Duration::zero() ? RecentActivity() : history_.Recall(now_)},
+      .query_prometheus = options_.query_prometheus,
+      .on_plan = [dry_run = options_.dry_run](const Plan& plan) { LogPlan(plan, dry_run); },
+      .returns_engine = options_.on_plan != nullptr};
+  if (!job.query_prometheus) {
+    job.query_prometheus = [this](const std::stop_token& stop) {
       return QueryPrometheus(policy_.metrics, [this] { return Result<RestConfig>(options_.rest_config); }, stop);
-    });
-    samples_ = query.get_future();
-    querying_ = std::jthread(std::move(query));
+    };
   }
-  if (samples_.wait_for(Duration::zero()) != std::future_status::ready) return std::nullopt;
-  return samples_.get();
+  return job;
 }
 
-void RebalancingTask::StartPass(Result<PrometheusSamples> samples) {
-  pass_started_ = now_;
-  if (!samples) return FailPass(samples.error());
-  PlanOptions options{.mode = options_.mode,
-                      .now = options_.now.value_or(WallTime()),
-                      .samples = options_.samples,
-                      .prometheus = std::move(*samples),
-                      .history = options_.interval == Duration::zero() ? History() : history_.Recall(now_)};
-  Result<Plan> plan = PlanRebalance(context_.scheduler, policy_, options);
-  if (!plan) return FailPass(plan.error());
+bool RebalancingTask::PollPlanner() {
+  if (!planner_.IsBusy()) {
+    if (!executor_) pass_started_ = now_;
+    planner_.Start(executor_ ? BackgroundPlanner::Job{executor_->options()} : FirstJob());
+  }
+  if (options_.waits_for_plans) planner_.Wait();
+  std::optional<Result<BackgroundPlanner::Planned>> planned = planner_.Take();
+  if (!planned) return false;
+  if (executor_) {
+    executor_->OnPlan(planned->map([](BackgroundPlanner::Planned& made) { return std::move(made.plan); }));
+  } else {
+    StartPass(std::move(*planned));
+  }
+  return true;
+}
 
-  context_.metrics.Set(kPlannedMoves, {}, static_cast<double>(plan->moves.size()));
-  for (const StrategyTime& time : plan->times) {
+void RebalancingTask::StartPass(Result<BackgroundPlanner::Planned> planned) {
+  if (!planned) return FailPass(planned.error());
+  Plan& plan = planned->plan;
+  context_.metrics.Set(kPlannedMoves, {}, static_cast<double>(plan.moves.size()));
+  for (const StrategyTime& time : plan.times) {
     context_.metrics.Observe(kStrategySeconds, {{"strategy", time.strategy}, {"profile", time.profile}}, time.seconds);
   }
   if (options_.on_plan) {
-    if (const Result<> shown = options_.on_plan(context_.scheduler, *plan); !shown) return FailPass(shown.error());
-  } else if (plan->notes != last_.plan.notes) {
-    for (const std::string& note : plan->notes) Log(Severity::kInfo, "Rebalancing", {{"note", note}});
+    if (const Result<> shown = options_.on_plan(planned->engine->scheduler(), plan); !shown)
+      return FailPass(shown.error());
+  } else if (plan.notes != last_.plan.notes) {
+    for (const std::string& note : plan.notes) Log(Severity::kInfo, "Rebalancing", {{"note", note}});
   }
-  for (const KeptPod& kept : plan->kept) Log(Severity::kTrace, "Keeping", {{"pod", kept.pod}, {"reason", kept.reason}});
-  if (options_.dry_run) {
-    for (const Move& move : plan->moves) {
-      Log(Severity::kInfo, "Would evict",
-          {{"pod", move.pod}, {"from", move.from}, {"to", move.to}, {"strategy", move.strategy}});
-    }
-    return EndPass({.plan = std::move(*plan)}, {});
-  }
-  TellCapped(*plan);
-  executor_ = std::make_unique<PlanExecutor>(context_.scheduler, policy_, std::move(options), std::move(*plan),
+  if (options_.dry_run) return EndPass({.plan = std::move(plan)}, {});
+  TellCapped(plan);
+  executor_ = std::make_unique<PlanExecutor>(context_.scheduler, policy_, std::move(planned->options), std::move(plan),
                                              options_.wave_timeout, std::bind_front(&RebalancingTask::Tell, this));
 }
 
@@ -181,8 +205,9 @@ void RebalancingTask::WarnOwner(const ObjectMeta& pod, std::string_view node, st
 
 void RebalancingTask::TellCapped(const Plan& plan) {
   for (const KeptPod& kept : plan.kept) {
-    if (!kept.capped) continue;
-    const ObjectMeta& pod = context_.cluster.pod(*context_.cluster.FindPod(kept.pod)).meta;
+    const std::optional<PodId> id = kept.capped ? context_.cluster.FindPod(kept.pod) : std::nullopt;
+    if (!id) continue;
+    const ObjectMeta& pod = context_.cluster.pod(*id).meta;
     CountEviction(kept.reason, kept.strategy, kept.profile, pod, kept.node);
     WarnOwner(pod, kept.node, kept.reason);
   }

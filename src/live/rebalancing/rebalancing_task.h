@@ -1,11 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <future>
 #include <memory>
-#include <thread>
 
 #include "kube/rest_config.h"
+#include "live/rebalancing/background_planner.h"
 #include "live/rebalancing/plan_executor.h"
 #include "live/rebalancing/rebalance_history.h"
 #include "live/task.h"
@@ -22,11 +21,17 @@ struct RebalancingOptions {
   bool dry_run = false;
   std::optional<Time> now;  // To judge ages by, in place of the clock.
   RestConfig rest_config;   // For the Secret that holds a Prometheus token.
-                            // Shows a plan before any of it is carried out. An error ends the pass.
+
+  // Shows a pass's first plan, with the copy of the cluster that it was made on, before any of it is carried out.
+  // An error ends the pass.
   std::function<Result<>(Scheduler&, const Plan&)> on_plan;
+  // Asks Prometheus, on the planner's thread. The default asks the one that the policy names.
+  std::function<Result<PrometheusSamples>(const std::stop_token&)> query_prometheus;
+  // Holds the engine until each plan is made, for a caller whose clock is not the real one.
+  bool waits_for_plans = false;
 };
 
-// Rebalances a live cluster by a policy. It does the I/O for a Rollout: evictions, events, metrics and the log.
+// Rebalances a live cluster by a policy. It does the I/O for a PlanExecutor: evictions, events, metrics and the log.
 class RebalancingTask final : public Task {
  public:
   RebalancingTask(TaskContext context, Policy policy, RebalancingOptions options);
@@ -42,9 +47,10 @@ class RebalancingTask final : public Task {
   const PassResult& result() const { return executor_ ? executor_->result() : last_; }
 
  private:
-  // Nothing while Prometheus has yet to answer.
-  std::optional<Result<PrometheusSamples>> PollPrometheus();
-  void StartPass(Result<PrometheusSamples> samples);
+  BackgroundPlanner::Job FirstJob();
+  // Starts a plan if none is under way. Returns whether it has been made and taken up.
+  bool PollPlanner();
+  void StartPass(Result<BackgroundPlanner::Planned> planned);
   void EndPass(PassResult result, const NameSet& troubled);
   void FailPass(const Error& error) { EndPass({.stopped = error.message, .error = error}, {}); }
   void Evict(const Move& move);
@@ -64,8 +70,7 @@ class RebalancingTask final : public Task {
   Instant next_pass_;
   Instant pass_started_;
   bool pod_is_new_ = false;
-  std::future<Result<PrometheusSamples>> samples_;
-  std::jthread querying_;
+  BackgroundPlanner planner_;  // Last, so that its thread ends before all that it reads.
 };
 
 }  // namespace stowage

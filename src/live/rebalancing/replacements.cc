@@ -2,31 +2,27 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "controllers/replacement.h"
 #include "rebalance/policy/pod_traits.h"
 
 namespace stowage {
 
-bool Replacements::PendingReplacement::Missed() const {
-  return !landed.empty() && !landings.empty() && !Contains(landings, landed);
-}
-
-void Replacements::Expect(size_t result, const Move& move, std::vector<std::string> landings, Instant now) {
+void Replacements::Expect(size_t result, const Move& move, MoveCheck::Verdict verdict, Instant now) {
   constexpr std::chrono::seconds kSlack(15);
   const Pod& evicted = cluster_.pod(*cluster_.FindPod(move.pod));
-  const std::optional<NodeId> destination = cluster_.nodes().Find(move.to);
+  const std::optional<NodeId> destination = verdict.node;
   PendingReplacement& expected = expected_.emplace_back(PendingReplacement{
       .result = result,
       .move = move,
-      .landings = std::move(landings),
+      .possible = std::move(verdict.possible),
+      .objects = std::move(verdict.replacement.objects),
       .must_be_ready = evicted.IsAvailable(),
       .gone_by = now + std::chrono::seconds(std::min<int64_t>(evicted.spec->grace_period_seconds, INT32_MAX)) + kSlack,
       .settled = move.workload.empty() || (!destination && !evicted.IsAvailable())});
   if (!destination) return;
-  Pod stand_in = ReplacementFor(evicted, scheduler_.schema());
+  Pod stand_in = std::move(verdict.replacement.pod);
   stand_in.meta.uid.clear();
   expected.pending = cluster_.AddUnlistedPod(std::move(stand_in));
+  unbound_.push_back(expected_.size() - 1);
   if (steers_) cluster_.Nominate(*expected.pending, destination);
 }
 
@@ -40,12 +36,14 @@ void Replacements::Release(PendingReplacement& expected) {
 void Replacements::Cancel() {
   Release(expected_.back());
   expected_.pop_back();
+  std::erase(unbound_, expected_.size());
   boost::unordered::erase_if(index_of_, [&](const auto& entry) { return entry.second == expected_.size(); });
 }
 
 void Replacements::Clear() {
   for (PendingReplacement& expected : expected_) Release(expected);
   expected_.clear();
+  unbound_.clear();
   index_of_.clear();
 }
 
@@ -60,6 +58,7 @@ Replacements::PendingReplacement* Replacements::Adopt(PodId id) {
   if (expected == expected_.end()) return nullptr;
   const bool was_held = expected->pending.has_value();
   Release(*expected);
+  expected->objects.clear();
   expected->replacement = pod.meta.Key();
   index_of_[id] = static_cast<size_t>(expected - expected_.begin());
   if (was_held && cluster_.IsPending(id)) {
@@ -77,7 +76,11 @@ const Replacements::PendingReplacement* Replacements::OnPodChange(PodId id, bool
   if (!expected || pod.node_name.empty()) return nullptr;
   expected->pending.reset();
   expected->settled = !expected->must_be_ready || pod.status.ready || pod.status.phase == Phase::kSucceeded;
-  return std::exchange(expected->landed, pod.node_name).empty() ? expected : nullptr;
+  if (!std::exchange(expected->landed, pod.node_name).empty()) return nullptr;
+  const std::optional<NodeId> node = cluster_.nodes().Find(pod.node_name);
+  const NodeMask& possible = expected->possible;
+  expected->missed = possible.capacity() > 0 && !(node && Index(*node) < possible.capacity() && possible.Has(*node));
+  return expected;
 }
 
 void Replacements::OnPodRemoval(PodId pod) {
@@ -91,9 +94,10 @@ void Replacements::OnPodRemoval(PodId pod) {
 
 void Replacements::ReleaseStaleHolds(Instant now) {
   constexpr std::chrono::seconds kTimeToReplace(30);
-  for (PendingReplacement& expected : expected_) {
-    if (expected.pending && now > expected.gone_by + kTimeToReplace) Release(expected);
+  for (const size_t index : unbound_) {
+    if (now > expected_[index].gone_by + kTimeToReplace) Release(expected_[index]);
   }
+  std::erase_if(unbound_, [&](size_t index) { return !expected_[index].pending; });
 }
 
 bool Replacements::AllSettled() const { return std::ranges::all_of(expected_, &PendingReplacement::settled); }
@@ -106,11 +110,13 @@ bool Replacements::AnyLingers(Instant now) const {
 }
 
 void Replacements::PlaceExpected(Trial& trial) const {
-  for (const PendingReplacement& expected : expected_) {
+  for (const size_t index : unbound_) {
+    const PendingReplacement& expected = expected_[index];
     if (!expected.pending || cluster_.NodeOf(*expected.pending)) continue;
     const std::optional<NodeId> node = cluster_.nodes().Find(expected.move.to);
-    if (node && !scheduler_.WhySkipped(cluster_.ClassOf(*expected.pending)))
-      scheduler_.PlaceRegardless(trial, *expected.pending, *node);
+    if (!node || scheduler_.WhySkipped(cluster_.ClassOf(*expected.pending))) continue;
+    AddMissingObjects(trial, expected.objects);
+    scheduler_.PlaceRegardless(trial, *expected.pending, *node);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/clock.h"
-#include "rebalance/planner.h"
+#include "rebalance/move_check.h"
 
 namespace stowage {
 
@@ -15,27 +15,27 @@ class Replacements {
   struct PendingReplacement {
     size_t result = 0;  // The caller's own index.
     Move move;
-    std::vector<std::string> landings;  // Those that were foreseen. Empty for any.
+    NodeMask possible;            // The landings that were predicted. With no capacity, any will do.
+    std::vector<Object> objects;  // The claims and volumes that the stand-in would bring.
     bool must_be_ready = false;
     Instant gone_by;               // When the evicted pod should have terminated.
     std::optional<PodId> pending;  // The stand-in, then the replacement, until it is bound.
     std::string replacement;       // Its key, once it exists.
     std::string landed;
+    bool missed = false;
     bool settled = false;
-
-    bool Missed() const;
   };
 
   Replacements(Scheduler& scheduler, bool steers)
       : scheduler_(scheduler), cluster_(scheduler.cluster()), steers_(steers) {}
 
   // Call it before the eviction is sent: the replacement may be seen before the reply is.
-  void Expect(size_t result, const Move& move, std::vector<std::string> landings, Instant now);
+  void Expect(size_t result, const Move& move, MoveCheck::Verdict verdict, Instant now);
   // The eviction last expected did not happen.
   void Cancel();
   void Clear();
 
-  // Returns the flight whose replacement has just been bound, if any. Valid until the next Expect.
+  // Returns the entry whose replacement has just been bound, if any. Valid until the next Expect.
   const PendingReplacement* OnPodChange(PodId pod, bool is_new);
   void OnPodRemoval(PodId pod);
   void ReleaseStaleHolds(Instant now);
@@ -55,6 +55,7 @@ class Replacements {
   Cluster& cluster_;
   bool steers_;
   std::vector<PendingReplacement> expected_;
+  std::vector<size_t> unbound_;      // Those of `expected_` that may still have a pending pod.
   FlatMap<PodId, size_t> index_of_;  // By replacement.
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "rebalance/policy/pod_traits.h"
+#include "rebalance/policy/pod_usage.h"
 
 namespace stowage {
 namespace {
@@ -33,6 +34,10 @@ EvictionOrder EvictionOrder::Standard(OrderKey usage_key) {
   return {
       .chain = {
           {kKoordPriority}, {kPriority}, {kQos}, {kKoordQos}, {kDeletionCost}, {kEvictionCost}, {usage_key}, {kAge}}};
+}
+
+EvictionOrder EvictionOrder::Descheduler() {
+  return {.chain = {{OrderKey::kPriority}, {OrderKey::kQos}, {OrderKey::kPreferNoEviction}}};
 }
 
 bool EvictionOrder::Uses(OrderKey key) const { return std::ranges::find(chain, key, &Link::key) != chain.end(); }
@@ -99,7 +104,7 @@ std::optional<double> PodRanker::ValueOf(const Pod& pod, OrderKey key, const Res
     case OrderKey::kUsage:
     case OrderKey::kExcess: break;
   }
-  const ResourceList* used = usage_.Of(pod.meta.Key());
+  const ResourceList* used = MeasuredUsage(cluster_.objects(), pod.meta.Key(), pod.node_name);
   if (!used) return std::nullopt;
   if (key == OrderKey::kExcess) return ExcessScore(*used, excess, order_.weights);
   const std::optional<NodeId> node = cluster_.nodes().Find(pod.node_name);

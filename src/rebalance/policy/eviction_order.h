@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "cluster/cluster.h"
-#include "rebalance/pod_usage.h"
 
 namespace stowage {
 
@@ -36,6 +35,8 @@ struct EvictionOrder {
 
   // Koordinator's chain, with `usage_key` in seventh place.
   static EvictionOrder Standard(OrderKey usage_key = OrderKey::kUsage);
+  // The descheduler's order for the pods of one node.
+  static EvictionOrder Descheduler();
 
   bool Uses(OrderKey key) const;
 
@@ -60,9 +61,8 @@ struct RankedPod {
 // Ranks bound pods. Each key is computed once.
 class PodRanker {
  public:
-  // All three must outlive it.
-  PodRanker(const Cluster& cluster, const PodUsage& usage, const EvictionOrder& order)
-      : cluster_(cluster), usage_(usage), order_(order) {}
+  // Both must outlive it.
+  PodRanker(const Cluster& cluster, const EvictionOrder& order) : cluster_(cluster), order_(order) {}
 
   // `excess` is how far the pods' node is over its limits.
   std::vector<RankedPod> Rank(std::span<const PodId> pods, const ResourceList& excess = {}) const;
@@ -75,7 +75,6 @@ class PodRanker {
   std::optional<double> ValueOf(const Pod& pod, OrderKey key, const ResourceList& excess) const;
 
   const Cluster& cluster_;
-  const PodUsage& usage_;
   const EvictionOrder& order_;
 };
 

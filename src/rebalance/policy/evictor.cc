@@ -31,35 +31,45 @@ bool ShunsPodOn(const Cluster& cluster, PodId id, NodeId node) {
 
 }  // namespace
 
-Result<Evictor> Evictor::Make(EvictorRules rules, const Cluster& cluster, Time now) {
-  if (const std::string& name = rules.priority_class; !name.empty() && name != "system-cluster-critical") {
-    const auto* named = cluster.objects().Find<PriorityClass>(name);
-    if (!named || named->value > EvictorRules::kSystemCriticalPriority) {
-      return Fail(R"(DefaultEvictor: priorityThreshold.name: the cluster has no PriorityClass "{}" of at most {}; )"
-                  "name one that it has, or give a value",
-                  name, EvictorRules::kSystemCriticalPriority);
+Result<> Evictor::Refresh() {
+  fit_nodes_ = cluster_.nodes().Matching(rules_.fit_nodes) & cluster_.nodes().ready();
+  pods_by_owner_.reset();
+  priority_threshold_ = rules_.priority_threshold;
+  const std::string& name = rules_.priority_class;
+  if (name.empty() || name == "system-cluster-critical") return {};
+  const auto* named = cluster_.objects().Find<PriorityClass>(name);
+  if (!named || named->value > EvictorRules::kSystemCriticalPriority) {
+    return Fail(R"(DefaultEvictor: priorityThreshold.name: the cluster has no PriorityClass "{}" of at most {}; )"
+                "name one that it has, or give a value",
+                name, EvictorRules::kSystemCriticalPriority);
+  }
+  priority_threshold_ = named->value;
+  return {};
+}
+
+bool Evictor::HasMinReplicas(const Pod& pod) const {
+  const OwnerReference& owner = pod.meta.owners[0];
+  if (owner.controller) {
+    int64_t pods = 0;
+    for (const ClassId id : cluster_.classes().OwnedBy(pod.meta.ns, owner.kind, owner.name)) {
+      pods += static_cast<int64_t>(cluster_.classes()[id].stored);
+      if (pods >= rules_.min_replicas) return true;
     }
-    rules.priority_threshold = named->value;
+    return false;
   }
-  return Evictor(std::move(rules), cluster, now);
+  // The cluster indexes only controllers, and other owners are rare.
+  if (!pods_by_owner_) {
+    pods_by_owner_.emplace();
+    for (const PodId id : cluster_.AllPods()) {
+      const Pod& other = cluster_.pod(id);
+      if (cluster_.FindPod(other.meta.Key()) != id) continue;
+      for (const OwnerReference& each : other.meta.owners) ++(*pods_by_owner_)[OwnerKey(other, each)];
+    }
+  }
+  return (*pods_by_owner_)[OwnerKey(pod, owner)] >= rules_.min_replicas;
 }
 
-Evictor::Evictor(EvictorRules rules, const Cluster& cluster, Time now)
-    : rules_(std::move(rules)), cluster_(cluster), now_(now), fit_nodes_(cluster.nodes().Matching(rules_.fit_nodes)) {
-  for (const NodeId node : fit_nodes_) {
-    if (!cluster.nodes()[node].ready) fit_nodes_.Remove(node);
-  }
-  if (rules_.min_replicas > 1) CountReplicas();
-}
-
-void Evictor::CountReplicas() {
-  for (const PodId id : cluster_.AllPods()) {
-    const Pod& pod = cluster_.pod(id);
-    for (const OwnerReference& owner : pod.meta.owners) ++replicas_[OwnerKey(pod, owner)];
-  }
-}
-
-std::optional<std::string> Evictor::Protects(PodId id) const {
+std::optional<std::string> Evictor::Filter(PodId id) const {
   const Pod& pod = cluster_.pod(id);
   if (pod.meta.annotations.Has(kEvictAnnotation)) return std::nullopt;
   if (pod.meta.terminating) return "it is being deleted";
@@ -69,11 +79,8 @@ std::optional<std::string> Evictor::Protects(PodId id) const {
     return "it has the prefer-no-eviction annotation, and noEvictionPolicy is Mandatory";
   }
   if (!rules_.pods.Matches(pod.meta.labels)) return "DefaultEvictor's labelSelector does not match it";
-  if (rules_.min_replicas > 1 && pod.meta.owners.size() == 1) {
-    const int64_t* replicas = FindOrNull(replicas_, OwnerKey(pod, pod.meta.owners[0]));
-    if (replicas && *replicas < rules_.min_replicas) {
-      return fmt::format("its owner has fewer pods than minReplicas ({})", rules_.min_replicas);
-    }
+  if (rules_.min_replicas > 1 && pod.meta.owners.size() == 1 && !HasMinReplicas(pod)) {
+    return fmt::format("its owner has fewer pods than minReplicas ({})", rules_.min_replicas);
   }
   if (rules_.min_age &&
       (!pod.status.started || *pod.status.started > now_ - std::chrono::ceil<std::chrono::seconds>(*rules_.min_age))) {
@@ -90,8 +97,8 @@ std::optional<std::string> Evictor::Protection(PodId id) const {
   if (pod.meta.owners.empty() && pod.status.phase != Phase::kFailed) return "it has no owner to replace it";
   if (pod.meta.owners.empty() && rules_.protects_failed_bare) return "it has no owner (protection FailedBarePods)";
   if (rules_.protects_critical && (pod.spec->priority || pod.meta.IsManifest()) &&
-      pod.Priority() >= rules_.priority_threshold) {
-    return fmt::format("its priority is at least {} (protection SystemCriticalPods)", rules_.priority_threshold);
+      pod.Priority() >= priority_threshold_) {
+    return fmt::format("its priority is at least {} (protection SystemCriticalPods)", priority_threshold_);
   }
   if (rules_.protects_local_storage && pod.spec->has_local_storage) {
     return "it has an emptyDir or hostPath volume (protection PodsWithLocalStorage)";
@@ -116,7 +123,7 @@ bool Evictor::HasProtectedClaim(const Pod& pod) const {
   });
 }
 
-std::optional<std::string> Evictor::Spares(const Pod& pod) const {
+std::optional<std::string> Evictor::PreEvictionFilter(const Pod& pod) const {
   if (rules_.namespaces.SelectsEverything() ||
       rules_.namespaces.Matches(cluster_.objects().NamespaceLabels(pod.meta.ns))) {
     return std::nullopt;
@@ -124,7 +131,12 @@ std::optional<std::string> Evictor::Spares(const Pod& pod) const {
   return "DefaultEvictor's namespaceLabelSelector does not match its namespace";
 }
 
-bool RoughlyFits(const Cluster& cluster, PodId pod, NodeMask nodes) {
+std::optional<std::string> Evictor::WhyFitsNowhereElse(PodId pod, NodeId from) const {
+  if (!rules_.node_fit || NodeFit(cluster_, pod, fit_nodes_ - cluster_.nodes().Only(from))) return std::nullopt;
+  return "it fits no other node (nodeFit)";
+}
+
+bool NodeFit(const Cluster& cluster, PodId pod, NodeMask nodes) {
   const PodClass& pod_class = cluster.ClassOf(pod);
   nodes &= cluster.nodes().Allowed(*pod_class.spec->node_constraints);
   nodes -= cluster.nodes().Barred(*pod_class.spec->tolerations);

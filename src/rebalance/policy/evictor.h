@@ -40,33 +40,38 @@ EvictorRules DecodeEvictorRules(Field args);
 // Says which pods a profile protects.
 class Evictor {
  public:
-  // Fails if the rules name a PriorityClass that the cluster lacks.
-  [[nodiscard]] static Result<Evictor> Make(EvictorRules rules, const Cluster& cluster, Time now);
+  // `rules` must outlive it.
+  Evictor(const EvictorRules& rules, const Cluster& cluster, Time now) : rules_(rules), cluster_(cluster), now_(now) {}
+
+  // Call it first, and whenever the cluster has changed. Fails if the rules name a PriorityClass that the cluster
+  // lacks.
+  [[nodiscard]] Result<> Refresh();
 
   const EvictorRules& rules() const { return rules_; }
   // The nodes that nodeFit may count on.
   const NodeMask& fit_nodes() const { return fit_nodes_; }
 
   // Why the pod must stay, naming the setting that says so, or nothing.
-  std::optional<std::string> Protects(PodId id) const;
+  std::optional<std::string> Filter(PodId id) const;
   // The same for what upstream asks only once a pod has been chosen, nodeFit aside.
-  std::optional<std::string> Spares(const Pod& pod) const;
+  std::optional<std::string> PreEvictionFilter(const Pod& pod) const;
+  // The same for nodeFit, where it is on.
+  std::optional<std::string> WhyFitsNowhereElse(PodId pod, NodeId from) const;
 
  private:
-  Evictor(EvictorRules rules, const Cluster& cluster, Time now);
-
   std::optional<std::string> Protection(PodId id) const;
   bool HasProtectedClaim(const Pod& pod) const;
-  void CountReplicas();
+  bool HasMinReplicas(const Pod& pod) const;
 
-  EvictorRules rules_;
+  const EvictorRules& rules_;
   const Cluster& cluster_;
   Time now_;
   NodeMask fit_nodes_;
-  FlatMap<std::string, int64_t> replicas_;  // By owner.
+  int32_t priority_threshold_ = 0;
+  mutable std::optional<FlatMap<std::string, int64_t>> pods_by_owner_;
 };
 
 // Upstream's nodeFit: a rough test of whether the pod would fit one of `nodes`. Its own node needs no room.
-bool RoughlyFits(const Cluster& cluster, PodId pod, NodeMask nodes);
+bool NodeFit(const Cluster& cluster, PodId pod, NodeMask nodes);
 
 }  // namespace stowage

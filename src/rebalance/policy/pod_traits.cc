@@ -19,7 +19,7 @@ std::optional<Enum> Named(const std::array<std::string_view, N>& names, std::str
   return found == names.end() ? std::nullopt : std::optional(static_cast<Enum>(found - names.begin()));
 }
 
-std::optional<KoordPriority> BandOfPriority(int32_t priority) {
+std::optional<KoordPriority> KoordClassOfPriority(int32_t priority) {
   switch (priority / 1000) {
     case 3: return KoordPriority::kFree;
     case 5: return KoordPriority::kBatch;
@@ -71,7 +71,7 @@ KoordQos KoordQosOf(const Pod& pod) {
 
 KoordPriority KoordPriorityOf(const Pod& pod) {
   const std::string* label = pod.meta.labels.Find("koordinator.sh/priority-class");
-  const auto known = label ? Named<KoordPriority>(kKoordPriorityNames, *label) : BandOfPriority(pod.Priority());
+  const auto known = label ? Named<KoordPriority>(kKoordPriorityNames, *label) : KoordClassOfPriority(pod.Priority());
   if (known) return *known;
   return KoordQosOf(pod) == KoordQos::kBestEffort ? KoordPriority::kBatch : KoordPriority::kProd;
 }
@@ -95,6 +95,19 @@ int32_t DeletionCostOf(const Pod& pod) { return CostIn(pod, kDeletionCostAnnotat
 int32_t EvictionCostOf(const Pod& pod) { return CostIn(pod, kEvictionCostAnnotation); }
 
 bool PrefersNoEviction(const Pod& pod) { return pod.meta.annotations.Has(kPreferNoEvictionAnnotation); }
+
+std::optional<std::string> WhyNotToDisrupt(const Pod& pod, Time now) {
+  if (pod.IsFinished()) return std::nullopt;
+  const std::string_view karpenter = pod.meta.annotations.Value(kDoNotDisruptAnnotation);
+  // In place of "true", it may give a time for which the pod is protected once it has started.
+  const std::optional<Duration> length = ParseDuration(karpenter);
+  const bool is_young =
+      length && (!pod.status.started || now - *pod.status.started < std::chrono::ceil<std::chrono::seconds>(*length));
+  if (karpenter == "true" || is_young) return fmt::format("it has the annotation {}", kDoNotDisruptAnnotation);
+  if (pod.meta.annotations.Value(kSafeToEvictAnnotation) == "false")
+    return fmt::format("its annotation {} is false", kSafeToEvictAnnotation);
+  return std::nullopt;
+}
 
 const OwnerReference* MainOwnerOf(const Pod& pod) {
   if (const OwnerReference* controller = pod.meta.Controller()) return controller;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,8 @@ std::string_view NameOf(Phase phase);
 int32_t DeletionCostOf(const Pod& pod);
 int32_t EvictionCostOf(const Pod& pod);
 bool PrefersNoEviction(const Pod& pod);
+// The annotation by which the pod asks autoscalers not to disrupt it, in words, or nothing.
+std::optional<std::string> WhyNotToDisrupt(const Pod& pod, Time now);
 
 // Its controller, else its first owner, else null.
 const OwnerReference* MainOwnerOf(const Pod& pod);

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "rebalance/policy/policy_fields.h"
-#include "rebalance/strategies/table.h"
+#include "rebalance/policy/strategy_kinds.h"
 #include "syntax/config_file.h"
 
 namespace stowage {
@@ -54,8 +54,8 @@ void DecodeEnabled(Field list, bool balances, const ArgsByPlugin& args, MetricsS
       name.Reject("{} is enabled twice; keep one", kind->name);
     }
     if (const Field* own = FindOrNull(args, kind->name)) {
-      for (StrategyFactory& make : kind->decode(*own, metrics))
-        strategies.push_back({kind->name, balances, std::move(make)});
+      for (StrategyArgs& decoded : kind->decode(*own, metrics))
+        strategies.push_back({kind->name, balances, std::move(decoded)});
     } else {
       name.Reject("{0} has no entry in pluginConfig; add \"- name: {0}\" there", kind->name);
     }

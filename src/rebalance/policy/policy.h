@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,20 +7,15 @@
 
 #include "rebalance/policy/eviction_order.h"
 #include "rebalance/policy/evictor.h"
+#include "rebalance/policy/strategy_args.h"
 #include "syntax/byte_source.h"
 
 namespace stowage {
 
-class Strategy;
-struct Mandate;
-
-// Makes a strategy, with the args that it was given, for one plan.
-using StrategyFactory = std::function<std::unique_ptr<Strategy>(const Mandate&)>;
-
 struct StrategyEntry {
   std::string_view name;
   bool balances = false;  // It runs after the deschedule plugins of all profiles.
-  StrategyFactory make;
+  StrategyArgs args;
 };
 
 struct PolicyProfile {
@@ -35,20 +29,6 @@ struct EvictionCaps {
   std::optional<int64_t> total;
   std::optional<int64_t> per_node;
   std::optional<int64_t> per_namespace;
-};
-
-struct PrometheusProvider {
-  std::string url;
-  std::string secret_namespace;  // Both are empty where no token is named.
-  std::string secret_name;
-};
-
-// Where measured usage comes from, and what the strategies ask of it.
-struct MetricsSources {
-  bool kubernetes = false;
-  bool koordinator = false;
-  std::optional<PrometheusProvider> prometheus;
-  std::vector<std::string> prometheus_queries;
 };
 
 // A DeschedulerPolicy (descheduler/v1alpha2), with upstream's defaults.

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "cluster/trial.h"
-#include "controllers/replacement.h"
-#include "rebalance/plan.h"
+#include "rebalance/plan/landing.h"
+#include "rebalance/plan/plan.h"
 #include "report/html/command_pages.h"
 #include "schedule/scheduler.h"
 
@@ -82,8 +82,11 @@ void PlayMoves(Scheduler& scheduler, const Plan& plan, Trial& trial) {
     if (!pod || !cluster.NodeOf(*pod)) continue;
     trial.Unplace(*pod);
     const std::optional<NodeId> node = cluster.nodes().Find(move.to);
-    if (node)
-      scheduler.PlaceRegardless(trial, trial.AddPod(ReplacementFor(cluster.pod(*pod), scheduler.schema())), *node);
+    if (!node) continue;
+    const ReplacementModel model(cluster.objects(), scheduler.schema());
+    const auto replacement = model.For(cluster.pod(*pod));
+    scheduler.PlaceRegardless(
+        trial, AddReplacement(trial, replacement ? *replacement : model.CopyOf(cluster.pod(*pod))), *node);
   }
 }
 

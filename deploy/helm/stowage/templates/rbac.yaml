@@ -51,12 +51,20 @@ rules:
     verbs: [get, delete]
   {{- end }}
   {{- if .Values.rebalancer.enabled }}
-  # Whether a Job would survive an eviction.
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [controllerrevisions, daemonsets, deployments]
+    verbs: [list, watch]
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [list, watch]
-  - apiGroups: [scheduling.k8s.io]
-    resources: [priorityclasses]
+  - apiGroups: [""]
+    resources: [limitranges, resourcequotas]
+    verbs: [list, watch]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
     verbs: [list, watch]
   - apiGroups: [metrics.k8s.io]
     resources: [nodes, pods]

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "base/flat_map.h"
+#include "base/time.h"
+#include "rebalance/plan/plan.h"
+
+namespace stowage {
+
+using NameSet = std::set<std::string, std::less<>>;
+
+// What a live rebalancer knows that the cluster does not show. It is all empty for a dump.
+struct RecentActivity {
+  // The evictions of the pass that is under way, each with the node where its replacement really landed.
+  std::vector<Move> made;
+  // The nodes that earlier passes took pods from or sent pods to, not long ago.
+  NameSet drained;
+  NameSet filled;
+  // Why each of these workloads or pods is left alone for now.
+  std::map<std::string, std::string, std::less<>> backed_off;
+  // For how many passes in a row each node was overutilized. Absent where there is only one pass.
+  std::optional<std::map<std::string, int64_t, std::less<>>> hot_passes;
+};
+
+// percentageOfNodesToScore by scheduler name, where it is set.
+using SamplePercents = FlatMap<std::string, int32_t>;
+
+// From 0 to 1, by query and node.
+using PrometheusSamples = std::map<std::string, std::map<std::string, double, std::less<>>, std::less<>>;
+
+struct PlanOptions {
+  PlanMode mode = PlanMode::kPredicted;
+  Time now;
+  SamplePercents samples;
+  PrometheusSamples prometheus;
+  RecentActivity recent;
+  std::stop_token stop;  // Planning fails soon after a stop is requested.
+};
+
+}  // namespace stowage

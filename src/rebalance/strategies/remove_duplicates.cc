@@ -1,0 +1,106 @@
+#include <algorithm>
+
+#include "rebalance/policy/pod_traits.h"
+#include "rebalance/strategies/goals.h"
+#include "rebalance/strategies/per_pod_strategy.h"
+
+namespace stowage {
+namespace {
+
+// Spreads the pods of one owner and one set of images evenly over the nodes that accept them.
+class RemoveDuplicatesGoal final : public PerPodGoal {
+ public:
+  RemoveDuplicatesGoal(const StrategyContext& context, const RemoveDuplicatesArgs& args)
+      : PerPodGoal(context), args_(args) {}
+
+  std::optional<std::string> EvictionReason(PodId pod) override {
+    if (!args_.Covers(cluster().pod(pod))) return std::nullopt;
+    const size_t here = CountOn(*cluster().NodeOf(pod), pod);
+    return here < 2 ? std::nullopt : RemoveDuplicatesArgs::EvictionReason(here, ShareOf(pod));
+  }
+
+  void VetoDestinations(const Relocation& move, FeasibleNodes& feasible) override {
+    if (!args_.Covers(cluster().pod(move.replacement))) return;
+    const size_t share = ShareOf(move.replacement);
+    NodeMask full = cluster().nodes().None();
+    counts_.resize(cluster().nodes().capacity());
+    ForEachDuplicate(move.replacement, [&](const PodClass& /*each*/, NodeId node) {
+      if (++counts_[node] == share) full.Add(node);
+    });
+    ForEachDuplicate(move.replacement, [&](const PodClass& /*each*/, NodeId node) { counts_[node] = 0; });
+    feasible.Reject(full, {"has its share of these replicas already"});
+  }
+
+  void Reset(const UtilizationBounds& /*bounds*/) override { shares_.clear(); }
+
+ private:
+  static bool MayBeDuplicates(const PodClass& a, const PodClass& b) {
+    if (b.terminating) return false;
+    return &a == &b ||
+           (a.controller_name == b.controller_name && a.controller_kind == b.controller_kind && a.ns == b.ns &&
+            std::ranges::is_permutation(a.spec->containers, b.spec->containers, {}, &Container::image,
+                                        &Container::image));
+  }
+
+  // A class tells only of its controller, and an owner need not be one.
+  bool SharesOwner(PodId pod, PodId other) const {
+    return !cluster().ClassOf(pod).controller_kind.empty() ||
+           WorkloadOf(cluster().pod(pod)) == WorkloadOf(cluster().pod(other));
+  }
+
+  size_t CountOn(NodeId node, PodId pod) const {
+    return static_cast<size_t>(std::ranges::count_if(cluster().PodsOn(node), [&](PodId other) {
+      return MayBeDuplicates(cluster().ClassOf(pod), cluster().ClassOf(other)) && SharesOwner(pod, other);
+    }));
+  }
+
+  // Visits the pod's group on the policy's nodes.
+  template <class Visit>
+  void ForEachDuplicate(PodId pod, Visit visit) const {
+    const PodClass& own = cluster().ClassOf(pod);
+    const auto visit_class = [&](const PodClass& each) {
+      if (each.placed.empty() || !MayBeDuplicates(own, each)) return;
+      for (const auto& [other, node] : each.placed) {
+        if (pass().nodes().Has(node) && SharesOwner(pod, other)) visit(each, node);
+      }
+    };
+    if (own.controller_kind.empty()) {
+      for (const PodClass& each : cluster().classes().all()) visit_class(each);
+      return;
+    }
+    for (const ClassId id : cluster().classes().OwnedBy(own.ns, own.controller_kind, own.controller_name))
+      visit_class(cluster().classes()[id]);
+  }
+
+  // The most that one node should hold.
+  size_t ShareOf(PodId pod) {
+    const auto [entry, is_new] = shares_.try_emplace(RemoveDuplicatesArgs::GroupOf(cluster().pod(pod)));
+    if (!is_new) return entry->second;
+    NodeMask accepting = cluster().nodes().None();
+    const PodSpec* last = nullptr;
+    const auto accept = [&](const PodSpec& spec) {
+      if (last && last->node_constraints == spec.node_constraints && last->tolerations == spec.tolerations) return;
+      accepting |= cluster().nodes().Allowed(*spec.node_constraints) - cluster().nodes().Barred(*spec.tolerations);
+      last = &spec;
+    };
+    accept(*cluster().pod(pod).spec);
+    size_t pods = 0;
+    ForEachDuplicate(pod, [&](const PodClass& each, NodeId /*node*/) {
+      accept(*each.spec);
+      ++pods;
+    });
+    return entry->second = RemoveDuplicatesArgs::ShareOf(pods, (accepting & pass().nodes()).Count());
+  }
+
+  const RemoveDuplicatesArgs& args_;
+  FlatMap<std::string, size_t> shares_;  // By group.
+  IdVector<NodeId, size_t> counts_;      // All zero between calls.
+};
+
+}  // namespace
+
+std::unique_ptr<Goal> MakeGoal(const StrategyContext& context, const RemoveDuplicatesArgs& args) {
+  return std::make_unique<RemoveDuplicatesGoal>(context, args);
+}
+
+}  // namespace stowage
