@@ -42,9 +42,9 @@ class CapacityCommand final : public Command {
     if (loaded.workloads.size() > 1) findings.sets = MeasureSets(loaded.workloads);
     PrintWarnings(loaded.engine->TakeWarnings());
     if (most_idle_) {
-      CpuTopologyReader survey(cluster);
-      findings.most_idle = FindMostIdle(survey, IdleCandidates(cluster, findings), loaded.sharing);
-      PrintWarnings(survey.TakeWarnings());
+      CpuTopologyReader reader(cluster);
+      findings.most_idle = FindMostIdle(reader, IdleCandidates(cluster, findings), loaded.sharing);
+      PrintWarnings(reader.TakeWarnings());
     }
     Output out = inputs_.common.OpenOutput();
     ReportCapacity(cluster, findings, out);

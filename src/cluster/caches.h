@@ -10,7 +10,7 @@
 // A reference that Get returns is valid until the next Get.
 namespace stowage {
 
-// One value for each distinct rule or pod class. A value is recomputed when its `stamp` changes.
+// One value for each distinct rule or pod class. A value is recomputed when its `generation` changes.
 template <class Key, class Value>
 class KeyedCache {
  public:
@@ -36,8 +36,8 @@ class KeyedCache {
   FlatMap<Key, Entry> entries_;
 };
 
-// One value for each node, derived from its Node and its pods. It is recomputed when the node or `stamp` changes, so a
-// plugin's state needs no undo of its own and is rebuilt after a restart.
+// One value for each node, derived from its Node and its pods. It is recomputed when the node or `generation` changes,
+// so a plugin's state needs no undo of its own and is rebuilt after a restart.
 template <class Value>
 class PerNodeCache {
  public:

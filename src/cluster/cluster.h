@@ -71,7 +71,7 @@ class Cluster {
   const PodClass& ClassOf(PodId id) const { return *states_[id].pod_class; }
   std::optional<NodeId> NodeOf(PodId id) const { return states_[id].node; }
   const AllocationPtr& AllocationOf(PodId id) const { return states_[id].allocation; }
-  // An annotation as it will stand once the pod is bound: its grant's, else its own. Null if it has none.
+  // An annotation as it will stand once the pod is bound: its allocation's, else its own. Null if it has none.
   const std::string* AnnotationOf(PodId id, std::string_view key) const;
   // Unbound, unplaced and unfinished.
   bool IsPending(PodId id) const { return !NodeOf(id) && pod(id).node_name.empty() && !pod(id).IsFinished(); }

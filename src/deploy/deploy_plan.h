@@ -17,8 +17,8 @@ struct DeployPlan {
   size_t NodesUsed() const;
 };
 
-// Divides the replicas among the nodes, and leaves them placed in the cluster with their grants. Each has passed the
-// profile's filters. Fails for a goal that is out of range.
+// Divides the replicas among the nodes, and leaves them placed in the cluster with their allocations. Each has passed
+// the profile's filters. Fails for a goal that is out of range.
 [[nodiscard]] Result<DeployPlan> PlanDeploy(Replicas& replicas, const DeployGoal& goal);
 
 }  // namespace stowage

@@ -13,10 +13,10 @@ struct IdleNode {
 };
 
 // The one of `nodes` with the most free CPU, or the first of those that tie. Nothing if there are none.
-inline std::optional<IdleNode> FindMostIdle(CpuTopologyReader& survey, const NodeMask& nodes, CoreSharing sharing) {
+inline std::optional<IdleNode> FindMostIdle(CpuTopologyReader& reader, const NodeMask& nodes, CoreSharing sharing) {
   std::optional<IdleNode> best;
   for (const NodeId node : nodes) {
-    const int64_t pieces = survey.IdlePieces(node, sharing);
+    const int64_t pieces = reader.IdlePieces(node, sharing);
     if (!best || pieces > best->pieces) best = {node, pieces, sharing.base};
   }
   return best;

@@ -27,7 +27,7 @@ EquivalenceCache::Entry* EquivalenceCache::Find(const PodResources& resources, u
 
 bool EquivalenceCache::CameLately(const PodResources& resources) {
   const uint64_t now = cluster_.changes().position();
-  // Two slots, so that two demands that take turns do not keep pushing each other out.
+  // Two slots, so that two sets of requests that take turns do not keep pushing each other out.
   Sighting& first = sightings_[resources.hash % kSightings];
   Sighting& second = sightings_[(resources.hash >> 32U) % kSightings];
   Sighting& slot = first.hash == resources.hash || (second.hash != resources.hash && first.position <= second.position)
@@ -45,7 +45,7 @@ EquivalenceCache::Entry& EquivalenceCache::Admit(const PodResources& resources) 
   if (entries_.size() < room) {
     entry = entries_.emplace_back(std::make_unique<Entry>()).get();
   } else {
-    // A drawn victim, since evicting the oldest misses every time on demands that come in turn.
+    // A drawn victim, since evicting the oldest misses every time on requests that come in turn.
     entry = entries_[MixHash(0, ++evictions_) % entries_.size()].get();
     by_hash_.erase(entry->resources.hash);
   }

@@ -9,7 +9,7 @@
 
 namespace stowage {
 
-// What the node-local plugins last said of each node, for the demands that keep coming back.
+// What the node-local plugins last said of each node, for the requests that keep coming back.
 class EquivalenceCache {
  public:
   struct Entry {
@@ -26,8 +26,8 @@ class EquivalenceCache {
 
   explicit EquivalenceCache(const Cluster& cluster) : cluster_(cluster) {}
 
-  // The demand's entry, with the nodes that changed since its last use taken out of `judged` and `scored`.
-  // Null if the demand has not come lately, since a fresh scan then costs no more. Valid until the next call.
+  // Their entry, with the nodes that changed since its last use taken out of `evaluated` and `scored`.
+  // Null if they have not come lately, since a fresh scan then costs no more. Valid until the next call.
   // Without `may_admit`, the call does not count as a coming.
   Entry* Find(const PodResources& resources, uint64_t revision, bool may_admit);
 

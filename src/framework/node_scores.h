@@ -15,7 +15,7 @@ using ScoreColumn = AlignedVector<int16_t>;
 // The most that the weights of the plugins in one column may add up to.
 inline constexpr int32_t kMostColumnWeight = INT16_MAX / kMaxScore;
 
-// Where scorers add their points, from 0 to kMaxScore for each node. The sheet applies the plugin's weight.
+// Where scorers add their points, from 0 to kMaxScore for each node. It applies the plugin's weight.
 class NodeScores {
  public:
   // Sums into `column`. With a `start`, the sums begin from that instead, and it is copied only if a scorer tells nodes
@@ -37,7 +37,7 @@ class NodeScores {
     if (start_) column_ = *std::exchange(start_, nullptr);
     return column_.data();
   }
-  // Counts in the weighted points of plugins that are too heavy for the column. They must outlive the sheet.
+  // Counts in the weighted points of plugins that are too heavy for the column. They must outlive it.
   void SetHeavyPoints(const IdVector<NodeId, int32_t>& points) { heavy_ = &points; }
 
   int32_t TotalOf(NodeId node) const { return Sums()[Index(node)] + common_ + (heavy_ ? (*heavy_)[node] : 0); }

@@ -123,8 +123,8 @@ class ScorePlugin {
   virtual void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) = 0;
 
   // A node-local plugin's quicker way: adds no less than Score would, and more only on nodes that it adds to `unsure`.
-  // False, with the sheet spoilt, where it has none.
-  virtual bool UpperBound(const PodClass& /*pod*/, const NodeMask& /*nodes*/, NodeScores& /*sheet*/,
+  // False, with `scores` spoilt, where it has none.
+  virtual bool UpperBound(const PodClass& /*pod*/, const NodeMask& /*nodes*/, NodeScores& /*scores*/,
                           NodeMask& /*unsure*/) {
     return false;
   }

@@ -28,7 +28,7 @@ class ScoreNormalizer {
   // Of the values, each rounded to the nearest whole number.
   Range range() const;
 
-  // Gives each node `normalize(rounded value)` points. `whole` says that the bands hold every node being scored.
+  // Gives each node `normalize(rounded value)` points. `whole` says that the groups hold every node being scored.
   template <class Normalize>
   void Award(NodeScores& scores, Normalize normalize, bool whole = true) const {
     if (per_node_) {

@@ -55,7 +55,7 @@ bool ScoreRunner::KeepTopByUpperBounds(const PodClass& pod, NodeMask& nodes) {
       unsure_.Remove(node);
       const int32_t excess = estimates_[Index(node)] - exact_[Index(node)];
       if (excess == 0) continue;
-      // A sheet that still reads the estimates need not copy them.
+      // Scores that still read the estimates need not copy them.
       if (scores.IsAtStart()) {
         estimates_[Index(node)] = exact_[Index(node)];
       } else {

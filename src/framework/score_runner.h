@@ -38,7 +38,7 @@ class ScoreRunner {
   bool KeepTopByUpperBounds(const PodClass& pod, NodeMask& nodes);
   bool EstimateLocally(const PodClass& pod, const NodeMask& nodes);
   void ScoreLocally(const PodClass& pod, const NodeMask& nodes, ScoreColumn& column);
-  // A sheet with the other scorers' points on top of the `local` ones.
+  // The other scorers' points on top of the `local` ones.
   NodeScores ScoreOthers(const PodClass& pod, const NodeMask& nodes, const ScoreColumn& local);
   // One scorer's points, not yet weighted.
   NodeScores ScoreAlone(const EnabledPlugin<ScorePlugin>& enabled, const PodClass& pod, const NodeMask& nodes);

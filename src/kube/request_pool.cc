@@ -29,7 +29,7 @@ void RequestPool::Send(RequestPriority priority, Request request, Done done) {
   ++At(priority).outstanding;
 }
 
-// While binds keep the server busy, the other lanes shrink to a trickle: they yield, but never starve.
+// While binds keep the server busy, the other priorities shrink to a trickle: they yield, but never starve.
 size_t RequestPool::Width(RequestPriority priority) const {
   if (priority == RequestPriority::kUrgent || priority == RequestPriority::kOverdueEvents) return kUrgentWidth;
   const Queue& urgent = At(RequestPriority::kUrgent);

@@ -17,7 +17,7 @@ struct SchedulerOptions {
 
 struct Decision {
   enum class Kind {
-    kFits,           // Place it on `node` with `grant`.
+    kFits,           // Place it on `node` with `allocation`.
     kPreempts,       // It fits on `node` once `victims` have gone.
     kAwaitsVictims,  // It is nominated to `node`, where `victims` of an earlier preemption are still terminating.
     kDoesNotFit,     // Diagnose says why.

@@ -81,7 +81,7 @@ TEST(Capacity, LeavesTheRoomHeldForANominee) {
       ElementsAre("1 cpu"));
 }
 
-// A filter that says nothing of its spillover.
+// A filter that says nothing of its placement scope.
 struct FivePodsInAll final : Plugin, FilterPlugin {
   static constexpr std::string_view kName = "FivePodsInAll";
 
@@ -183,8 +183,8 @@ TEST(Capacity, ByMemoryMatchesEveryVector) {
 
 std::pair<std::string, int64_t> MostIdleOf(const std::string& manifests) {
   const Cluster cluster(Unwrap(Load(manifests)).snapshot);
-  CpuTopologyReader survey(cluster);
-  const std::optional<IdleNode> idle = FindMostIdle(survey, cluster.nodes().all(), {});
+  CpuTopologyReader reader(cluster);
+  const std::optional<IdleNode> idle = FindMostIdle(reader, cluster.nodes().all(), {});
   return idle ? std::pair(cluster.nodes().NameOf(idle->node), idle->pieces) : std::pair(std::string(), int64_t{0});
 }
 

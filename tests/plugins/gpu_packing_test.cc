@@ -28,7 +28,8 @@ Names Pack(const std::string& manifests, std::string_view preset = "gpu-packing"
 }
 
 TEST(GpuPacking, KeepsTheHoleThatWaitingPodsNeed) {
-  // The tightest fit for 30 is the hole of 50, which would leave the 40 and the 50 one hole of 70 between them.
+  // The tightest fit for 30 is the free share of 50, which would leave the 40 and the 50 one free share of 70 between
+  // them.
   const std::string cluster = GpuNode("n", 2) + ShareOnCard("a", 50, "n", 0) + ShareOnCard("b", 30, "n", 1) +
                               SharePod("p", 30) + SharePod("q", 50) + SharePod("r", 40);
   EXPECT_EQ(Pack(cluster), (Names{"n:1", "n:0", "n:1"}));

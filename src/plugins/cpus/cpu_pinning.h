@@ -26,7 +26,7 @@ class CpuPinning final : public Plugin, public PreFilterPlugin, public FilterPlu
 
   explicit CpuPinning(const PluginContext& context, const Overrides& overrides = {});
 
-  std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& /*sieve*/) override {
+  std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& /*feasible*/) override {
     return FaultIn(pod, sharing_);
   }
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;

@@ -35,13 +35,13 @@ class CpuTopologyReader {
   std::vector<std::string> TakeWarnings() { return warnings_.Take(); }
 
  private:
-  // Each adds to the survey under way.
+  // Each adds to the reading under way.
   void ReadPieces(const ObjectMeta& node);
   void ReadTopology(const NodeTopology& topology);
   void ReadHeldByKubelet(const NodeTopology& topology);
   void ChargePods(NodeId node);
   PinnedCores PinOf(PodId pod);
-  // Calls `read` with the annotation's JSON, if there is any. A fault spoils the survey.
+  // Calls `read` with the annotation's JSON, if there is any. A fault spoils the reading.
   void ReadJson(std::string_view kind, const ObjectMeta& holder, std::string_view key,
                 const std::function<void(Field)>& read);
 

@@ -5,7 +5,7 @@
 namespace stowage {
 namespace {
 
-// A node that costs this many percent of a card more than the best one gets half the score.
+// A node that costs this many percent of a GPU more than the best one gets half the score.
 constexpr double kHalvingCost = 20;
 // Enough to lose one point, and so to settle a tie.
 constexpr double kTieBreakingCost = 0.25;
@@ -99,7 +99,7 @@ void GpuPacking::Score(const PodClass& pod, const NodeMask& nodes, NodeScores& s
 
 void GpuPacking::Reserve(const PodClass& pod, NodeId node, Allocation& allocation) {
   const GpuRequest request = GpuRequestOf(pod.resources, cluster_.resources());
-  if (!request || !request.IsShare()) return;  // Whole cards differ only in their links, which DeviceShare weighs.
+  if (!request || !request.IsShare()) return;  // Whole GPUs differ only in their links, which DeviceShare weighs.
   CatchUp();
   const int32_t free_share = model_.BestFreeShare(values_[node].free_shares, request.PerGpu()).size;
   if (free_share == 0) return;

@@ -7,11 +7,11 @@
 
 namespace stowage {
 
-// Prefers the node and card where a pod strands the least GPU, for the mix of pods that the cluster has. It scores
+// Prefers the node and GPU where a pod strands the least GPU, for the mix of pods that the cluster has. It scores
 // pods without GPUs too, since they take the CPU and memory that GPU pods need.
 //
-// The cost of a node is the fall in its Appraiser value, weighted by how scarce its GPUs are. The cheapest node gets
-// the full score. A decision is one pass over the feasible nodes; the mix is counted again now and then.
+// The cost of a node is the fall in its FragmentationModel value, weighted by how scarce its GPUs are. The cheapest
+// node gets the full score. A decision is one pass over the feasible nodes; the mix is counted again now and then.
 class GpuPacking final : public Plugin, public ScorePlugin, public ReservePlugin {
  public:
   static constexpr std::string_view kName = "GpuPacking";

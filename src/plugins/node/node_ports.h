@@ -4,7 +4,7 @@
 
 namespace stowage {
 
-// Keeps pods that claim the same host port on different nodes. Evicting the holder cures it.
+// Keeps pods that claim the same host port on different nodes. Evicting the holder resolves it.
 class NodePorts final : public Plugin, public FilterPlugin {
  public:
   static constexpr std::string_view kName = "NodePorts";

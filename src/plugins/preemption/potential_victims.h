@@ -18,7 +18,7 @@ struct PotentialVictims {
     int64_t memory = 0;
   };
   // The unprotected pods of the lowest priority, summed up so that most nodes can be passed over without reading a
-  // rung.
+  // victim.
   struct LowestPrioritySummary {
     int32_t priority = INT32_MAX;
     uint32_t pods = 0;
@@ -35,16 +35,17 @@ struct PotentialVictims {
   int64_t lowest_excluded = INT64_MAX;
 };
 
-// Every node's ladder, rebuilt only when the node or one of its pods' budgets has changed.
+// Every node's potential victims, listed again only when the node or one of its pods' budgets has changed.
 class PotentialVictimsCache {
  public:
   explicit PotentialVictimsCache(const Cluster& cluster) : cluster_(cluster), cache_(cluster) {}
 
-  // Call it before the ladders of each preemptor are read.
+  // Call it before the potential victims of each preemptor are read.
   void NoteBudgetChanges();
-  // Valid until this node's ladder is asked for again.
+  // Valid until this node is asked for again.
   const PotentialVictims& Of(NodeId node, int32_t preemptor_priority);
-  // Its bottom, perhaps from before some budgets shrank. That one has more pods, so it still bounds the node's victims.
+  // Its summary, perhaps from before some budgets shrank. That one has more pods, so it still bounds the node's
+  // victims.
   const PotentialVictims::LowestPrioritySummary& BoundOf(NodeId node, int32_t preemptor_priority) {
     return Held(node, preemptor_priority).lowest;
   }
@@ -52,7 +53,7 @@ class PotentialVictimsCache {
  private:
   struct Watch {
     int32_t allowed = 0;
-    NodeMask nodes;  // Those whose ladders were built on that figure.
+    NodeMask nodes;  // Those whose victims were listed on that figure.
   };
 
   const PotentialVictims& Held(NodeId node, int32_t preemptor_priority);
@@ -62,7 +63,7 @@ class PotentialVictimsCache {
   PerNodeCache<PotentialVictims> cache_;
   IdVector<NodeId, uint64_t> generations_;
   IdVector<BudgetId, Watch> watches_;
-  NodeMask tightened_;  // Their ladders were built when some budget allowed more.
+  NodeMask tightened_;  // Their victims were listed when some budget allowed more.
 };
 
 // Counts disruptions against the budgets without charging them.

@@ -3,7 +3,7 @@
 #include "plugins/resources/resource_math.h"
 
 // The two NodeResources scores from the columns' sketches, 32 nodes at a time, as Scorer::Estimate asks for them.
-// A node is unsure where a share is so close above a whole percent that the sketch's error could cross it.
+// A node is unsure where a share is so close above a whole percent that the approximation's error could cross it.
 namespace stowage {
 
 bool EstimateFitScores(const FitStrategy& strategy, ResourceTerms terms, const NodeMask& nodes, NodeScores& scores,

@@ -23,7 +23,7 @@ VolumeBinding::VolumeBinding(const PluginContext& context)
   context.args["shape"].Accept();  // Scoring by storage capacity is off in Kubernetes 1.34.
 }
 
-std::optional<std::string> VolumeBinding::PreFilter(const PodClass& pod, FeasibleNodes& /*sieve*/) {
+std::optional<std::string> VolumeBinding::PreFilter(const PodClass& pod, FeasibleNodes& /*feasible*/) {
   const ObjectStore& objects = cluster_.objects();
   if (std::optional<std::string> missing = FindMissingClaim(pod, objects)) return missing;
   const std::vector<const PersistentVolumeClaim*> claims = ClaimsOf(pod, objects);

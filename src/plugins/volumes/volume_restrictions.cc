@@ -17,7 +17,7 @@ bool DisksClash(const Disk& a, const Disk& b) {
 
 PluginInputs VolumeRestrictions::Inputs() { return {.watches = {{&BuiltInKind("PersistentVolumeClaim")}}}; }
 
-std::optional<std::string> VolumeRestrictions::PreFilter(const PodClass& pod, FeasibleNodes& /*sieve*/) {
+std::optional<std::string> VolumeRestrictions::PreFilter(const PodClass& pod, FeasibleNodes& /*feasible*/) {
   return FindMissingClaim(pod, cluster_.objects());
 }
 

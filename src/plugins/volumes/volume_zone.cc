@@ -32,7 +32,7 @@ PluginInputs VolumeZone::Inputs() {
                       {&BuiltInKind("StorageClass")}}};
 }
 
-std::optional<std::string> VolumeZone::PreFilter(const PodClass& pod, FeasibleNodes& /*sieve*/) {
+std::optional<std::string> VolumeZone::PreFilter(const PodClass& pod, FeasibleNodes& /*feasible*/) {
   const ObjectStore& objects = cluster_.objects();
   for (const PersistentVolumeClaim* claim : ClaimsOf(pod, objects)) {
     const std::string& volume = claim->spec.volume_name;

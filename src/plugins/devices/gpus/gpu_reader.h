@@ -46,7 +46,7 @@ class GpuReader {
 // A node's cards and how much of each is in use. Empty for a node without GPUs.
 std::vector<Gpu> GpusOf(const Cluster& cluster, NodeId node);
 
-// Puts `cards` in the grant, in place of any that it had, with the annotation where Koordinator is in use.
+// Puts `gpus` in the allocation, in place of any that it had, with the annotation where Koordinator is in use.
 void AllocateGpus(const Cluster& cluster, const PodClass& pod, NodeId node, const NodeGpus& host,
                   const std::vector<int32_t>& gpus, Allocation& allocation);
 

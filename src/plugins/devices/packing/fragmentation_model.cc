@@ -51,7 +51,7 @@ double FragmentationModel::Usable(std::span<const Gpu> gpus) const {
 }
 
 IdVector<NodeId, double> Scarcities(const GpuMix& mix, const IdVector<NodeId, int32_t>& gpus) {
-  constexpr double kLeastScarcity = 0.1;  // Cards that no pod wants today are still worth packing.
+  constexpr double kLeastScarcity = 0.1;  // GPUs that no pod wants today are still worth packing.
   const double all_cards = std::accumulate(gpus.begin(), gpus.end(), 0.0);
   IdVector<NodeId, double> scarcities(gpus.size());
   for (const GpuMix::EligibleGroup& group : mix.groups) {

@@ -13,12 +13,12 @@ namespace stowage {
 
 // What a node has left for GPU pods.
 struct FreeGpuResources {
-  double usable = 0;  // The summed values of the free parts of its cards.
+  double usable = 0;  // The summed values of the free parts of its GPUs.
   int32_t free_gpus = 0;
   std::array<double, GpuMix::kHostResources.size()> host_resources{};
 };
 
-// The sizes that the free parts of a node's cards have.
+// The sizes that the free parts of a node's GPUs have.
 class FreeShareSet {
  public:
   explicit FreeShareSet(std::span<const Gpu> gpus = {}) {
@@ -40,21 +40,21 @@ class FreeShareSet {
   std::array<uint64_t, 2> words_{};
 };
 
-// Estimates how much of a node's free GPU, in percent of a card, the cluster's mix of pods will be able to use. What
+// Estimates how much of a node's free GPU, in percent of a GPU, the cluster's mix of pods will be able to use. What
 // a placement takes off that estimate beyond the pod's own request is the GPU that it strands.
 class FragmentationModel {
  public:
   struct FreeShare {
-    int32_t size = 0;  // 0 where no card has room.
+    int32_t size = 0;  // 0 where no GPU has room.
     double loss = 0;
   };
 
-  // Prices the holes again only if the shares have shifted, since that takes milliseconds.
+  // Prices the free shares again only if the shares have shifted, since that takes milliseconds.
   void Learn(const GpuMix& mix, int32_t most_gpus);
 
   double Usable(std::span<const Gpu> gpus) const;
 
-  // The hole that loses least of its value to a share. Of equals, the smallest.
+  // The free share that loses least of its value to a share. Of equals, the smallest.
   FreeShare BestFreeShare(const FreeShareSet& free_shares, int32_t share) const {
     FreeShare best;
     free_shares.ForEachFrom(share, [&](int32_t size) {
@@ -93,11 +93,11 @@ class FragmentationModel {
   std::optional<BySize> priced_shares_;
   BySize share_values_{};
   std::array<HostResource, GpuMix::kHostResources.size()> host_resources_;
-  std::vector<double> multi_gpu_values_;  // By number of free cards: their worth to pods that need several on one node.
+  std::vector<double> multi_gpu_values_;  // By number of free GPUs: their worth to pods that need several on one node.
 };
 
-// How much each node's GPUs are in demand, where 1 is the cluster's mean: each audience's demand is spread over the
-// cards that it may use. `cards` is the number on each node.
+// How much each node's GPUs are in demand, where 1 is the cluster's mean: each group's demand is spread over the
+// GPUs that it may use. `GPUs` is the number on each node.
 IdVector<NodeId, double> Scarcities(const GpuMix& mix, const IdVector<NodeId, int32_t>& gpus);
 
 }  // namespace stowage

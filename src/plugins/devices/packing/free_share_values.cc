@@ -7,7 +7,7 @@
 namespace stowage {
 namespace {
 
-// For each hole, the dearest set of shares that fits.
+// For each free share, the dearest set of shares that fits.
 struct Fillings {
   BySize value{};
   std::array<size_t, kWholeGpu + 1> last_share{};
@@ -26,7 +26,7 @@ Fillings BestFillings(const std::vector<size_t>& sizes, const BySize& price) {
   return best;
 }
 
-// Subgradient ascent: sizes grow dearer as they are common, and cheaper as the best filling of a card uses them. The
+// Subgradient ascent: sizes grow dearer as they are common, and cheaper as the best filling of a GPU uses them. The
 // mean of the later rounds lies among all the optimal prices, where the simplex method would give an extreme.
 BySize DualValues(const std::vector<size_t>& sizes, const BySize& pods) {
   constexpr int kRounds = 1000;
@@ -58,7 +58,7 @@ BySize DualValues(const std::vector<size_t>& sizes, const BySize& pods) {
 }  // namespace
 
 BySize FreeShareValues(const BySize& pods_by_share) {
-  // The mix is never exact, so of two holes that it prices alike, the larger is worth a little more.
+  // The mix is never exact, so of two free shares that it prices alike, the larger is worth a little more.
   constexpr double kWeightOfPrice = 0.95;
   constexpr double kWeightOfSize = 0.04;
   std::vector<size_t> sizes;

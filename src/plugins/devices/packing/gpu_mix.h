@@ -9,7 +9,7 @@
 
 namespace stowage {
 
-// What the cluster's running and pending GPU pods ask for. Amounts of GPU are in percent of a card.
+// What the cluster's running and pending GPU pods ask for. Amounts of GPU are in percent of a GPU.
 struct GpuMix {
   // The resources that a GPU is of no use without.
   static constexpr std::array kHostResources = {ResourceId::kCpu, ResourceId::kMemory};
@@ -27,7 +27,7 @@ struct GpuMix {
   size_t effort = 0;  // What counting it took, in visits to a pod.
   double total_percent = 0;
   BySize pods_by_share{};
-  std::map<int64_t, double> percent_by_gpus;  // Of the pods that take several cards.
+  std::map<int64_t, double> percent_by_gpus;  // Of the pods that take several GPUs.
   std::array<HostUse, kHostResources.size()> host_use;
   std::vector<EligibleGroup> groups;
 
