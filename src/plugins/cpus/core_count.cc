@@ -1,6 +1,7 @@
 #include "plugins/cpus/core_count.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace stowage {
 namespace {
