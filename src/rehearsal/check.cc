@@ -60,6 +60,7 @@ class ReleaseCheck {
     if (owner.kind == "Pod" && owner.newest) verdict.changes.clear();
     verdict.replicas = progress.replicas;
     verdict.updated = progress.updated;
+    verdict.running = owner.totals.running;
     const Obstacle obstacle = progress.completes ? Obstacle() : FindObstacle(rehearsal, id);
     obstacles_[item] = obstacle.kind;
     verdict.reason = obstacle.reason;

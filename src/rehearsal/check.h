@@ -24,6 +24,7 @@ struct RolloutVerdict {
   Result result = Result::kUnknown;
   int32_t replicas = 0;
   int32_t updated = 0;  // The running pods of its template.
+  int32_t running = 0;  // Of any revision.
   std::string reason;
   std::vector<Remedy> remedies;
 };

@@ -20,6 +20,7 @@ void SyncJob(Rehearsal& rehearsal, OwnerId id);
 
 // Tries each queued pod once, with preemption, and starts those that can start. Returns whether any pod got further.
 bool SchedulePods(Rehearsal& rehearsal);
+bool SchedulePod(Rehearsal& rehearsal, PodId id);
 
 // The ReplicaSet that has a Deployment's template, if it has one yet.
 std::optional<OwnerId> NewReplicaSetOf(const Rehearsal& rehearsal, OwnerId deployment);

@@ -16,6 +16,11 @@ Shared<PodSpec> DaemonRulesOf(const Owner& daemon_set) {
   return pod.spec;
 }
 
+// A node that joins is not Ready at first, so its daemons are there before any other pod.
+void StartDaemon(Rehearsal& rehearsal, OwnerId owner, const NewPod& wanted) {
+  if (CreatePod(rehearsal, owner, wanted)) SchedulePod(rehearsal, rehearsal.owner(owner).pods.back());
+}
+
 class DaemonSetSync {
  public:
   DaemonSetSync(Rehearsal& rehearsal, OwnerId id)
@@ -159,7 +164,7 @@ void StartDaemonsOn(Rehearsal& rehearsal, NodeId node) {
     Owner& owner = rehearsal.Edit(id);
     owner.daemon_nodes.reset();
     if (owner.HasTemplate() && WantsDaemon(rehearsal.cluster().nodes()[node], *DaemonRulesOf(owner)))
-      CreatePod(rehearsal, id, {.source = owner.workload, .node = node});
+      StartDaemon(rehearsal, id, {.source = owner.workload, .node = node});
   }
 }
 
@@ -176,7 +181,7 @@ NodeId AddNodeLike(Rehearsal& rehearsal, NodeId model) {
     const PodState state = rehearsal.state(pod);
     if (!state.IsActive() || !cluster.pod(pod).BelongsToNode() || rehearsal.owner(state.owner).HasTemplate()) continue;
     ++rehearsal.Edit(state.owner).wanted;
-    CreatePod(rehearsal, state.owner, {.like = pod, .node = added});
+    StartDaemon(rehearsal, state.owner, {.like = pod, .node = added});
   }
   return added;
 }

@@ -35,6 +35,10 @@ class ReleaseReader {
     return ReadPath(path, [&](Field object, TypeName type) { return Add(object, type); }, release_.warnings);
   }
 
+  Result<> Read(std::unique_ptr<ByteSource> bytes, std::string_view origin) {
+    return ReadObjects(std::move(bytes), origin, [&](Field object, TypeName type) { return Add(object, type); });
+  }
+
   Release Take() && {
     for (std::string& warning : decoder_.TakeWarnings()) release_.warnings.push_back(std::move(warning));
     return std::move(release_);
@@ -101,6 +105,12 @@ Result<Release> ReadRelease(const std::vector<std::string>& paths, const std::st
                             const Schema& schema) {
   ReleaseReader reader(schema, default_namespace);
   for (const std::string& path : paths) STOWAGE_TRY(reader.Read(path));
+  return std::move(reader).Take();
+}
+
+Result<Release> ReadRelease(std::unique_ptr<ByteSource> bytes, std::string_view origin, const Schema& schema) {
+  ReleaseReader reader(schema, "default");
+  STOWAGE_TRY(reader.Read(std::move(bytes), origin));
   return std::move(reader).Take();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,8 @@ struct Release {
 
 // Each path is a file, a folder or "-". A later object replaces an earlier one of its kind and name.
 [[nodiscard]] Result<Release> ReadRelease(const std::vector<std::string>& paths, const std::string& default_namespace,
+                                          const Schema& schema);
+[[nodiscard]] Result<Release> ReadRelease(std::unique_ptr<ByteSource> bytes, std::string_view origin,
                                           const Schema& schema);
 
 }  // namespace stowage

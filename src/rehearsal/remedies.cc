@@ -133,23 +133,32 @@ class RemedyFinder {
     return WithQuotasAt(base, [](size_t, size_t) { return INT64_MAX / 2; }).amendment;
   }
 
-  // With no quota in the way, a replay shows what the workload ends with, and the most that it takes on the way.
+  // With no quota in the way, a replay shows what the workload ends with, and the most that it takes on the way. The
+  // least that is enough lies between, and each replay that stalls shows what one more pod would need.
   std::optional<TriedRemedy> RaiseQuotas(const Amendment& base) {
-    std::vector<Quotas::Quota> at_end;
-    std::vector<Quotas::Quota> with_one_more;
+    constexpr int kMostReplays = 6;
+    std::vector<Quotas::Quota> unlimited;
+    Quotas::Charge one_pod;
     const bool solved = Replay(WithoutQuotas(base), [&](Rehearsal& rehearsal, OwnerId workload, bool) {
-      Quotas quotas = rehearsal.QuotasOf(trouble_.ns);
-      at_end = quotas.all();
+      const Quotas& quotas = rehearsal.QuotasOf(trouble_.ns);
+      unlimited = quotas.all();
       const std::vector<PodId>& pods = rehearsal.owner(rehearsal.FamilyOf(workload).back()).pods;
-      if (!pods.empty()) quotas.Add(quotas.ChargeOf(*rehearsal.cluster().pod(pods.back()).spec));
-      with_one_more = quotas.all();
+      one_pod = quotas.ChargeOf(pods.empty() ? PodSpec() : *rehearsal.cluster().pod(pods.back()).spec);
     });
     if (!solved) return std::nullopt;
-    for (const TriedRemedy& raise :
-         {WithQuotasAt(base, [&](size_t q, size_t l) { return at_end[q].lines[l].used; }),
-          WithQuotasAt(base, [&](size_t q, size_t l) { return with_one_more[q].lines[l].used; }),
-          WithQuotasAt(base, [&](size_t q, size_t l) { return at_end[q].lines[l].peak; })}) {
-      if (!raise.remedy.summary.empty() && Replay(raise.amendment)) return raise;
+    std::vector<Quotas::Quota> needed = unlimited;
+    for (int replay = 0; replay <= kMostReplays; ++replay) {
+      const TriedRemedy raise = WithQuotasAt(base, [&](size_t q, size_t l) {
+        const Quotas::Line& line = needed[q].lines[l];
+        const Quotas::Line& at_end = unlimited[q].lines[l];
+        return replay == kMostReplays ? at_end.peak : std::max({at_end.used, line.used, replay == 0 ? 0 : line.hard});
+      });
+      const auto note_need = [&](Rehearsal& rehearsal, OwnerId, bool) {
+        Quotas quotas = rehearsal.QuotasOf(trouble_.ns);
+        quotas.Add(one_pod);
+        needed = quotas.all();
+      };
+      if (Replay(raise.amendment, note_need)) return raise.remedy.summary.empty() ? std::nullopt : std::optional(raise);
     }
     return std::nullopt;
   }

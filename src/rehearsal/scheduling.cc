@@ -119,7 +119,19 @@ bool BindToNamedNode(Rehearsal& rehearsal, PodId pod, const std::string& name) {
   return true;
 }
 
-bool Schedule(Rehearsal& rehearsal, PodId id) {
+void SortQueue(Rehearsal& rehearsal) {
+  std::vector<PodId>& queue = rehearsal.queue();
+  std::erase_if(queue, [&](PodId pod) { return rehearsal.state(pod).stage != PodStage::kUnscheduled; });
+  std::ranges::sort(queue, {}, [&](PodId pod) {
+    const PodState& state = rehearsal.state(pod);
+    const int64_t rank = rehearsal.scheduler().profiles().queue_sort().SortKey(rehearsal.cluster().ClassOf(pod));
+    return std::tuple(-rank, rehearsal.prefers_newer_pods && state.serial == 0, state.serial, pod);
+  });
+}
+
+}  // namespace
+
+bool SchedulePod(Rehearsal& rehearsal, PodId id) {
   Scheduler& scheduler = rehearsal.scheduler();
   const Pod& pod = rehearsal.cluster().pod(id);
   if (!pod.spec->pinned_node.empty()) return BindToNamedNode(rehearsal, id, pod.spec->pinned_node);
@@ -142,18 +154,6 @@ bool Schedule(Rehearsal& rehearsal, PodId id) {
   return true;
 }
 
-void SortQueue(Rehearsal& rehearsal) {
-  std::vector<PodId>& queue = rehearsal.queue();
-  std::erase_if(queue, [&](PodId pod) { return rehearsal.state(pod).stage != PodStage::kUnscheduled; });
-  std::ranges::sort(queue, {}, [&](PodId pod) {
-    const PodState& state = rehearsal.state(pod);
-    const int64_t rank = rehearsal.scheduler().profiles().queue_sort().SortKey(rehearsal.cluster().ClassOf(pod));
-    return std::tuple(-rank, rehearsal.prefers_newer_pods && state.serial == 0, state.serial, pod);
-  });
-}
-
-}  // namespace
-
 bool SchedulePods(Rehearsal& rehearsal) {
   bool progressed = StartPodsWithFreedVolumes(rehearsal);
   SortQueue(rehearsal);
@@ -161,7 +161,7 @@ bool SchedulePods(Rehearsal& rehearsal) {
   for (const PodId pod : std::vector(rehearsal.queue())) {
     const ClassId class_id = rehearsal.cluster().ClassOf(pod).id;
     if (turned_down.contains(class_id) && !rehearsal.cluster().NominationOf(pod)) continue;
-    if (Schedule(rehearsal, pod)) {
+    if (SchedulePod(rehearsal, pod)) {
       progressed = true;
     } else {
       turned_down.insert(class_id);

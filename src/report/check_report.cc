@@ -21,8 +21,11 @@ size_t CountNamed(const CheckResult& result, std::string_view name) {
 }
 
 std::string DescribeResult(const RolloutVerdict& verdict) {
-  if (verdict.result == RolloutResult::kStalls)
-    return fmt::format("stalls at {} of {}", verdict.updated, verdict.replicas);
+  if (verdict.result == RolloutResult::kStalls) {
+    const auto old = static_cast<size_t>(verdict.running - verdict.updated);
+    return fmt::format("stalls at {} of {}{}", verdict.updated, verdict.replicas,
+                       old > 0 ? ", with " + Counted(old, "old pod") : "");
+  }
   if (verdict.result != RolloutResult::kCompletes || verdict.updated == verdict.replicas)
     return std::string(ResultName(verdict.result));
   const bool is_job = verdict.kind == "Job" || verdict.kind == "CronJob" || verdict.kind == "Pod";
@@ -51,7 +54,9 @@ std::string CheckHeadline(const CheckResult& result) {
   const size_t unknown = CountNamed(result, "unknown");
   if (total == 0) return "The release has no workloads";
   std::string text = "The release completes";
-  if (stalls > 0) {
+  if (total == 1 && stalls + unknown == 1) {
+    text = stalls > 0 ? "The release stalls" : "The release cannot be judged";
+  } else if (stalls > 0) {
     text = fmt::format("{} of {} {}", stalls, Counted(total, "workload"), stalls == 1 ? "stalls" : "stall");
     if (unknown > 0) text += fmt::format(", and {} cannot be judged", unknown);
   } else if (unknown > 0) {
@@ -71,7 +76,8 @@ void WriteCheckJson(const CheckResult& result, JsonWriter& json) {
   json.BeginObject().BeginArray("workloads");
   for (const RolloutVerdict& each : result.workloads) {
     json.BeginObject().Member("kind", each.kind).Member("name", each.name).Member("result", ResultName(each.result));
-    json.Member("replicas", each.replicas).Member("updated", each.updated).ArrayMember("changes", each.changes);
+    json.Member("replicas", each.replicas).Member("updated", each.updated).Member("running", each.running);
+    json.ArrayMember("changes", each.changes);
     if (!each.reason.empty()) json.Member("reason", each.reason);
     WriteRemedies(each.remedies, json);
     json.EndObject();
@@ -90,7 +96,7 @@ void PrintCheck(const CheckResult& result, Output& out) {
   for (const RolloutVerdict* each : verdicts) {
     if (each->result == RolloutResult::kCompletes) continue;
     const bool stalls = each->result == RolloutResult::kStalls;
-    out.Line(fmt::format("{} {} {}", each->kind, each->name, stalls ? DescribeResult(*each) : "cannot be judged"),
+    out.Line(fmt::format("{} {} {}", each->kind, each->name, stalls ? "stalls" : "cannot be judged"),
              stalls ? Tone::kBad : Tone::kHeading);
     PrintReason(each->reason, each->remedies, out);
     out.Line();

@@ -1,0 +1,1 @@
+stowage_test(rehearsal stowage_test_support stowage_rehearsal)
