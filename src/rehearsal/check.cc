@@ -9,6 +9,23 @@
 namespace stowage {
 namespace {
 
+// A workload that the input does not have may be a sign that the wrong question is being asked.
+std::optional<std::string> CaveatOfNewWorkload(const Owner& owner, const ObjectStore& objects) {
+  if (owner.kind == "Pod") return std::nullopt;
+  if (owner.running_before > 0) {
+    return fmt::format(
+        "the input has pods of {}, but not the workload itself, so it is taken to change. Quotas may be missing too; "
+        "`stowage snapshot` saves all that is needed",
+        owner.Title());
+  }
+  if (owner.ns != "default") return std::nullopt;
+  for (const auto& [key, other] : objects.All<Workload>()) {
+    if (other.kind != owner.kind || other.meta.name != owner.name || other.meta.ns == owner.ns) continue;
+    return fmt::format("{} is new; if {} is meant, add -n {}", owner.Title(), other.meta.Key(), other.meta.ns);
+  }
+  return std::nullopt;
+}
+
 class ReleaseCheck {
  public:
   ReleaseCheck(Baseline& baseline, const Release& release)
@@ -57,6 +74,8 @@ class ReleaseCheck {
     merged_[item] = MergeWithStored(release_.workloads[item].workload, owner.stored);
     if (owner.stored) verdict.changes = DescribeChanges(*owner.stored, merged_[item]);
     if (!owner.stored) verdict.changes = {owner.running_before > 0 ? "not in the input" : "new"};
+    if (auto caveat = owner.stored ? std::nullopt : CaveatOfNewWorkload(owner, baseline_.cluster().objects()))
+      rehearsal.warnings.insert(std::move(*caveat));
     if (owner.kind == "Pod" && owner.newest) verdict.changes.clear();
     verdict.replicas = progress.replicas;
     verdict.updated = progress.updated;

@@ -76,6 +76,11 @@ DrainOutcome DrainNodes(Rehearsal& rehearsal, std::span<const NodeId> nodes, siz
     for (const NodeId node : round) {
       const auto newly_blocked = std::span(outcome.blocked).subspan(blocked_before);
       if (std::ranges::find(newly_blocked, node, &BlockedEviction::node) != newly_blocked.end()) continue;
+      if (const Node& drained = rehearsal.cluster().nodes()[node]; IsUnreachable(drained)) {
+        rehearsal.warnings.insert(
+            fmt::format("{} is unreachable, so its pods stay Terminating and its drain never ends", drained.meta.name));
+        continue;
+      }
       ++outcome.nodes_drained;
       if (surge > 0) Retire(rehearsal, node);
     }

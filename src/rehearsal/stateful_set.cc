@@ -65,7 +65,8 @@ class StatefulSetSync {
     if (owner_.stored && std::cmp_less(position, spec_.strategy.partition)) {
       wanted.source = CurrentRevisionOf(*owner_.stored, rehearsal_.cluster().objects());
       wanted.like = replicas_[position];
-      if (!wanted.source && !wanted.like) wanted.source = owner_.stored;
+      if (wanted.source && !wanted.source->HasTemplate()) wanted.source = nullptr;
+      if (!wanted.source && !wanted.like) wanted.source = &spec_;
     }
     return CreatePod(rehearsal_, id_, wanted);
   }

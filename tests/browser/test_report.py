@@ -127,3 +127,16 @@ def test_a_report_that_cannot_be_written_is_an_error_and_replaces_no_input(stowa
     mistaken = stowage("schedule", [node("a")], "--report", tmp_path / "filename.json")
     assert mistaken.returncode == 2 and "is not an .html file" in mistaken.stderr
     assert (tmp_path / "filename.json").read_text().startswith("{")
+
+
+def test_check_and_drill_say_what_was_asked_and_what_would_help(report, browser):
+    cluster = [node("n0", "2"), node("n1", "1"), pod("web-1", "2", on="n0", owner="web")]
+    report("drill", cluster, "outage", "--nodes", "n0", status=1)
+    assert text(browser, "h1") == "Losing n0: 1 workload down"
+    assert "An outage of n0 was played" in text(browser, "header")
+    assert rows(browser, "Workloads")[0][:3] == ["ReplicaSet default/web", "down", "0 of 1"]
+
+    report("check", cluster, status=1, release=pod("<b>new</b>", "2"))
+    [[name, change, result, _, fixes]] = rows(browser, "Workloads")
+    assert (name, change, result) == ("Pod default/<b>new</b>", "new", "stalls at 0 of 1")
+    assert "Add 1 node like n0." in fixes

@@ -20,13 +20,19 @@ def deployment(name, cpu, replicas=1, namespace="shop", **pod):
         "apiVersion": "apps/v1",
         "kind": "Deployment",
         "metadata": {"name": name, "namespace": namespace},
-        "spec": {"replicas": replicas, "selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": spec}},
+        "spec": {
+            "replicas": replicas,
+            "selector": {"matchLabels": labels},
+            "template": {"metadata": {"labels": labels}, "spec": spec},
+        },
     }
 
 
 @pytest.fixture
 def check(stowage):
-    return lambda release, *flags, **options: stowage("check", *SHOP, "--release", "-", *flags, input=release, **options)
+    return lambda release, *flags, **options: stowage(
+        "check", *SHOP, "--release", "-", *flags, input=release, **options
+    )
 
 
 @pytest.fixture
@@ -43,7 +49,8 @@ def test_check_takes_a_namespace_for_manifests_that_name_none(check):
     bare = RELEASE.replace("namespace: shop, ", "")
     [web] = json.loads(check(bare, "-n", "shop", "-o", "json", status=1).stdout)["workloads"]
     assert (web["name"], web["result"], web["updated"], web["fixes"][0]["kind"]) == ("shop/web", "stalls", 4, "quota")
-    assert "name: default/web" in check(bare, "-o", "yaml").stdout
+    astray = check(bare, "-o", "yaml")
+    assert "default/web" in astray.stdout and "add -n shop" in astray.stderr
 
 
 def test_check_applies_a_dry_runs_output(check):

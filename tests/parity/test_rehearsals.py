@@ -26,9 +26,12 @@ def comparable(answer):
     """Which of a workload's pods is left blocked is a race, so only their nodes are compared."""
     if "drills" in answer:
         return sorted(
-            (each["nodes"], rows(each["workloads"], *COUNTS), rows(each["blocked"], "node")) for each in answer["drills"]
+            (each["nodes"], rows(each["workloads"], *COUNTS), rows(each["blocked"], "node"))
+            for each in answer["drills"]
         )
-    return rows(answer["workloads"], "kind", "name", "result", "replicas", "updated"), rows(answer["displaced"], *COUNTS)
+    return rows(answer["workloads"], "kind", "name", "result", "replicas", "updated"), rows(
+        answer["displaced"], *COUNTS
+    )
 
 
 def play(case, folder, cluster=None):
