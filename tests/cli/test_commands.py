@@ -11,7 +11,8 @@ EXAMPLE = ["-f", "examples/cluster.yaml", "-f", "examples/release.yaml"]
 README = (ROOT / "README.md").read_text()
 # One fact of each command that the README gives without its output. All follow from examples/cluster.yaml.
 README_FACTS = {
-    "schedule": "2 placed, 0 unschedulable on 5 nodes",  # The lost zone has two of the seven nodes, and two pods.
+    "schedule": "5 placed, 1 unschedulable, 1 preempted on 7 nodes",
+    "explain": "Lower the nvidia.com/gpu request from 2 to 1",
     "rebalance": "Overutilized nodes: 1 → 0 of 7",
     "capacity": "Room for 16 more replicas",
 }
@@ -23,7 +24,7 @@ def without_timings(text):
 
 @pytest.mark.parametrize("command, shown", re.findall(r"^\$ scripts/run (.*)\n((?:(?!\$ |```).*\n)*)", README, re.M))
 def test_the_readme_shows_what_its_commands_print(stowage, command, shown):
-    assert without_timings(stowage(*shlex.split(command)).stdout) == without_timings(shown)
+    assert without_timings(stowage(*shlex.split(command), status=1).stdout) == without_timings(shown)
 
 
 @pytest.mark.parametrize("command", re.findall(r"^scripts/run (.*)", README, re.M))
