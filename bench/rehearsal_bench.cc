@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <random>
 
 #include "bench/clusters.h"
@@ -88,7 +89,7 @@ void OnDeployments(benchmark::State& state, Work work) {
   const std::string& dump = DeploymentsDump();
   for ([[maybe_unused]] auto iteration : state) {
     SnapshotBuilder builder(DefaultSchema());
-    builder.AddStream(OpenMemory(dump), "dump").value();
+    if (!builder.AddStream(OpenMemory(dump), "dump")) std::abort();
     std::unique_ptr<Engine> engine = MakeEngine(std::move(builder).Finish().value().snapshot);
     work(engine->scheduler());
     state.PauseTiming();

@@ -63,6 +63,5 @@ class ReplacementModel {
 
 // The pod as it was before it was bound, with its own claims still.
 Pod Unbound(const Pod& pod, const Schema& schema);
-inline Pod ReplacementFor(const Pod& pod, const Schema& schema) { return Unbound(pod, schema); }
 
 }  // namespace stowage

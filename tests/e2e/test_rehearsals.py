@@ -18,6 +18,7 @@ def main_of(manifest):
 def test_a_snapshot_keeps_what_a_rehearsal_needs_and_no_secret(cluster):
     cluster.start_controllers()
     cluster.start_kubelet()
+    cluster.start_kube_scheduler()
     web, db = workload("Deployment", "web", 2, "1"), workload("StatefulSet", "db", 1, "1")
     web["spec"]["strategy"] = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
     for each in web, db:
