@@ -27,7 +27,7 @@ def test_a_snapshot_keeps_what_a_rehearsal_needs_and_no_secret(cluster):
     wait_for("three ready pods", lambda: sum(map(is_serving, cluster.api.items("Pod"))) == 3)
     cluster.api.create(node("spare", "500m"))
 
-    admin = f"--kubeconfig={cluster.plane.kubeconfig}"
+    admin = f"--kubeconfig={cluster.plane.admin_kubeconfig}"
     dump = stowage("snapshot", admin)
     assert dump.returncode == 0 and "hunter2" not in dump.stdout, dump.stderr
     snapshot = cluster.new_path("snapshot.json")
