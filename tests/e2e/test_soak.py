@@ -1,6 +1,7 @@
 """Two replicas of `run --policy`, under churn, through balancers that misbehave at random.
 
-SOAK_SEED and SOAK_SECONDS choose the run. The seed fixes the faults and the churn, but not how they interleave with the work.
+SOAK_SEED and SOAK_SECONDS choose the run. The seed fixes the faults and the churn, but not how they interleave with
+the work.
 """
 
 import itertools

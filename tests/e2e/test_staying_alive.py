@@ -139,7 +139,9 @@ def test_a_credential_plugin_that_hangs_stops_neither_binds_nor_the_lease(cluste
     wait_for("the plugin to hang", hung.exists)
     renewed = lease(cluster)["renewTime"]
     cluster.api.create(node("n0"), pod("a"))
-    wait_for("a bind and a renewal", lambda: cluster.placements() and lease(cluster)["renewTime"] != renewed, timeout=40)
+    wait_for(
+        "a bind and a renewal", lambda: cluster.placements() and lease(cluster)["renewTime"] != renewed, timeout=40
+    )
     assert daemon.terminate() == 0
 
 

@@ -54,10 +54,13 @@ class ThreadPerConnection final : public httplib::TaskQueue {
     free_.acquire();
     running_.remove_if(
         [](const auto& each) { return each.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
-    running_.push_back(std::async(std::launch::async, [this, work = std::move(serve)] {
+    // Where no thread can be started, the task is deferred, and is then run here.
+    std::future<void> task = std::async(std::launch::async | std::launch::deferred, [this, work = std::move(serve)] {
       work();
       free_.release();
-    }));
+    });
+    if (task.wait_for(std::chrono::seconds(0)) == std::future_status::deferred) return task.get();
+    running_.push_back(std::move(task));
   }
   void shutdown() override { running_.clear(); }
 

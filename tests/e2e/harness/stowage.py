@@ -38,7 +38,9 @@ class Daemon(Process):
     def wait_until_working(self) -> None:
         self.wait_for_log("The cluster is loaded")
 
-    def fetch(self, path: str, token: str = "", authority: Path | None = None, host: str = "127.0.0.1") -> tuple[int, str]:
+    def fetch(
+        self, path: str, token: str = "", authority: Path | None = None, host: str = "127.0.0.1"
+    ) -> tuple[int, str]:
         context = ssl.create_default_context(cafile=authority)
         if not authority:  # By default it signs its own certificate.
             context.check_hostname = False
