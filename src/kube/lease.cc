@@ -95,18 +95,28 @@ Lease::Attempt Lease::Conclude(const Response& response, Instant sent, bool is_r
   Observe(std::move(*written));
   if (is_renewal && !IsHeld()) return Attempt::kFailed;  // Once lapsed, it stays lapsed.
   renewed_at_ = sent;
-  held_until_ = sent + settings_.renew_deadline;
+  reply_time_ = response.elapsed;
+  // Others count the lease's duration from no earlier than `sent`, so a late reply may use up only half of the margin.
+  const Duration margin = settings_.lease_duration - settings_.renew_deadline;
+  held_until_ = sent + settings_.renew_deadline + std::min(reply_time_, margin / 2);
   return Attempt::kWon;
+}
+
+// A holder stops waiting halfway, but only if a new connection could then still succeed. That takes two replies or
+// more.
+Duration Lease::Timeout() const {
+  const Duration half = settings_.renew_deadline / 2;
+  const bool can_reconnect = IsHeld() && Clock::now() + half + 2 * reply_time_ < held_until_.load();
+  return can_reconnect ? half : settings_.renew_deadline;
 }
 
 Response Lease::Send(std::string method, std::string body) {
   std::string path = fmt::format("/apis/coordination.k8s.io/v1/namespaces/{}/leases", UrlEscaped(settings_.ns));
   if (method != "POST") path += "/" + UrlEscaped(settings_.name);
-  // A holder leaves itself time for a second try, on a new connection.
   return client_.Call({.method = std::move(method),
                        .path = std::move(path),
                        .body = std::move(body),
-                       .timeout = settings_.renew_deadline / (IsHeld() ? 2 : 1),
+                       .timeout = Timeout(),
                        .waits_when_throttled = false});
 }
 

@@ -22,7 +22,7 @@ class Lease {
   // Lets the next candidate in at once. Call it only when no write is in flight.
   void Release();
 
-  // For any thread. It turns false renewDeadline after the last renewal was sent, before anyone else can take over.
+  // For any thread. It turns false renewDeadline after the last renewal, and before anyone else can take over.
   bool IsHeld() const { return Clock::now() < held_until_.load(); }
 
  private:
@@ -31,6 +31,7 @@ class Lease {
   Attempt TryToHold();
   Attempt Renew();
   Attempt Conclude(const Response& response, Instant sent, bool is_renewal);
+  Duration Timeout() const;
   Response Send(std::string method, std::string body = {});
   std::string Body(std::string_view holder) const;
   void Observe(Document lease);
@@ -42,7 +43,8 @@ class Lease {
   const std::string identity_;
   Document observed_;  // Empty until the lease has been seen.
   Instant observed_at_;
-  Instant renewed_at_;  // When the last write that succeeded was sent.
+  Instant renewed_at_;     // When the last write that succeeded was sent.
+  Duration reply_time_{};  // Of that write.
   std::atomic<Instant> held_until_{Instant::min()};
 };
 

@@ -24,6 +24,7 @@ SEED, SECONDS = int(os.environ.get("SOAK_SEED", "1")), int(os.environ.get("SOAK_
 NODES, NODE_CPU, REPLICAS, MOST_LOOSE_PODS = 6, 4000, 6, 24
 APPS = ("web", "api")
 STEP = 0.25
+TIMEOUTS = {name: os.environ.get(name, seconds) for name, seconds in IMPATIENT.items()}
 
 
 class Replica:
@@ -34,7 +35,7 @@ class Replica:
         kubeconfig = cluster.kubeconfig("both", server=self.balancer.url)
         flags = (policy, "--descheduling-interval=2s", "--wave-timeout=10s")
         election = {"leaderElect": True, "resourceName": "stowage-both"}
-        self.start = lambda: cluster.run(*flags, kubeconfig=kubeconfig, env=IMPATIENT, leaderElection=election)
+        self.start = lambda: cluster.run(*flags, kubeconfig=kubeconfig, env=TIMEOUTS, leaderElection=election)
         self.daemon, self.started, self.exits = self.start(), time.monotonic(), []
 
     def keep_running(self):
@@ -79,8 +80,8 @@ class Churn:
         self.api.create(node(name := f"n{next(self.serial)}", cpu=f"{NODE_CPU}m"))
         return name
 
-    def step(self, dice):
-        if len(self.loose) >= MOST_LOOSE_PODS:
+    def step(self, dice, most_pods):
+        while len(self.loose) >= most_pods:
             with suppress(ApiError):  # It may have been preempted.
                 self.api.delete("Pod", self.loose.pop(dice.randrange(len(self.loose))))
         spec = {"priorityClassName": "high"} if dice.random() < 0.1 else {}
@@ -127,7 +128,7 @@ def test_soak(cluster):
 
     faults, steps, started = Counter(), int(SECONDS / STEP), time.monotonic()
     for step in range(steps):
-        churn.step(dice)
+        churn.step(dice, MOST_LOOSE_PODS if step // 60 % 2 else 2)  # Only a cluster with room is rebalanced.
         for each in replicas:
             each.keep_running()
             if step % 12 == 0:

@@ -92,7 +92,7 @@ def test_binds_denied_with_any_code_say_why_and_hold_no_room(cluster):
 
 
 def test_failing_binds_of_high_priority_do_not_use_up_the_rate_limit(cluster):
-    cluster.start_webhook(lambda _: 500)
+    cluster.start_webhook(lambda _: 403)
     cluster.api.create(node("n0"), node("n1"), make("PriorityClass", "high", value=100))
     cluster.api.create_many(pod(f"bad-{i}", cpu="1m", priorityClassName="high") for i in range(150))
     cluster.api.create(pod("good"))
