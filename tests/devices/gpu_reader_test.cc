@@ -23,11 +23,11 @@ TEST(GpusOf, PutsPodsWithoutARecordOnTheLastCardsWithRoom) {
   EXPECT_EQ(UseOfCards(cluster, "n"), (Gpus{0, 80, 100, 90}));
 }
 
-TEST(CardAnnotation, ReadsTheLargerOfCoresAndMemory) {
+TEST(CardAnnotation, ReadsCoresAndMemoryApart) {
   EXPECT_EQ(Unwrap(ReadGpuShares(R"({"rdma": [{"minor": 7}], "gpu": [
       {"minor": 1, "resources": {"koordinator.sh/gpu-core": "20", "koordinator.sh/gpu-memory-ratio": 45}},
       {"minor": 3, "resources": {"koordinator.sh/gpu-memory": "8Gi"}}]})")),
-            (std::vector<GpuShare>{{1, 45}, {3, 100}}));
+            (std::vector<GpuShare>{{1, {.core = 20, .ratio = 45}}, {3, {.bytes = int64_t{8} << 30}}}));
 }
 
 TEST(CardAnnotation, RefusesWhatCannotBeTrusted) {

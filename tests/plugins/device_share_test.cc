@@ -1,5 +1,6 @@
 #include <random>
 
+#include "base/text.h"
 #include "cluster/trial.h"
 #include "plugins/devices/gpus/gpu_annotation.h"
 #include "schedule/batch.h"
@@ -89,6 +90,54 @@ TEST(DeviceShare, WritesWhatTheNodeAgentReads) {
   EXPECT_EQ(AnnotationOn(cluster, "p", kDeviceAllocatedAnnotation),
             R"({"gpu":[{"minor":3,"id":"GPU-1","resources":{"koordinator.sh/gpu-core":"50",)"
             R"("koordinator.sh/gpu-memory-ratio":"50","koordinator.sh/gpu-memory":"8Gi"}}]})");
+}
+
+std::string TwoCardsOf24Gi() {
+  constexpr std::string_view kCard = "type: gpu, health: true, resources: {koordinator.sh/gpu-memory: 24Gi}";
+  return GpuNode("n", 2) + DeviceObject("n", fmt::format("{{minor: 0, {0}}}, {{minor: 1, {0}}}", kCard));
+}
+
+// `amounts` leaves out the domain, as in "gpu-core: 25, gpu-memory: 18Gi".
+MakePod KoordPod(std::string_view name, std::string_view amounts) {
+  return MakePod(name, "koordinator.sh/" + Join(Split(amounts, ", "), ", koordinator.sh/"));
+}
+
+TEST(DeviceShare, WritesTheAmountsThatKoordinatorWould) {
+  constexpr int64_t kGi = int64_t{1} << 30;
+  const std::pair<std::string_view, std::vector<GpuShare>> cases[] = {
+      {"gpu.shared: 1, gpu-core: 50, gpu-memory-ratio: 50", {{0, {50, 50, 12 * kGi}}}},
+      {"gpu-core: 25, gpu-memory: 18Gi", {{0, {25, 75, 18 * kGi}}}},
+      {"gpu-memory: 7Gi", {{0, {0, 29, 7 * kGi}}}},
+      {"gpu-memory-ratio: 25", {{0, {0, 25, 6 * kGi}}}},
+      {"gpu-core: 10, gpu-memory-ratio: 50", {{0, {10, 50, 12 * kGi}}}},
+      {"gpu-memory-ratio: 200", {{0, {0, 100, 24 * kGi}}, {1, {0, 100, 24 * kGi}}}},
+      {"gpu.shared: 2, gpu-core: 150, gpu-memory-ratio: 150", {{0, {75, 75, 18 * kGi}}, {1, {75, 75, 18 * kGi}}}},
+      {"gpu.shared: 2, gpu-memory: 12Gi", {{0, {0, 25, 6 * kGi}}, {1, {0, 25, 6 * kGi}}}},
+  };
+  for (const auto& [amounts, shares] : cases) {
+    TestCluster cluster(TwoCardsOf24Gi() + KoordPod("p", amounts));
+    cluster.Schedule();
+    EXPECT_EQ(Unwrap(ReadGpuShares(AnnotationOn(cluster, "p", kDeviceAllocatedAnnotation))), shares) << amounts;
+  }
+}
+
+TEST(DeviceShare, FitsCoresAndMemoryEachByItself) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"gpu-core: 80, gpu-memory: 6Gi", ""},
+      {"gpu: 25", ""},
+      {"gpu: 26", "0.5 GPUs are free here, but no card has 26%"},
+      {"gpu-core: 81, gpu-memory-ratio: 1", "no card has 81% of its cores and 1% of its memory free"},
+      {"gpu-memory: 6145Mi", "no card has 6145Mi of memory free"},
+      {"gpu.shared: 3, gpu-memory: 3Gi", "only 2 of the 3 cards that it asks for can spare 1Gi of memory"},
+      {"gpu.shared: 2, gpu-memory-ratio: 25", "asks for amounts that do not divide evenly among its cards"},
+      {"gpu.shared: 1, gpu: 200", "asks for over 100 of one card, with too low a gpu.shared"},
+      {"gpu.shared: 1", "asks for gpu.shared with no gpu-core, gpu-memory or gpu-memory-ratio"},
+  };
+  for (const auto& [amounts, shortfall] : cases) {
+    TestCluster cluster(TwoCardsOf24Gi() + KoordPod("holder", "gpu.shared: 2, gpu-core: 40, gpu-memory: 36Gi").On("n") +
+                        KoordPod("p", amounts));
+    EXPECT_EQ(cluster.Feasible("p").empty() ? NearestShortfalls(cluster, "p").at(0) : "", shortfall) << amounts;
+  }
 }
 
 TEST(DeviceShare, FollowsTrialsAndChangesToTheDevice) {

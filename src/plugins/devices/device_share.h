@@ -5,8 +5,9 @@
 
 namespace stowage {
 
-// Fits GPU requests card by card: a share on one card, and whole requests on wholly free cards.
-// NodeResourcesFit still counts nvidia.com/gpu, and where that count tells all, this plugin adds nothing to it.
+// Fits GPU requests card by card: a share on one card, a split on as many as it names, and whole requests on wholly
+// free cards. NodeResourcesFit still counts nvidia.com/gpu, and where that count tells all, this plugin adds nothing to
+// it.
 class DeviceShare final : public Plugin, public FilterPlugin, public ReservePlugin {
  public:
   static constexpr std::string_view kName = "DeviceShare";

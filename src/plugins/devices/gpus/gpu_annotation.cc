@@ -2,25 +2,27 @@
 
 #include <algorithm>
 
-#include "plugins/devices/gpus/gpu_request.h"
 #include "syntax/json_parser.h"
 #include "syntax/json_writer.h"
 
 namespace stowage {
 namespace {
 
-constexpr std::string_view kKoordGpuMemory = "koordinator.sh/gpu-memory";
+int32_t DecodePercentOfCard(Field amount) {
+  const int64_t percent = amount.AsQuantity().value_or(Quantity()).Units();
+  if (percent > kWholeGpu) amount.Reject("is {}; a card has {}", percent, kWholeGpu);
+  return static_cast<int32_t>(std::min<int64_t>(percent, kWholeGpu));
+}
 
 GpuShare DecodeCardShare(Field entry) {
-  int64_t percent = 0;
-  for (const std::string_view name : {kKoordGpuCore, kKoordGpuMemoryRatio}) {
-    const Field amount = entry["resources"][name];
-    percent = std::max(percent, amount.AsQuantity().value_or(Quantity()).Units());
-    if (percent > kWholeGpu) amount.Reject("is {}; a card has {}", percent, kWholeGpu);
-  }
+  const Field resources = entry["resources"];
+  GpuAmounts amounts{.core = DecodePercentOfCard(resources[kKoordGpuCore]),
+                     .ratio = DecodePercentOfCard(resources[kKoordGpuMemoryRatio]),
+                     .bytes = resources[kKoordGpuMemory].AsQuantity().value_or(Quantity()).Units()};
   // An entry that does not say how much of the card it takes may take all of it.
-  return {.index = entry["minor"].Required().Int32(0).value_or(0),
-          .percent = percent == 0 ? kWholeGpu : static_cast<int32_t>(percent)};
+  if (amounts == GpuAmounts()) amounts.core = kWholeGpu;
+  if (amounts.ratio == 0 && amounts.bytes == 0) amounts.ratio = amounts.core;
+  return {.index = entry["minor"].Required().Int32(0).value_or(0), .amounts = amounts};
 }
 
 const NodeDevices::Device* FindGpu(const NodeDevices* devices, int32_t index) {
@@ -30,23 +32,19 @@ const NodeDevices::Device* FindGpu(const NodeDevices* devices, int32_t index) {
   return found == devices->devices.end() ? nullptr : &*found;
 }
 
-// Most cards have no Device, and every GPU pod comes this way, so these entries are not built member by member.
-void AppendBareEntry(std::string& text, int32_t index, std::string_view percent) {
-  text.append(R"({"minor":)").append(std::to_string(index));
-  text.append(R"(,"resources":{"koordinator.sh/gpu-core":")").append(percent);
-  text.append(R"(","koordinator.sh/gpu-memory-ratio":")").append(percent).append(R"("}})");
-}
-
-std::string DescribedEntry(const NodeDevices::Device& gpu, int32_t percent) {
-  JsonWriter json;
-  json.BeginObject().Member("minor", gpu.minor);
-  if (!gpu.id.empty()) json.Member("id", gpu.id);
-  json.BeginObject("resources");
-  json.Member(kKoordGpuCore, std::to_string(percent)).Member(kKoordGpuMemoryRatio, std::to_string(percent));
-  if (const __int128_t bytes = gpu.resources.Amount(kKoordGpuMemory); bytes > 0) {
-    json.Member(kKoordGpuMemory, FormatAmount(kMemory, static_cast<int64_t>(bytes * percent / kWholeGpu)));
-  }
-  return json.EndObject().EndObject().Take();
+// Every GPU pod comes this way, so the entry is not built member by member.
+void AppendEntry(std::string& text, const GpuShare& share, const NodeDevices::Device* gpu) {
+  text.append(R"({"minor":)").append(std::to_string(share.index));
+  if (gpu && !gpu->id.empty()) text.append(R"(,"id":)").append(JsonWriter().Value(gpu->id).Take());
+  text.append(R"(,"resources":{)");
+  const auto append = [&](std::string_view name, std::string_view amount) {
+    text.append(text.ends_with('{') ? "\"" : ",\"").append(name).append("\":\"").append(amount).append("\"");
+  };
+  const auto [core, ratio, bytes] = share.amounts;
+  if (core > 0) append(kKoordGpuCore, std::to_string(core));  // koordlet limits compute only where this is written.
+  append(kKoordGpuMemoryRatio, std::to_string(ratio));
+  if (bytes > 0) append(kKoordGpuMemory, FormatAmount(kMemory, bytes));
+  text.append("}}");
 }
 
 }  // namespace
@@ -59,18 +57,14 @@ Result<std::vector<GpuShare>> ReadGpuShares(std::string_view annotation) {
   return shares;
 }
 
-std::string WriteGpuShares(std::span<const int32_t> gpus, int32_t percent, const NodeDevices* devices) {
+std::string WriteGpuShares(std::span<const GpuShare> shares, const NodeDevices* devices) {
   constexpr size_t kBareEntryBytes = 112;
   std::string text;
-  text.reserve(gpus.size() * kBareEntryBytes);
+  text.reserve(shares.size() * kBareEntryBytes);
   text += R"({"gpu":[)";
-  for (const int32_t index : gpus) {
-    if (index != gpus[0]) text += ',';
-    if (const NodeDevices::Device* gpu = FindGpu(devices, index)) {
-      text += DescribedEntry(*gpu, percent);
-    } else {
-      AppendBareEntry(text, index, std::to_string(percent));
-    }
+  for (const GpuShare& share : shares) {
+    if (&share != shares.data()) text += ',';
+    AppendEntry(text, share, FindGpu(devices, share.index));
   }
   text += "]}";
   return text;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "plugins/devices/gpus/gpu_request.h"
 #include "plugins/devices/gpus/node_devices.h"
 
 // The annotation from which Koordinator's node agent learns a pod's cards.
@@ -13,7 +14,7 @@ namespace stowage {
 
 struct GpuShare {
   int32_t index = 0;
-  int32_t percent = 0;
+  GpuAmounts amounts;
 
   bool operator==(const GpuShare&) const = default;
 };
@@ -21,7 +22,7 @@ struct GpuShare {
 // Devices other than GPUs are passed over.
 [[nodiscard]] Result<std::vector<GpuShare>> ReadGpuShares(std::string_view annotation);
 
-// `devices` may be null. Where it describes a card, the card's id and the share of its memory are written too.
-std::string WriteGpuShares(std::span<const int32_t> gpus, int32_t percent, const NodeDevices* devices);
+// `devices` may be null. Where it describes a card, the card's id is written too.
+std::string WriteGpuShares(std::span<const GpuShare> shares, const NodeDevices* devices);
 
 }  // namespace stowage

@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "base/text.h"
+
 namespace stowage {
 namespace {
 
@@ -18,7 +20,8 @@ void ListDescribedGpus(const NodeDevices& devices, std::vector<Gpu>& gpus) {
     gpus.push_back({.index = device.minor,
                     .healthy = device.healthy,
                     .links = {device.socket.value_or(0), device.numa_node.value_or(0),
-                              static_cast<int32_t>(first_on_switch - devices.devices.begin())}});
+                              static_cast<int32_t>(first_on_switch - devices.devices.begin())},
+                    .memory = device.resources.Amount(kKoordGpuMemory)});
   }
   std::ranges::sort(gpus, {}, [](const Gpu& gpu) { return std::tie(gpu.index, gpu.healthy, gpu.links); });
 }
@@ -26,17 +29,22 @@ void ListDescribedGpus(const NodeDevices& devices, std::vector<Gpu>& gpus) {
 bool ChargeAllocation(const GpuAllocation* allocation, GpuRequest request, std::vector<Gpu>& gpus) {
   if (!allocation || !request || std::ssize(allocation->gpus) != request.Gpus()) return false;
   if (!std::ranges::all_of(allocation->gpus, [&](int32_t index) { return FindGpu(gpus, index); })) return false;
-  for (const int32_t index : allocation->gpus) FindGpu(gpus, index)->used += request.PerGpu();
+  for (const int32_t index : allocation->gpus) FindGpu(gpus, index)->Take(request.Each());
   return true;
 }
 
 // First fit, because the guess then stays the same as pods are added in the room that it leaves.
 void ChargeUnrecorded(GpuRequest request, std::vector<Gpu>& gpus) {
   const auto last_first = std::views::reverse(gpus);
-  for (int64_t left = std::min(request.Gpus(), std::ssize(gpus)); left > 0; --left) {
-    auto gpu = std::ranges::find_if(last_first, [&](const Gpu& each) { return each.Free() >= request.PerGpu(); });
-    if (gpu == last_first.end()) gpu = std::ranges::max_element(last_first, {}, &Gpu::Free);
-    gpu->used += request.PerGpu();
+  std::vector<int32_t> chosen;
+  while (std::ssize(chosen) < std::min(request.Gpus(), std::ssize(gpus))) {
+    const auto rank = [&](const Gpu& gpu) {
+      if (Contains(chosen, gpu.index)) return -1;
+      return gpu.HasRoomFor(request.Each()) ? kWholeGpu + 1 : gpu.Free();
+    };
+    Gpu& gpu = *std::ranges::max_element(last_first, {}, rank);
+    gpu.Take(request.Each());
+    chosen.push_back(gpu.index);
   }
 }
 
@@ -57,7 +65,9 @@ void GpuReader::ListGpus(NodeId node, NodeGpus& into) {
   if (!into.plain) return;
   int64_t count = host.allocatable.Amount(kNvidiaGpu);
   if (count == 0) count = host.allocatable.Amount(kKoordGpu) / kWholeGpu;
-  for (int32_t index = 0; index < std::min(count, kMostGpusOnNode); ++index) into.gpus.push_back({.index = index});
+  const int64_t memory = count > 0 ? host.allocatable.Amount(kKoordGpuMemory) / count : 0;
+  for (int32_t index = 0; index < std::min(count, kMostGpusOnNode); ++index)
+    into.gpus.push_back({.index = index, .memory = memory});
 }
 
 bool GpuReader::ChargeAnnotated(PodId pod, std::vector<Gpu>& gpus) {
@@ -75,7 +85,7 @@ bool GpuReader::ChargeAnnotated(PodId pod, std::vector<Gpu>& gpus) {
     if (FindGpu(gpus, share.index)) continue;
     return set_aside(fmt::format("{}: its node has no card {}", kDeviceAllocatedAnnotation, share.index));
   }
-  for (const GpuShare& share : *shares) FindGpu(gpus, share.index)->used += share.percent;
+  for (const GpuShare& share : *shares) FindGpu(gpus, share.index)->Take(share.amounts);
   return !shares->empty();
 }
 
@@ -100,8 +110,11 @@ void GpuReader::Read(NodeId node, NodeGpus& into, bool one_change) {
       unrecorded_.push_back(GpuRequestOf(cluster_.ClassOf(pod).resources, cluster_.resources()));
   }
   into.guessed = !unrecorded_.empty();
-  std::ranges::sort(unrecorded_, std::greater(), &GpuRequest::percent);
-  for (const GpuRequest request : unrecorded_) ChargeUnrecorded(request, into.gpus);
+  std::ranges::sort(unrecorded_, std::greater(), [](const GpuRequest& request) {
+    const GpuAmounts each = request.Each();
+    return std::tuple(request.percent, each.bytes, each.ratio, each.core);
+  });
+  for (const GpuRequest& request : unrecorded_) ChargeUnrecorded(request, into.gpus);
 }
 
 std::vector<Gpu> GpusOf(const Cluster& cluster, NodeId node) {
@@ -121,8 +134,11 @@ void AllocateGpus(const Cluster& cluster, const PodClass& pod, NodeId node, cons
   if (!uses_koordinator) return;
   const auto* devices = cluster.objects().Find<NodeDevices>(cluster.nodes().NameOf(node));
   std::erase_if(allocation.annotations, [](const Label& each) { return each.key == kDeviceAllocatedAnnotation; });
-  allocation.annotations.push_back(
-      {std::string(kDeviceAllocatedAnnotation), WriteGpuShares(gpus, request.PerGpu(), devices)});
+  std::vector<GpuShare> shares;
+  shares.reserve(gpus.size());
+  for (const int32_t index : gpus)
+    shares.push_back({index, std::ranges::find(host.gpus, index, &Gpu::index)->Completed(request.Each())});
+  allocation.annotations.push_back({std::string(kDeviceAllocatedAnnotation), WriteGpuShares(shares, devices)});
 }
 
 }  // namespace stowage

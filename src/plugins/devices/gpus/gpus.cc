@@ -8,12 +8,18 @@
 namespace stowage {
 namespace {
 
-std::vector<int32_t> ChooseFullestGpu(std::span<const Gpu> gpus, int32_t share) {
-  const Gpu* best = nullptr;
-  for (const Gpu& gpu : gpus) {
-    if (gpu.Free() >= share && (!best || gpu.Free() < best->Free())) best = &gpu;
+std::vector<int32_t> ChooseFullestGpus(std::span<const Gpu> gpus, GpuAmounts each, int64_t count) {
+  std::vector<int32_t> chosen;
+  while (std::ssize(chosen) < count) {
+    const Gpu* best = nullptr;
+    for (const Gpu& gpu : gpus) {
+      if ((!best || gpu.Free() < best->Free()) && gpu.HasRoomFor(each) && !Contains(chosen, gpu.index)) best = &gpu;
+    }
+    if (!best) return {};
+    chosen.push_back(best->index);
   }
-  return best ? std::vector{best->index} : std::vector<int32_t>();
+  std::ranges::sort(chosen);
+  return chosen;
 }
 
 std::vector<int32_t> ChooseFreeGpus(std::span<const Gpu> gpus, size_t count) {
@@ -37,6 +43,38 @@ std::vector<int32_t> ChooseFreeGpus(std::span<const Gpu> gpus, size_t count) {
 }
 
 }  // namespace
+
+GpuAmounts Gpu::Completed(GpuAmounts asked) const {
+  if (memory == 0) return asked;
+  if (asked.bytes == 0) {
+    asked.bytes = static_cast<int64_t>(__int128_t{memory} * asked.ratio / kWholeGpu);
+  } else if (asked.ratio == 0) {
+    asked.ratio = static_cast<int32_t>(__int128_t{std::min(asked.bytes, memory)} * kWholeGpu / memory);
+  }
+  return asked;
+}
+
+bool Gpu::HasRoomFor(GpuAmounts asked) const {
+  if (asked.ratio == kWholeGpu && used > 0) return false;
+  asked = Completed(asked);
+  return healthy && asked.core <= kWholeGpu - taken.core && asked.ratio <= kWholeGpu - taken.ratio &&
+         asked.bytes <= memory - taken.bytes;
+}
+
+void Gpu::Take(GpuAmounts asked) {
+  if (memory == 0 && asked.ratio == 0) asked.ratio = kWholeGpu;  // Any number of bytes may be all that it has.
+  asked = Completed(asked);
+  taken.core += asked.core;
+  taken.ratio += asked.ratio;
+  used = std::max(taken.core, taken.ratio);
+  if (memory == 0) return;
+  taken.bytes += std::min(asked.bytes, memory - taken.bytes);
+  used = std::max(used, static_cast<int32_t>((__int128_t{taken.bytes} * kWholeGpu + memory - 1) / memory));
+}
+
+int64_t CountWithRoom(std::span<const Gpu> gpus, GpuAmounts each) {
+  return std::ranges::count_if(gpus, [&](const Gpu& gpu) { return gpu.HasRoomFor(each); });
+}
 
 GpuRoom GpuRoom::Of(std::span<const Gpu> gpus) {
   GpuRoom room;
@@ -67,7 +105,8 @@ std::string GpuRoom::ExplainRejection(GpuRequest request) const {
 }
 
 std::vector<int32_t> ChooseGpus(std::span<const Gpu> gpus, GpuRequest request) {
-  return request.IsShare() ? ChooseFullestGpu(gpus, request.PerGpu()) : ChooseFreeGpus(gpus, request.Gpus());
+  const GpuAmounts each = request.Each();
+  return each.ratio == kWholeGpu ? ChooseFreeGpus(gpus, request.Gpus()) : ChooseFullestGpus(gpus, each, request.Gpus());
 }
 
 }  // namespace stowage

@@ -13,15 +13,21 @@ namespace stowage {
 // One GPU of a node.
 struct Gpu {
   int32_t index = 0;  // Its minor number.
-  int32_t used = 0;   // In percent. Above kWholeGpu where someone else has overbooked it.
+  int32_t used = 0;   // In percent, of its fullest part. Above kWholeGpu where someone else has overbooked it.
   bool healthy = true;
   std::array<int32_t, 3> links{};  // Its socket, NUMA node and PCIe switch.
+  int64_t memory = 0;              // In bytes. 0 where it is not known.
+  GpuAmounts taken;
 
   int32_t Free() const { return healthy ? std::max(0, kWholeGpu - used) : 0; }
+  bool HasRoomFor(GpuAmounts asked) const;
+  void Take(GpuAmounts asked);
+  // With the memory in both measures, rounded down as Koordinator does, if the card's size is known.
+  GpuAmounts Completed(GpuAmounts asked) const;
   bool operator==(const Gpu&) const = default;
 };
 
-// All that decides whether a request fits a node's cards.
+// All that decides whether a request that is not a split fits a node's cards.
 struct GpuRoom {
   int32_t healthy_gpus = 0;
   int32_t free_gpus = 0;
@@ -37,8 +43,11 @@ struct GpuRoom {
   std::string ExplainRejection(GpuRequest request) const;
 };
 
-// The indexes of the cards for a request: the fullest card that has room for a share, or the closest-linked free cards.
-// Empty if it does not fit.
+// How many of the cards have room for these amounts.
+int64_t CountWithRoom(std::span<const Gpu> gpus, GpuAmounts each);
+
+// The indexes of the cards for a request: the fullest that have room for a share or a split, or the closest-linked free
+// cards. Empty if it does not fit.
 std::vector<int32_t> ChooseGpus(std::span<const Gpu> gpus, GpuRequest request);
 
 }  // namespace stowage
