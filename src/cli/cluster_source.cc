@@ -15,13 +15,15 @@ Result<> ClusterSource::ReadInto(SnapshotBuilder& builder) const {
   if (!rest_config)
     return Fail("{}{}", rest_config.error().message, kubeconfig.empty() ? "; or read files with -f" : "");
   ApiServer server(std::move(*rest_config));
+  ObjectDecoder decoder = ObjectDecoder::ForServer(builder.schema());
   const auto add = [&](Field object, const KindInfo& kind) {
-    return builder.AddDocument(object, {kind.api_version, kind.kind});
+    return decoder.Decode(object, kind).map([&](Object decoded) { builder.Add(std::move(decoded)); });
   };
   const Schema schema = builder.schema();
   STOWAGE_ASSIGN(const std::vector<std::string> warnings,
                  ListCluster(server, schema, add, [&] { builder = SnapshotBuilder(schema); }));
   PrintWarnings(warnings);
+  PrintWarnings(decoder.TakeWarnings());
   return {};
 }
 

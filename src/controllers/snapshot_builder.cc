@@ -8,7 +8,6 @@
 #include "controllers/gaps.h"
 #include "controllers/manifests.h"
 #include "decode/caveats.h"
-#include "syntax/input_files.h"
 
 namespace stowage {
 namespace {
@@ -45,32 +44,6 @@ Result<const KindInfo*> FindKindOf(Field object, TypeName type, const Schema& sc
   if (!std::ranges::all_of(type.kind, [](unsigned char c) { return std::isalnum(c); }))
     return Fail("{}: \"{}\" is not a kind; write it in plain letters and digits", object["kind"].Where(), type.kind);
   return nullptr;
-}
-
-Result<> ReadPath(const std::string& path, const ObjectHandler& handler, std::vector<std::string>& warnings,
-                  const std::function<void(size_t)>& on_read) {
-  STOWAGE_ASSIGN(const std::vector<std::string> files, ListInputFiles(path));
-  for (const std::string& file : files) {
-    size_t size = 0;
-    const auto count = [&](size_t more) {
-      size += more;
-      if (on_read) on_read(more);
-    };
-    STOWAGE_ASSIGN(std::unique_ptr<ByteSource> bytes, OpenFile(file, count));
-    bool holds_objects = false;
-    const auto handle = [&](Field object, TypeName type) {
-      holds_objects = holds_objects || !type.kind.empty();
-      return handler(object, type);
-    };
-    const std::string origin = file == "-" ? "standard input" : file;
-    if (const Result<> added = ReadObjects(std::move(bytes), origin, handle); !added) {
-      return Fail("{}{}", added.error().message,
-                  IsHelmChart(path) ? ". This folder is a chart; use the output of helm template" : "");
-    }
-    if (size == 0) return Fail("{}: is empty; the command that wrote it may have failed", origin);
-    if (!holds_objects && file == path) warnings.push_back(origin + " holds no objects");
-  }
-  return {};
 }
 
 Result<> SnapshotBuilder::AddPath(const std::string& path, const std::function<void(size_t)>& on_read) {

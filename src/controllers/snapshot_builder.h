@@ -7,12 +7,9 @@
 #include "controllers/admission.h"
 #include "decode/object_decoder.h"
 #include "model/snapshot.h"
+#include "syntax/object_files.h"
 
 namespace stowage {
-
-// Hands over each object of a file, of a folder with all below it, or of "-". `on_read` hears the size of each read.
-[[nodiscard]] Result<> ReadPath(const std::string& path, const ObjectHandler& handler,
-                                std::vector<std::string>& warnings, const std::function<void(size_t)>& on_read = {});
 
 // Null for a kind that nothing reads, and for an empty document. Fails for a kind that is missing or misspelt.
 [[nodiscard]] Result<const KindInfo*> FindKindOf(Field object, TypeName type, const Schema& schema);

@@ -28,6 +28,8 @@ Requirement DecodeRequirement(Field expression, bool allows_comparison) {
     expression["values"].Reject("the operator {} takes {}", kOperators[op.value_or(0)],
                                 takes_values ? "at least one value" : "no values; remove them, or use In");
   }
+  // As in Kubernetes, a requirement that is not valid matches nothing.
+  if (!op || takes_values == requirement.values.empty()) return {.key = requirement.key, .op = Operator::kIn};
   return requirement;
 }
 
@@ -100,9 +102,15 @@ ResourceList DecodeResources(Field resources) {
     const std::optional<Quantity> quantity = resource.AsQuantity();
     if (!quantity) continue;
     if (const auto earlier = list.Find(resource.key()); earlier && *earlier != quantity->RoundedUpToMillis()) {
-      resource.Reject("the key appears twice; keep one");
+      resource.RejectForm("the key appears twice; keep one");
     }
     list[resource.key()] = quantity->RoundedUpToMillis();
+  }
+  if (!list.empty() || resources.Status()) return list;
+  // A bound pod that lists too many still holds these.
+  for (const std::string_view name : kStandard) {
+    if (const std::optional<Quantity> quantity = resources[name].AsQuantity())
+      list[name] = quantity->RoundedUpToMillis();
   }
   return list;
 }

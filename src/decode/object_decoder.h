@@ -18,21 +18,30 @@ class ObjectDecoder {
   explicit ObjectDecoder(Schema schema, bool may_be_edited = false)
       : schema_(std::move(schema)), may_be_edited_(may_be_edited) {}
 
+  // For what an API server sends, where no object is ever refused.
+  static ObjectDecoder ForServer(Schema schema);
+
   const Schema& schema() const { return schema_; }
 
   // For objects that name no namespace.
   void set_default_namespace(std::string ns) { default_namespace_ = std::move(ns); }
 
+  // A server keeps objects that older or newer rules allowed. Such an object gets a warning, and what can be read of it
+  // is used; a pod or a template has its `fault` set. A manifest with a fault is refused, and so is a damaged object.
   [[nodiscard]] Result<Object> Decode(Field object, const KindInfo& kind);
 
-  // What looked wrong in the manifests since the last call, without being an error.
-  std::vector<std::string> TakeWarnings() { return std::exchange(warnings_, {}); }
+  // What looked wrong since the last call, without being an error.
+  std::vector<std::string> TakeWarnings();
 
  private:
+  bool Tolerates(Field object, const KindInfo& kind) const;
+  void NoteFault(Field object, Object& decoded);
   void Share(Pod& pod);
 
   Schema schema_;
   bool may_be_edited_;
+  bool reads_server_ = false;
+  size_t faulty_objects_ = 0;
   std::string default_namespace_ = "default";
   Interner<PodSpec> specs_;
   Interner<std::vector<Label>> labels_;

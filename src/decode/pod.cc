@@ -63,6 +63,7 @@ PodStatus DecodePodStatus(Field field, const Features& features, PodSpec& spec) 
 }  // namespace
 
 Object DecodePod(Field object, ObjectMeta meta, const Schema& schema) {
+  if (!object["spec"]["containers"]) object["spec"]["containers"].RejectForm("is missing; it is required");
   PodSpec spec = DecodePodSpec(object["spec"], meta.ns, schema.features());
   if (meta.IsManifest()) AddDefaultTolerations(spec);
   spec.ClaimEphemeralVolumes(meta.name);

@@ -46,6 +46,17 @@ bool RequestsTooManyResources(const PodSpec& spec) {
   return names.size() > limits::kResources;
 }
 
+void KeepOnlyCpuAndMemory(PodSpec& spec) {
+  for (auto* containers : {&spec.containers, &spec.init_containers}) {
+    for (Container& container : *containers) {
+      const ResourceList all = std::exchange(container.requests, {});
+      for (const std::string_view name : {kCpu, kMemory}) {
+        if (all.Has(name)) container.requests[name] = *all.Find(name);
+      }
+    }
+  }
+}
+
 // With pod-level limits and no request, the server asks for the containers' sum, or else for the limit.
 void DefaultPodLevelRequests(PodSpec& spec) {
   if (spec.pod_limits.empty()) return;
@@ -80,10 +91,11 @@ void DecodePodAffinity(Field group, bool anti, std::string_view ns, std::vector<
   }
 }
 
-void DecodePodVolumes(Field volumes, PodSpec& spec) {
+void DecodePodVolumes(Field volumes, bool may_be_replaced, PodSpec& spec) {
   for (const Field volume : volumes.Items()) {
     const std::string_view name = volume["name"].Text();
     if (const Field claim = volume["persistentVolumeClaim"]) {
+      if (may_be_replaced && claim["claimName"].Text().empty()) continue;
       spec.claims.push_back(claim["claimName"].Required().String());
     } else if (const Field ephemeral = volume["ephemeral"]) {
       spec.ephemeral_volumes.push_back({std::string(name), DecodeClaimSpec(ephemeral["volumeClaimTemplate"])});
@@ -114,7 +126,7 @@ void AddDefaultTolerations(PodSpec& spec) {
   spec.tolerations = spec.tolerations->empty() ? only_defaults : WithDefaultTolerations(*spec.tolerations);
 }
 
-PodSpec DecodePodSpec(Field field, std::string_view ns, const Features& features) {
+PodSpec DecodePodSpec(Field field, std::string_view ns, const Features& features, bool has_claim_templates) {
   const bool host_network = field["hostNetwork"].Bool();
   const auto decode_container = [&](Field container) { return DecodeContainer(container, host_network); };
   const Field affinity = field["affinity"];
@@ -144,12 +156,12 @@ PodSpec DecodePodSpec(Field field, std::string_view ns, const Features& features
   }
   DecodePodAffinity(affinity["podAffinity"], false, ns, spec.affinity);
   DecodePodAffinity(affinity["podAntiAffinity"], true, ns, spec.affinity);
-  DecodePodVolumes(field["volumes"], spec);
+  DecodePodVolumes(field["volumes"], has_claim_templates, spec);
   if (RequestsTooManyResources(spec)) {
     field.Reject("its containers request over {} resources, which is the limit", limits::kResources);
-  } else {
-    DefaultPodLevelRequests(spec);
+    KeepOnlyCpuAndMemory(spec);
   }
+  DefaultPodLevelRequests(spec);
   return spec;
 }
 

@@ -20,6 +20,7 @@ struct KindInfo {
   bool namespaced = false;
   // `meta` is the object's own, already decoded. Faults go to the Field's document.
   Object (*decode)(Field object, ObjectMeta meta, const Schema& schema) = nullptr;
+  const KindInfo* older = nullptr;  // The version to ask for where a server does not have this one.
 
   // An object that has nothing but its name.
   Object Blank(ObjectMeta meta) const;

@@ -14,7 +14,10 @@ Selector DecodeWorkloadSelector(Field selector, const Workload& workload) {
 }
 
 PodSpec DecodeTemplateSpec(Field field, const Workload& workload, const Features& features) {
-  PodSpec spec = DecodePodSpec(field, workload.meta.ns, features);
+  // A ControllerRevision does not say which claim templates its StatefulSet has.
+  const bool has_claim_templates =
+      workload.kind == "StatefulSet" && (!workload.claim_templates.empty() || !workload.meta.IsManifest());
+  PodSpec spec = DecodePodSpec(field, workload.meta.ns, features, has_claim_templates);
   AddDefaultTolerations(spec);
   spec.pinned_node = field["nodeName"].String();
   // A claim template replaces the volume of its name.

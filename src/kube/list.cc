@@ -31,7 +31,7 @@ class PageReader final : public DocumentSink {
 // Aggregated APIs such as metrics.k8s.io are often down while the rest of the cluster is well.
 bool CanDoWithout(const KindInfo& kind, const Response& failure) {
   if (kind.kind == "Pod" || kind.kind == "Node") return false;
-  const bool is_add_on = kind.api_version.ends_with("alpha1") || kind.api_version.ends_with("beta1");
+  const bool is_add_on = !IsAlwaysServed(kind);
   return failure.status == Response::kForbidden || (failure.status == Response::kNotFound && !IsAlwaysServed(kind)) ||
          (is_add_on && failure.status >= 500);
 }
@@ -48,12 +48,14 @@ ListOutcome ListObjects(Client& client, const KindInfo& kind, std::string_view f
            .path = first_page, .timeout = is_whole ? 10min : 3min, .longest_silence = is_whole ? 5min : 1min};
        ;) {
     Response response = client.Call(request);
+    if (response.status == Response::kNotFound && kind.older && request.path == first_page)
+      return ListObjects(client, *kind.older, field_selector, on_item, paging);
     if (!response.ok()) return {.failure = std::move(response)};
     PageReader page(on_item);
     const Result<> read = ReadJsonStream(OpenMemory(response.body), CollectionPath(kind), page);
     if (!read) return {.failure = Response{.body = read.error().message}};
     if (!page.is_list) return {.failure = Response{.body = "the reply is not a list; is this an API server?"}};
-    if (page.next_page.empty()) return {.resource_version = page.resource_version};
+    if (page.next_page.empty()) return {.resource_version = page.resource_version, .served = &kind};
     request.path = first_page + "&continue=" + UrlEscaped(page.next_page);
   }
 }

@@ -13,6 +13,7 @@ enum class Paging { kPages, kWhole };
 struct ListOutcome {
   std::string resource_version;
   std::optional<Response> failure;
+  const KindInfo* served = nullptr;  // After a success: the kind, or the older version of it that the server has.
 
   bool expired() const { return failure && failure->status == Response::kGone; }
 };

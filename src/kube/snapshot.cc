@@ -36,13 +36,14 @@ Result<> WriteList(Spool& pieces, SnapshotSyntax syntax, const std::function<voi
 Result<std::vector<std::string>> WriteSnapshot(ApiServer& server, const Schema& schema, SnapshotSyntax syntax,
                                                const std::function<void(std::string_view)>& write) {
   constexpr size_t kPieceBytes = 1 << 20;
-  ObjectDecoder decoder(schema);
+  ObjectDecoder decoder = ObjectDecoder::ForServer(schema);
+  ObjectDecoder again = ObjectDecoder::ForServer(schema);  // Its warnings would be repeats.
   Spool pieces;
   std::string piece;
   const auto add = [&](Field object, const KindInfo& kind) -> Result<> {
     STOWAGE_ASSIGN(const Object decoded, decoder.Decode(object, kind));
     const std::optional<Document> annotated = WithDigestAnnotations(object, decoded);
-    if (annotated) STOWAGE_TRY(decoder.Decode(object = Field(*annotated), kind));
+    if (annotated) STOWAGE_TRY(again.Decode(object = Field(*annotated), kind));
     JsonWriter json;
     json.BeginObject().Member("apiVersion", kind.api_version).Member("kind", kind.kind);
     for (const Field member : object.Peek()) {
@@ -60,6 +61,7 @@ Result<std::vector<std::string>> WriteSnapshot(ApiServer& server, const Schema& 
   STOWAGE_ASSIGN(std::vector<std::string> warnings, ListCluster(server, schema, add, forget_all));
   if (!piece.empty()) pieces.Add(std::move(piece));
   STOWAGE_TRY(WriteList(pieces, syntax, write));
+  for (std::string& warning : decoder.TakeWarnings()) warnings.push_back(std::move(warning));
   return warnings;
 }
 

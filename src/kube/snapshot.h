@@ -12,7 +12,7 @@ namespace stowage {
 
 enum class SnapshotSyntax { kJson, kYaml };
 
-// Writes the cluster as a List that has only the fields that the decoders read. Returns ListCluster's warnings.
+// Writes the cluster as a List that has only the fields that the decoders read. Returns warnings.
 // Nothing is written until all has been listed.
 [[nodiscard]] Result<std::vector<std::string>> WriteSnapshot(ApiServer& server, const Schema& schema,
                                                              SnapshotSyntax syntax,

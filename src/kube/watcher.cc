@@ -1,6 +1,5 @@
 #include "kube/watcher.h"
 
-#include "decode/common.h"
 #include "kube/log.h"
 #include "syntax/limits.h"
 
@@ -23,7 +22,7 @@ Watcher::Watcher(ApiServer& server, const Schema& schema, WatchSpec spec, Delive
       deliver_(std::move(deliver)),
       stop_(stop),
       client_(server, stop),
-      decoder_(schema),
+      decoder_(ObjectDecoder::ForServer(schema)),
       keepalive_(server.keepalive) {}
 
 void Watcher::Run() {
@@ -63,6 +62,7 @@ std::optional<Response> Watcher::List() {
   paging_ = outcome.expired() ? Paging::kWhole : Paging::kPages;
   if (outcome.failure) return outcome.failure;
   RemoveAllBut(present);
+  served_ = outcome.served;
   resource_version_ = std::move(outcome.resource_version);
   Flush(true);
   return std::nullopt;
@@ -109,9 +109,10 @@ void Watcher::WatchUntilExpired() {
     // The server ends a short watch on time, however quiet the kind is. So a watch that goes on has a dead connection.
     const auto lifetime = std::chrono::ceil<std::chrono::seconds>(Jittered(keepalive_.read_idle * 2 / 3));
     const Request request{
-        .path = fmt::format(
-            "{}?watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}&fieldSelector={}",
-            CollectionPath(kind_), UrlEscaped(resource_version_), lifetime.count(), UrlEscaped(spec_.field_selector)),
+        .path =
+            fmt::format("{}?watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}&fieldSelector={}",
+                        CollectionPath(*served_), UrlEscaped(resource_version_), lifetime.count(),
+                        UrlEscaped(spec_.field_selector)),
         .timeout = lifetime + keepalive_.ping_timeout};
     const std::string resumed_from = resource_version_;
     const Instant started = Clock::now();
@@ -166,16 +167,8 @@ void Watcher::Note(Field object) {
     if (before->uid != version.uid) NoteRemoval(key);
   }
   Result<Object> decoded = decoder_.Decode(object, kind_);
-  decoder_.TakeWarnings();  // They are for manifests, and would pile up.
-  if (!decoded) {
-    // A pod must not be placed by rules that we misread. For all else, such as the room that a bound pod takes,
-    // what can be read is nearer the truth than nothing.
-    if (kind_.kind == "Pod" && object["spec"]["nodeName"].Text().empty()) {
-      return Log(Severity::kError, "Passing over a pod that cannot be read", {{"error", decoded.error().message}});
-    }
-    Log(Severity::kWarning, "Passing over a field that cannot be read", {{"error", decoded.error().message}});
-    decoded = kind_.decode(object, DecodeMeta(object["metadata"], decoder_.schema()), decoder_.schema());
-  }
+  for (const std::string& warning : decoder_.TakeWarnings())
+    Log(Severity::kWarning, "Passing over a field that cannot be read", {{"error", warning}});
   if (Pod* pod = decoded->Edit<Pod>()) pod->generation = object["metadata"]["generation"].Int().value_or(0);
   known_[key] = version;
   changes_.push_back({.object = std::move(*decoded)});

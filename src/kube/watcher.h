@@ -78,7 +78,8 @@ class Watcher {
 
   FlatMap<std::string, Version> known_;
   std::vector<Change> changes_;
-  std::string resource_version_;  // Empty once a watch cannot resume from it.
+  const KindInfo* served_ = nullptr;  // The version that the last list was of.
+  std::string resource_version_;      // Empty once a watch cannot resume from it.
   std::string partial_line_;
   bool listed_ = false;
   int failed_lists_ = 0;

@@ -17,6 +17,7 @@ std::optional<std::string> Scheduler::WhySkipped(const PodClass& pod) const {
   const Profile* profile = profiles_.Find(pod.spec->scheduler_name);
   if (!profile) return "no profile for scheduler name " + pod.spec->scheduler_name;
   if (pod.terminating) return "it is being deleted";
+  if (!pod.spec->fault.empty()) return "it cannot be read: " + pod.spec->fault;
   if (std::optional<Rejection> gate = profile->framework->PreEnqueue(pod)) return std::move(gate->reason);
   if (pod.spec->has_resource_claims)
     return "it has resource claims (dynamic resource allocation), which Stowage cannot judge";

@@ -11,6 +11,8 @@ void Document::Reset(std::string_view origin, size_t line) {
   line_ = line;
   subject_.clear();
   fault_.reset();
+  fault_in_object_.clear();
+  malformed_ = false;
   records_lookups_ = false;
   lookups_.clear();
 }

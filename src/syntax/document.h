@@ -65,6 +65,10 @@ class Document {
   void SetSubject(std::string_view kind, std::string_view ns, std::string_view name) const;
   // The first fault that a Field reported.
   [[nodiscard]] Result<> Status() const;
+  // The same without the file and the object: "path.to.field: problem".
+  const std::string& fault_in_object() const { return fault_in_object_; }
+  // Whether any fault was one of form, such as text for a number, and not a value that breaks a rule.
+  bool is_malformed() const { return malformed_; }
 
  private:
   friend class Field;
@@ -81,6 +85,8 @@ class Document {
 
   mutable std::string subject_;
   mutable std::optional<Error> fault_;
+  mutable std::string fault_in_object_;
+  mutable bool malformed_ = false;
   mutable bool records_lookups_ = false;
   mutable std::vector<Lookup> lookups_;
 };

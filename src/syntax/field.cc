@@ -45,7 +45,7 @@ Field Field::operator[](std::string_view key) const {
   found.missing_from_ = ref_;
   found.missing_key_ = key;
   if (!Is(Type::kObject)) {
-    if (*this) Reject("expected an object with keys such as \"{}\"", key);
+    if (*this) RejectForm("expected an object with keys such as \"{}\"", key);
     return found;
   }
   if (document_->records_lookups_) document_->lookups_.push_back({ref_, std::string(key)});
@@ -55,7 +55,7 @@ Field Field::operator[](std::string_view key) const {
     member.read = true;
     const Field again(*document_, child);
     if (found.ref_ != Document::kNone && (again.IsContainer() || found.IsContainer() || found.Text() != again.Text())) {
-      again.Reject("the key appears twice; keep one, or put \"---\" between two objects");
+      again.RejectForm("the key appears twice; keep one, or put \"---\" between two objects");
     }
     found = again;
   }
@@ -69,7 +69,7 @@ Field::Children Field::Peek() const {
 Field::Children Field::ReadChildren(Type type, std::string_view expected) const {
   // Templates and converters write an empty value as [], {} or "" without regard to its type.
   if (!Is(type) && *this && (!Peek().empty() || !value().text.empty())) {
-    Reject("expected {}", expected);
+    RejectForm("expected {}", expected);
     return Children(Field(*document_, Document::kNone));
   }
   for (const Field child : Peek()) child.value().read = true;
@@ -86,7 +86,7 @@ const Field& Field::Required() const {
 }
 
 std::string_view Field::Text(std::string_view fallback) const {
-  if (IsContainer()) Reject("expected a single value, not {}", Is(Type::kArray) ? "a list" : "an object");
+  if (IsContainer()) RejectForm("expected a single value, not {}", Is(Type::kArray) ? "a list" : "an object");
   return *this && !value().text.empty() ? value().text : fallback;
 }
 
@@ -100,7 +100,7 @@ bool Field::Bool(bool fallback) const {
   const std::string_view text = Text();
   if (text.empty()) return fallback;
   if (Contains(kTrue, text)) return true;
-  if (!Contains(kFalse, text)) Reject("{} is not a boolean; write true or false", Quoted(text));
+  if (!Contains(kFalse, text)) RejectForm("{} is not a boolean; write true or false", Quoted(text));
   return false;
 }
 
@@ -108,7 +108,7 @@ std::optional<double> Field::Number() const {
   const std::string_view text = Trim(Text());
   if (text.empty()) return std::nullopt;
   const std::optional<double> number = ParseNumber(text);
-  if (!number) Reject("{} is not a number; write one like 20 or 22.5", Quoted(text));
+  if (!number) RejectForm("{} is not a number; write one like 20 or 22.5", Quoted(text));
   return number;
 }
 
@@ -122,7 +122,7 @@ std::optional<int64_t> Field::Int(int64_t least, int64_t most) const {
     number = static_cast<int64_t>(*real);
   }
   if (!number) {
-    Reject("{} is not a whole number", Quoted(text));
+    RejectForm("{} is not a whole number", Quoted(text));
   } else if (*number < least || *number > most) {
     Reject("{} is out of range; use {} to {}", *number, least, most);
     return std::nullopt;
@@ -143,7 +143,7 @@ std::optional<Quantity> Field::AsQuantity() const {
     quantity = Quantity::FromUnits(*number);
   }
   if (!quantity) {
-    Reject("{} is not a quantity; write one like 500m, 2, 512Mi or 1.5G", Quoted(text));
+    RejectForm("{} is not a quantity; write one like 500m, 2, 512Mi or 1.5G", Quoted(text));
   } else if (*quantity < Quantity()) {
     Reject("{} is negative; use 0 or more", Quoted(text));
     return std::nullopt;
@@ -155,7 +155,7 @@ std::optional<Time> Field::AsTime() const {
   const std::string_view text = Text();
   if (text.empty()) return std::nullopt;
   const std::optional<Time> time = ParseTime(text);
-  if (!time) Reject("{} is not a time; write one like 2025-01-31T12:00:00Z", Quoted(text));
+  if (!time) RejectForm("{} is not a time; write one like 2025-01-31T12:00:00Z", Quoted(text));
   return time;
 }
 
@@ -163,7 +163,7 @@ std::optional<Duration> Field::AsDuration() const {
   const std::string_view text = Text();
   if (text.empty()) return std::nullopt;
   const std::optional<Duration> duration = ParseDuration(text);
-  if (!duration) Reject("{} is not a duration; write one like 90s, 10m or 1h30m", Quoted(text));
+  if (!duration) RejectForm("{} is not a duration; write one like 90s, 10m or 1h30m", Quoted(text));
   return duration;
 }
 
@@ -199,7 +199,9 @@ std::string Field::Where() const {
 }
 
 void Field::RecordFault(std::string_view problem) const {
-  if (!document_->fault_) document_->fault_ = Error{.message = fmt::format("{}: {}", Where(), problem)};
+  if (document_->fault_) return;
+  document_->fault_ = Error{.message = fmt::format("{}: {}", Where(), problem)};
+  document_->fault_in_object_ = fmt::format("{}: {}", Path(), problem);
 }
 
 void Field::Accept() const {

@@ -65,6 +65,12 @@ class Field {
   void Reject(fmt::format_string<Args...> format, Args&&... args) const {
     RecordFault(fmt::format(format, std::forward<Args>(args)...));
   }
+  // The same for a fault of form, which no version of the API server would store.
+  template <class... Args>
+  void RejectForm(fmt::format_string<Args...> format, Args&&... args) const {
+    document_->malformed_ = true;
+    RecordFault(fmt::format(format, std::forward<Args>(args)...));
+  }
   // "file:line: Kind name: path.to.field"
   std::string Where() const;
   [[nodiscard]] Result<> Status() const { return document_->Status(); }

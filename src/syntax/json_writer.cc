@@ -17,13 +17,14 @@ bool TakeAnyOf(std::string_view& text, std::string_view symbols) {
   return found;
 }
 
-// The code point and size of a character that a terminal would obey, or that YAML takes for a line break. Size 0 for
-// none.
+// The code point and size of a character that a terminal would obey, or that YAML forbids or takes for a line break.
+// Size 0 for none.
 std::pair<int, size_t> ControlAtStart(std::string_view text) {
   const auto byte = [&](size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0; };
   if (byte(0) < 0x20 || byte(0) == 0x7f) return {byte(0), 1};
   if (byte(0) == 0xc2 && byte(1) >= 0x80 && byte(1) < 0xa0) return {byte(1), 2};
   if (byte(0) == 0xe2 && byte(1) == 0x80 && (byte(2) == 0xa8 || byte(2) == 0xa9)) return {0x2028 + byte(2) - 0xa8, 3};
+  if (byte(0) == 0xef && byte(1) == 0xbf && byte(2) >= 0xbe) return {0xfffe + byte(2) - 0xbe, 3};
   return {0, 0};
 }
 

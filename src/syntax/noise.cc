@@ -42,7 +42,8 @@ bool IsToolNotice(std::string_view message) {
                             is_digit(word[go_file + 4]);
   return is_from_klog || is_from_helm ||
          StartsWithAny(message, {"Warning:", "WARNING:", "warning: ", "level=WARN", "level=INFO", "level=DEBUG",
-                                 "No resources found", "Pulled: ", "Digest: ", "Kubeconfig user entry", "Flag --"});
+                                 "No resources found", "Pulled: ", "Digest: ", "Kubeconfig user entry", "Flag --",
+                                 "Cluster info dumped to "});
 }
 
 // Whether a line that follows a notice is no more of it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "base/text.h"
 #include "syntax/json_stream.h"
@@ -12,12 +13,39 @@
 namespace stowage {
 namespace {
 
+// The keys of kube-scheduler-simulator's export, whose objects name no kind.
+constexpr std::pair<std::string_view, TypeName> kExportedLists[] = {
+    {"namespaces", {"v1", "Namespace"}},
+    {"nodes", {"v1", "Node"}},
+    {"pods", {"v1", "Pod"}},
+    {"pvs", {"v1", "PersistentVolume"}},
+    {"pvcs", {"v1", "PersistentVolumeClaim"}},
+    {"storageClasses", {"storage.k8s.io/v1", "StorageClass"}},
+    {"priorityClasses", {"scheduling.k8s.io/v1", "PriorityClass"}}};
+
+bool IsSimulatorExport(Field object) {
+  bool has_list = false;
+  for (const Field member : object.Peek()) {
+    if (member.key() == "schedulerConfig") continue;
+    if (std::ranges::none_of(kExportedLists, [&](const auto& each) { return each.first == member.key(); }))
+      return false;
+    if (member && !member.Is(Document::Type::kArray)) return false;
+    for (const Field item : member.Peek()) {
+      if (!item.Is(Document::Type::kObject) || !item["metadata"]) return false;
+      has_list = true;
+    }
+  }
+  return has_list;
+}
+
 // Gives the items of a typed list, which name no kind themselves, the kind of their list.
 class ListFlattener final : public DocumentSink {
  public:
-  explicit ListFlattener(const ObjectHandler& handler) : handler_(handler) {}
+  ListFlattener(const ObjectHandler& handler, ObjectStreamOptions options) : handler_(handler), options_(options) {}
 
-  Result<> OnDocument(Field root) override { return Deliver(root, {}); }
+  Result<> OnDocument(Field root) override {
+    return IsSimulatorExport(root) ? DeliverExport(root) : Deliver(root, options_.implied);
+  }
 
   Result<> OnListStart(Field list) override {
     NoteListType(list);
@@ -34,7 +62,7 @@ class ListFlattener final : public DocumentSink {
 
   Result<> OnListEnd(Field list) override {
     NoteListType(list);
-    if (list_kind_.empty())
+    if (list_kind_.empty() && options_.implied.kind.empty())
       list.Reject("this list has no kind, so the file may be cut off; a whole one has \"kind: List\"");
     if (!list["metadata"]["continue"].Text().empty()) {
       list.Reject("this is one page of a longer list; get all of it with kubectl get");
@@ -53,8 +81,20 @@ class ListFlattener final : public DocumentSink {
   }
 
   TypeName ItemType() const {
-    if (!list_kind_.ends_with(kList) || list_kind_ == kList) return {};
+    if (!list_kind_.ends_with(kList) || list_kind_ == kList) return options_.implied;
     return {list_version_, std::string_view(list_kind_).substr(0, list_kind_.size() - kList.size())};
+  }
+
+  Result<> DeliverExport(Field root) {
+    for (const auto& [key, type] : kExportedLists) {
+      for (const Field item : root[key].Items()) {
+        const Document copy = item.Copy();
+        STOWAGE_TRY(Deliver(Field(copy), type));
+      }
+    }
+    if (const Field config = root["schedulerConfig"]; options_.warnings && !config.Peek().empty())
+      options_.warnings->push_back(config.Where() + ": is not applied; save it as a file, and give that to --config");
+    return root.Status();
   }
 
   Result<> Deliver(Field object, TypeName implied) {
@@ -63,6 +103,8 @@ class ListFlattener final : public DocumentSink {
     }
     const TypeName type{object["apiVersion"].Text(implied.api_version), object["kind"].Text(implied.kind)};
     STOWAGE_TRY(object.Status());
+    // A list that names no kind and has null for its items.
+    if (!options_.implied.kind.empty() && !object["kind"] && !object["metadata"]["name"]) return object.Status();
     if (!type.kind.ends_with(kList)) return handler_(object, type);
     // An empty list, or one within a list.
     const std::string_view item_kind = type.kind.substr(0, type.kind.size() - kList.size());
@@ -74,10 +116,16 @@ class ListFlattener final : public DocumentSink {
   }
 
   const ObjectHandler& handler_;
+  ObjectStreamOptions options_;
   std::string list_version_;
   std::string list_kind_;
   std::vector<Document> waiting_;
 };
+
+bool IsTarArchive(std::string_view head) {
+  constexpr size_t kMagicOffset = 257;
+  return head.size() > kMagicOffset && head.substr(kMagicOffset).starts_with("ustar") && head.find('\0') < kMagicOffset;
+}
 
 // YAML may start with a bracket too, but then its first key has no quotes.
 bool LooksLikeJson(std::string_view data) {
@@ -87,18 +135,24 @@ bool LooksLikeJson(std::string_view data) {
 
 }  // namespace
 
-Result<> ReadObjects(std::unique_ptr<ByteSource> bytes, std::string_view origin, const ObjectHandler& handler) {
+Result<> ReadObjects(std::unique_ptr<ByteSource> bytes, std::string_view origin, const ObjectHandler& handler,
+                     ObjectStreamOptions options) {
+  ListFlattener flattener(handler, options);
+  return ReadStream(std::move(bytes), origin, flattener);
+}
+
+Result<> ReadStream(std::unique_ptr<ByteSource> bytes, std::string_view origin, DocumentSink& sink) {
   constexpr size_t kHeadBytes = size_t{64} * 1024;
   Result<std::unique_ptr<ByteSource>> text = OpenText(std::move(bytes));
   Result<std::string> head = text ? ReadUpTo(**text, kHeadBytes) : Fail(text.error());
   if (!head) return Fail("{}: {}", origin, head.error().message);
+  if (IsTarArchive(*head)) return Fail("{}: is a tar archive; unpack it, and name the folder", origin);
 
   const Result<std::string_view> data = FindStartOfData(*head);
   if (!data) return Fail("{}: {}", origin, data.error().message);
   const bool is_json = LooksLikeJson(*data);
   std::unique_ptr<ByteSource> whole = Prepend(std::move(*head), std::move(*text));
-  ListFlattener flattener(handler);
-  return is_json ? ReadJsonStream(std::move(whole), origin, flattener) : ReadYamlStream(*whole, origin, flattener);
+  return is_json ? ReadJsonStream(std::move(whole), origin, sink) : ReadYamlStream(*whole, origin, sink);
 }
 
 }  // namespace stowage

@@ -108,12 +108,22 @@ TEST(Watcher, GoesOnWithoutAKindOnlyWhereItMay) {
   EXPECT_THAT(Follow({{200, "<html>"}}).batches, ElementsAre());
 }
 
-TEST(Watcher, APodWithAFieldThatCannotBeReadCountsOnlyIfItIsBound) {
+TEST(Watcher, DeliversPodsWithAFieldThatCannotBeRead) {
   const auto odd = [](std::string_view name, std::string_view node) {
     return fmt::format(R"({{"metadata": {{"name": "{}", "uid": "u"}}, "spec": {{"priority": "x", "nodeName": "{}"}}}})",
                        name, node);
   };
-  EXPECT_THAT(Follow({Page(1, {odd("bound", "n"), odd("pending", "")})}).batches, ElementsAre("+bound listed"));
+  EXPECT_THAT(Follow({Page(1, {odd("bound", "n"), odd("pending", "")})}).batches,
+              ElementsAre("+bound +pending listed"));
+}
+
+TEST(Watcher, FollowsAnOlderVersionWhereTheServerLacksTheNewer) {
+  KindInfo newer = BuiltInKind("Pod");
+  newer.api_version = "v2";
+  newer.older = &BuiltInKind("Pod");
+  const Followed followed = Follow({Response{404}, Page(1, {PodJson("a", 1)})}, {.kind = &newer});
+  EXPECT_THAT(followed.batches, ElementsAre("+a listed"));
+  EXPECT_THAT(followed.requests.at(2).path, HasSubstr("/api/v1/pods?watch=true"));
 }
 
 TEST(Watcher, AFailedPollLeavesNoOldFigures) {

@@ -86,6 +86,23 @@ TEST(CpuPinning, FollowsKoordinatorsTopology) {
   EXPECT_EQ(GrantedTo(test, "b"), R"({"cpuset":"3,7","numaNodeResources":[{"node":1,"resources":{"cpu":"2"}}]})");
 }
 
+TEST(CpuPinning, LeavesAloneTheCpusThatKoordinatorReserves) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {R"(node.koordinator.sh/reservation: '{"reservedCPUs": "0-1"}')", "2-3"},
+      {R"(node.koordinator.sh/system-qos-resource: '{"cpuset": "0"}')", "1-2"},
+      {R"(node.koordinator.sh/system-qos-resource: '{"cpuset": "0", "cpusetExclusive": false}')", "0-1"},
+  };
+  for (const auto& [annotation, cpus] : cases) {
+    const std::string metadata = fmt::format("annotations: {{{}}}", annotation);
+    for (const std::string& node : {MakeNode("n").Metadata(metadata) + std::string(),
+                                    MakeNode("n") + MakeObject("NodeResourceTopology", "n", "zones: []", metadata)}) {
+      TestCluster test(node + PinnedPod("a", "2"));
+      test.Schedule();
+      EXPECT_THAT(GrantedTo(test, "a"), HasSubstr(fmt::format(R"("cpuset":"{}")", cpus))) << node;
+    }
+  }
+}
+
 TEST(CpuPinning, TakesItsArgsFromTheProfile) {
   TestCluster test(MakeNode("n") + PinnedPod("a", "605m") + PinnedPod("b", "605m"),
                    WithArgs("CpuPinning", "shareBase: 1000, maxShare: 1"));

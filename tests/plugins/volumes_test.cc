@@ -35,6 +35,23 @@ std::string BoundClaim(std::string_view name, std::string_view volume, std::stri
                  "uid: u, annotations: {pv.kubernetes.io/bind-completed: 'yes'}");
 }
 
+TEST(Volumes, AnEphemeralClaimMustBelongToItsPod) {
+  const auto feasible = [](std::string_view pod_uid, std::string_view owners) {
+    TestCluster cluster(StorageNodes() +
+                        ClaimOf("p-scratch", "csi", "", fmt::format("uid: c, ownerReferences: [{}]", owners)) +
+                        MakePod("p")
+                            .Metadata(fmt::format("uid: '{}'", pod_uid))
+                            .Spec("volumes: [{name: scratch, ephemeral: {volumeClaimTemplate: {spec: {}}}}]"));
+    return cluster.Feasible("p").empty() ? cluster.Message("p") : "fits";
+  };
+  constexpr std::string_view kOwner = "{kind: Pod, name: p, uid: first, controller: true}";
+  constexpr std::string_view kRefusal = "PVC default/p-scratch was not created for pod default/p (pod is not owner)";
+  EXPECT_EQ(feasible("first", kOwner), "fits");
+  EXPECT_THAT(feasible("second", kOwner), HasSubstr(kRefusal));
+  EXPECT_THAT(feasible("first", ""), HasSubstr(kRefusal));
+  EXPECT_EQ(feasible("", kOwner), "fits");
+}
+
 TEST(Volumes, DecideWhichNodesAClaimAllows) {
   const auto capacity = [](std::string_view size) {
     return MakeObject("CSIDriver", "disk", "spec: {storageCapacity: true}") +

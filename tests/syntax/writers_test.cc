@@ -32,6 +32,12 @@ TEST(YamlWriter, EscapesWhatYamlTakesForALineBreak) {
   EXPECT_EQ(Unwrap(JsonToYaml(json)), "a: \"x\\Ny\\Lz\\x9B\"\n");
 }
 
+TEST(YamlWriter, KeepsCharactersThatYamlForbids) {
+  const std::string text("\0\x7f\xc2\x85\xef\xbf\xbe\xef\xbf\xbf\xef\xbb\xbf", 13);
+  const std::string yaml = Unwrap(JsonToYaml(JsonWriter().BeginObject().Member("a", text).EndObject().Take()));
+  EXPECT_EQ(Field(Unwrap(ReadDocuments(OpenMemory(yaml), "input")).at(0))["a"].Text(), text);
+}
+
 TEST(YamlWriter, QuotesTextThatYamlWouldReadAsSomethingElse) {
   EXPECT_EQ(Unwrap(JsonToYaml(R"({"a":["web","no","1.10","a: b",""],"b":{"c":2,"d":true},"e":[]})")),
             "a:\n- web\n- \"no\"\n- \"1.10\"\n- 'a: b'\n- \"\"\nb:\n  c: 2\n  d: true\ne: []\n");

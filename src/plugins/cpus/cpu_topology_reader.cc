@@ -100,6 +100,8 @@ PluginInputs CpuTopologyReader::Inputs() {
                           {kCpuTopologyAnnotation},
                           {kPodCpuAllocsAnnotation},
                           {kCpuManagerPolicyAnnotation},
+                          {kNodeReservationAnnotation},
+                          {kSystemQosAnnotation},
                           {.key = kCpusAnnotation, .records_allocation = true},
                           {.key = kResourceStatusAnnotation, .records_allocation = true}}};
 }
@@ -113,6 +115,8 @@ NodeCores CpuTopologyReader::Of(NodeId node, CoreSharing sharing) {
   if (topology) ReadTopology(*topology);
   from_allocatable_ = found_.cores.empty() && !meta.annotations.Has(kCpuPiecesAnnotation);
   if (from_allocatable_) AppendCores(cluster_.resources()[ResourceId::kCpu].Allocatable(node) / 1000, 0, found_);
+  ReadReservedByKoordinator("Node", meta);
+  if (topology) ReadReservedByKoordinator(kTopologyKind, topology->meta);
   if (topology) ReadHeldByKubelet(*topology);
   ChargePods(node);
   if (spoiled_) found_ = {.sharing = sharing};
@@ -163,6 +167,17 @@ void CpuTopologyReader::ReadTopology(const NodeTopology& topology) {
     const auto* listed = FindOrNull(zones, id);
     if (listed && (*listed)->available.Has(kMemory)) zone.free_memory = (*listed)->available.Amount(kMemory);
   }
+}
+
+void CpuTopologyReader::ReadReservedByKoordinator(std::string_view kind, const ObjectMeta& holder) {
+  const int64_t base = found_.sharing.base;
+  const auto withhold = [&](Field cpus) {
+    TakePieces(found_.cores, DecodeWholeCores(cpus, kMostOversell * base), base);
+  };
+  ReadJson(kind, holder, kNodeReservationAnnotation, [&](Field reservation) { withhold(reservation["reservedCPUs"]); });
+  ReadJson(kind, holder, kSystemQosAnnotation, [&](Field system) {
+    if (system["cpusetExclusive"].Bool(true)) withhold(system["cpuset"]);
+  });
 }
 
 void CpuTopologyReader::ReadHeldByKubelet(const NodeTopology& topology) {

@@ -38,6 +38,7 @@ class CpuTopologyReader {
   // Each adds to the reading under way.
   void ReadPieces(const ObjectMeta& node);
   void ReadTopology(const NodeTopology& topology);
+  void ReadReservedByKoordinator(std::string_view kind, const ObjectMeta& holder);
   void ReadHeldByKubelet(const NodeTopology& topology);
   void ChargePods(NodeId node);
   PinnedCores PinOf(PodId pod);

@@ -23,10 +23,18 @@ Object DecodeNodeTopology(Field object, ObjectMeta meta, const Schema& /*schema*
                       .zones = DecodeEach(object["zones"], decode_zone)};
 }
 
+// It lacks the attributes, in which some exporters give the NUMA policy.
+constexpr KindInfo kOlderTopologyKind = {"topology.node.k8s.io/v1alpha1", "NodeResourceTopology",
+                                         "noderesourcetopologies", false, DecodeNodeTopology};
+
 }  // namespace
 
-const KindInfo kNodeTopologyKind = {"topology.node.k8s.io/v1alpha1", "NodeResourceTopology", "noderesourcetopologies",
-                                    false, DecodeNodeTopology};
+const KindInfo kNodeTopologyKind = {"topology.node.k8s.io/v1alpha2",
+                                    "NodeResourceTopology",
+                                    "noderesourcetopologies",
+                                    false,
+                                    DecodeNodeTopology,
+                                    &kOlderTopologyKind};
 
 std::optional<NodeTopology> NodeTopology::CopyFor(const Node& /*model*/, const Node& copy) const {
   NodeTopology own = *this;

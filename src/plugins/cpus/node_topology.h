@@ -35,5 +35,8 @@ extern const KindInfo kNodeTopologyKind;
 inline constexpr std::string_view kCpuTopologyAnnotation = "node.koordinator.sh/cpu-topology";
 inline constexpr std::string_view kPodCpuAllocsAnnotation = "node.koordinator.sh/pod-cpu-allocs";
 inline constexpr std::string_view kCpuManagerPolicyAnnotation = "kubelet.koordinator.sh/cpu-manager-policy";
+// These are set on the Node, and the agent copies them.
+inline constexpr std::string_view kNodeReservationAnnotation = "node.koordinator.sh/reservation";
+inline constexpr std::string_view kSystemQosAnnotation = "node.koordinator.sh/system-qos-resource";
 
 }  // namespace stowage
