@@ -1,12 +1,16 @@
 #include "model/object_store.h"
 
-#include "base/flat_map.h"
 #include "base/text.h"
 
 namespace stowage {
 
+ObjectStore::KindTable::KindTable(const KindTable& other) : objects(other.objects), revision(other.revision) {
+  for (const auto& [key, object] : objects) by_key.emplace(key, &object);
+}
+
 const Object* ObjectStore::Find(size_t type, std::string_view key) const {
-  return FindOrNull(TableOf(type).objects, key);
+  const Object* const* found = FindOrNull(TableOf(type).by_key, key);
+  return found ? *found : nullptr;
 }
 
 const Workload* ObjectStore::FindWorkload(std::string_view kind, std::string_view ns, std::string_view name) const {
@@ -19,7 +23,9 @@ std::optional<Object> ObjectStore::Set(Object object) {
   ++table.revision;
   ++revision_;
   const auto [entry, is_new] = table.objects.try_emplace(object.StoreKey(), object);
-  return is_new ? std::nullopt : std::optional(std::exchange(entry->second, std::move(object)));
+  if (!is_new) return std::exchange(entry->second, std::move(object));
+  table.by_key.emplace(entry->first, &entry->second);
+  return std::nullopt;
 }
 
 std::optional<Object> ObjectStore::Erase(const Object& object) {
@@ -27,6 +33,7 @@ std::optional<Object> ObjectStore::Erase(const Object& object) {
   KindTable& table = tables_[object.type()];
   auto entry = table.objects.extract(object.StoreKey());
   if (!entry) return std::nullopt;
+  table.by_key.erase(entry.key());
   ++table.revision;
   ++revision_;
   return std::move(entry.mapped());
@@ -37,7 +44,7 @@ std::vector<Object> ObjectStore::CopiesFor(const Node& model, const Node& copy) 
   const auto add = [&](const Object& original) {
     if (std::optional<Object> made = original.CopyFor(model, copy)) copies.push_back(std::move(*made));
   };
-  for (const auto& [objects, revision] : tables_) {
+  for (const auto& [objects, by_key, revision] : tables_) {
     if (objects.empty() || !objects.begin()->second.IsCopiedForNodes()) continue;
     if (!objects.begin()->second.IsNamedAfterNode()) {
       for (const auto& [key, object] : objects) add(object);

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/flat_map.h"
 #include "model/object.h"
 #include "model/pod.h"
 #include "model/storage.h"
@@ -88,7 +89,15 @@ class ObjectStore {
 
  private:
   struct KindTable {
+    KindTable() = default;
+    KindTable(const KindTable& other);
+    KindTable& operator=(const KindTable& other) { return *this = KindTable(other); }
+    KindTable(KindTable&&) = default;
+    KindTable& operator=(KindTable&&) = default;
+    ~KindTable() = default;
+
     Objects objects;
+    FlatMap<std::string_view, const Object*> by_key;  // Into `objects`, since most reads are of one object.
     uint64_t revision = 0;
   };
 

@@ -144,5 +144,48 @@ TEST(FastPaths, AWholeRunEqualsThePlainOne) {
   EXPECT_GT(victims, 50U) << "the seeds no longer exercise preemption";
 }
 
+// Nodes with a few local volumes and an attach limit each, and pods that want one or two volumes of either kind.
+std::string ClusterWithLocalVolumes(uint64_t seed) {
+  RandomCluster random(seed);
+  std::string text =
+      MakeObject("StorageClass", "local", "volumeBindingMode: WaitForFirstConsumer") +
+      MakeObject("StorageClass", "network", "volumeBindingMode: WaitForFirstConsumer, provisioner: disk");
+  for (int i = 0; i < 8; ++i) {
+    const std::string name = fmt::format("n{}", i);
+    text += MakeNode(name) + MakeObject("CSINode", name, "spec: {drivers: [{name: disk, allocatable: {count: 7}}]}");
+  }
+  for (int i = 0; i < 30; ++i) {
+    text += MakeObject(
+        "PersistentVolume", fmt::format("v{}", i),
+        fmt::format("spec: {{storageClassName: local, capacity: {{storage: {}Gi}}, nodeAffinity: {{required: "
+                    "{{nodeSelectorTerms: [{{matchExpressions: [{{key: {}, operator: In, values: [n{}]}}]}}]}}}}}}",
+                    1 + random.Below(3), kHostnameLabel, random.Below(8)));
+  }
+  for (int i = 0; i < 90; ++i) {
+    std::vector<std::string> volumes;
+    const std::string_view storage_class = random.Chance(40) ? "local" : "network";
+    for (int left = 1 + random.Below(2); left > 0; --left) {
+      const std::string claim = fmt::format("c{}-{}", i, left);
+      volumes.push_back(fmt::format("{{name: {0}, persistentVolumeClaim: {{claimName: {0}}}}}", claim));
+      text += MakeObject("PersistentVolumeClaim", "default/" + claim,
+                         fmt::format("spec: {{storageClassName: {}, resources: {{requests: {{storage: {}Gi}}}}}}",
+                                     storage_class, 1 + random.Below(2)));
+    }
+    text += MakePod(fmt::format("p{}", i)).Spec(fmt::format("volumes: [{}]", Join(volumes, ", ")));
+  }
+  return text;
+}
+
+TEST(FastPaths, VolumesRunOutAsInThePlainRun) {
+  for (uint64_t seed = 1; seed <= 6; ++seed) {
+    const std::string text = ClusterWithLocalVolumes(seed);
+    const Names fast = WholeRun(text, "", {});
+    ASSERT_EQ(fast, WholeRun(text, "", {.fast_paths = FastPaths::Plain()})) << "seed " << seed;
+    const std::string all = Join(fast, "\n");
+    for (const char* expected : {" to ", "didn't find available persistent volumes", "exceed max volume count"})
+      EXPECT_NE(all.find(expected), std::string::npos) << expected << ", seed " << seed;
+  }
+}
+
 }  // namespace
 }  // namespace stowage::test

@@ -1,11 +1,15 @@
 #include "plugins/volumes/attached_volumes.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/lists.h"
 
 namespace stowage {
 namespace {
+
+// A node with room for this many is not near its limit.
+constexpr size_t kAmpleRoom = 4;
 
 template <class T>
 void SortDistinct(std::vector<T>& values) {
@@ -16,7 +20,7 @@ void SortDistinct(std::vector<T>& values) {
 }  // namespace
 
 AttachedVolumes::AttachedVolumes(const Cluster& cluster)
-    : cluster_(cluster), users_(cluster.index<ClaimUsers>()), nodes_(cluster) {
+    : cluster_(cluster), users_(cluster.index<ClaimUsers>()), nodes_(cluster), cursor_(cluster) {
   for (const auto& [name, attachment] : cluster.objects().All<VolumeAttachment>()) SetListed(attachment, true);
 }
 
@@ -61,6 +65,27 @@ AttachedVolumes::OnNode AttachedVolumes::Read(NodeId node) const {
   return volumes;
 }
 
+bool AttachedVolumes::IsNearLimit(NodeId node) const {
+  const std::string& name = cluster_.nodes().NameOf(node);
+  const auto* drivers = cluster_.objects().Find<CsiNode>(name);
+  if (!drivers || drivers->limits.empty()) return false;
+  const auto* recorded = FindOrNull(by_node_, name);
+  size_t most = recorded ? recorded->size() : 0;
+  for (const PodId pod : cluster_.PodsOn(node)) {
+    const PodSpec& spec = *cluster_.ClassOf(pod).spec;
+    most += spec.disks.size() + spec.claims.size();
+  }
+  return std::ranges::any_of(
+      drivers->limits, [&](const CsiNode::Limit& limit) { return std::cmp_less(limit.volumes, most + kAmpleRoom); });
+}
+
+const NodeMask& AttachedVolumes::NearLimit(size_t wanted) {
+  if (wanted > kAmpleRoom || !cluster_.fast_paths().caches) return cluster_.nodes().all();
+  near_limit_.Grow(cluster_.nodes().capacity());
+  cursor_.CatchUp([&](NodeId node) { near_limit_.Set(node, IsNearLimit(node)); });
+  return near_limit_;
+}
+
 void AttachedVolumes::Invalidate(std::optional<NodeId> node) {
   if (node && Index(*node) < generations_.size()) ++generations_[*node];
 }
@@ -72,7 +97,9 @@ void AttachedVolumes::InvalidateUsersOf(std::string_view claim_key) {
 void AttachedVolumes::SetListed(const VolumeAttachment& attachment, bool is_listed) {
   SetListedUnder(by_node_, attachment.node_name, &attachment, is_listed);
   SetListedUnder(by_volume_, attachment.volume_name, &attachment, is_listed);
-  Invalidate(cluster_.nodes().Find(attachment.node_name));
+  const std::optional<NodeId> node = cluster_.nodes().Find(attachment.node_name);
+  Invalidate(node);
+  if (node && Index(*node) < near_limit_.capacity()) near_limit_.Set(*node, IsNearLimit(*node));
 }
 
 void AttachedVolumes::OnVolumeChange(const PersistentVolume& volume) {

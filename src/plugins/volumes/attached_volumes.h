@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cluster/caches.h"
+#include "cluster/change_cursor.h"
 #include "plugins/volumes/pod_claims.h"
 
 namespace stowage {
@@ -27,6 +28,8 @@ class AttachedVolumes final : public ObjectListener {
 
   // Sorted, and each once.
   std::vector<Attachment> NeededBy(const PodClass& pod) const;
+  // The nodes that may be unable to attach this many more volumes. It reads no claim, and the rest need not be read.
+  const NodeMask& NearLimit(size_t wanted);
   const OnNode& On(NodeId node) {
     if (Index(node) >= generations_.size()) generations_.resize(cluster_.nodes().capacity());
     return nodes_.Get(node, generation_ + generations_[node], [&] { return Read(node); });
@@ -39,6 +42,7 @@ class AttachedVolumes final : public ObjectListener {
 
   void AddNeededBy(const PodClass& pod, std::vector<Attachment>& attachments) const;
   OnNode Read(NodeId node) const;
+  bool IsNearLimit(NodeId node) const;
   void SetListed(const VolumeAttachment& attachment, bool is_listed);
   void OnVolumeChange(const PersistentVolume& volume);
   void InvalidateUsersOf(std::string_view claim_key);
@@ -49,6 +53,8 @@ class AttachedVolumes final : public ObjectListener {
   PerNodeCache<OnNode> nodes_;
   uint64_t generation_ = 0;
   IdVector<NodeId, uint64_t> generations_;
+  ChangeCursor cursor_;
+  NodeMask near_limit_;
   // VolumeAttachment objects, which outlast their pods for a while.
   Attachments by_node_;
   Attachments by_volume_;

@@ -19,7 +19,7 @@ void NodeVolumeLimits::Filter(const PodClass& pod, FeasibleNodes& feasible) {
   auto& attached = cluster_.index<AttachedVolumes>();
   const std::vector<AttachedVolumes::Attachment> wanted = attached.NeededBy(pod);
   if (wanted.empty()) return;
-  for (const NodeId node : feasible.nodes()) {
+  for (const NodeId node : (feasible.nodes() & attached.NearLimit(wanted.size()))) {
     const AttachedVolumes::OnNode& volumes = attached.On(node);
     if (volumes.least_room >= std::ssize(wanted)) continue;
     for (const CsiNode::Limit& room : volumes.room) {

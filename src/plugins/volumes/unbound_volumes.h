@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,7 @@ class UnboundVolumes final : public ObjectListener {
  public:
   struct Entry {
     const PersistentVolume* volume;
-    NodeSet nodes;
+    std::shared_ptr<NodeSet> nodes;
   };
   // Smallest first, and then by name.
   using BySize = std::map<std::pair<int64_t, std::string>, Entry>;
@@ -22,17 +23,27 @@ class UnboundVolumes final : public ObjectListener {
   explicit UnboundVolumes(const Cluster& cluster);
 
   // Those whose claimRef names the claim, if one of them suits it, and otherwise the available ones of its class.
-  // Valid until the next call.
-  const BySize& CandidatesFor(const PersistentVolumeClaim& claim);
+  // Some that none of `nodes` reach may be left out. Valid until the next call.
+  const BySize& CandidatesFor(const PersistentVolumeClaim& claim, const NodeMask& nodes);
+  // Whether the claim chooses among available volumes that are each reached by one node at most.
+  bool ChoosesAmongLocalVolumes(const PersistentVolumeClaim& claim) const;
 
   void OnObjectChange(const Object* before, const Object* after) override;
 
  private:
-  void SetListed(const PersistentVolume& volume, bool is_listed);
-  void Add(const PersistentVolume& volume, BySize& volumes) const;
+  struct OfClass {
+    BySize all;
+    // Those that need one value of one node label, such as the hostname, by that value.
+    std::string label;
+    FlatMap<std::string, BySize> by_label;
+    size_t filed = 0;
+  };
 
-  const NodeTable& nodes_;
-  std::map<std::string, BySize, std::less<>> available_;                       // By class.
+  void SetListed(const PersistentVolume& volume, bool is_listed);
+  Entry EntryFor(const PersistentVolume& volume) const;
+
+  const Cluster& cluster_;
+  FlatMap<std::string, OfClass> available_;
   FlatMap<std::string, std::vector<const PersistentVolume*>> with_claim_ref_;  // By claim.
   BySize reserved_;
 };

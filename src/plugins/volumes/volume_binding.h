@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "framework/registry.h"
+#include "plugins/volumes/claim_matcher.h"
 
 namespace stowage {
 
@@ -31,26 +32,8 @@ class VolumeBinding final : public Plugin,
   std::optional<PreBindWork> PreBind(PodId pod, NodeId node, const Allocation& allocation) override;
 
  private:
-  struct VolumeNodes {
-    const PersistentVolume* volume;
-    NodeMask nodes;
-  };
-  // How one waiting claim fares on each node.
-  struct Outcome {
-    const PersistentVolumeClaim* claim;
-    std::vector<VolumeNodes> volumes;  // The volume that it takes on these nodes.
-    NodeMask unbindable;
-    NodeMask short_of_storage;
-  };
-
-  NodeMask NodesOf(const PersistentVolume& volume) const;
-
-  std::vector<Outcome> MatchWaitingClaims(const PodClass& pod, const NodeMask& nodes);
-  // Returns the nodes that are left for provisioning.
-  NodeMask MatchVolumes(NodeMask nodes, std::span<const Outcome> earlier, Outcome& outcome);
-  void Provision(const NodeMask& nodes, Outcome& outcome) const;
-
   const Cluster& cluster_;
+  ClaimMatcher matcher_;
   std::chrono::seconds bind_timeout_;
 };
 
