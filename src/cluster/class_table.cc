@@ -1,6 +1,7 @@
 #include "cluster/class_table.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "cluster/selector_index.h"
 
@@ -53,8 +54,7 @@ PodClass& ClassTable::For(const Pod& pod) {
   const ClassId id = id_pool_.Take();
   if (id_pool_.end() > classes_.size()) classes_.emplace_back();
   by_hash_.emplace(slot, id);
-  unindexed_.push_back(id);
-  not_by_controller_.push_back(id);
+  IndexLater(id);
   return (*this)[id] = {.id = id,
                         .serial = next_serial_++,
                         .spec = pod.spec,
@@ -68,22 +68,54 @@ PodClass& ClassTable::For(const Pod& pod) {
                         .priority = pod.Priority()};
 }
 
-std::vector<ClassId> ClassTable::Candidates(const Selector& selector) const {
-  for (const ClassId id : std::exchange(unindexed_, {})) {
+void ClassTable::IndexLater(ClassId id) {
+  not_by_namespace_.push_back(id);
+  not_by_label_.push_back(id);
+  not_by_controller_.push_back(id);
+}
+
+ClassTable::Lists ClassTable::InNamespaces(const std::vector<std::string>& namespaces) const {
+  for (const ClassId id : std::exchange(not_by_namespace_, {})) by_namespace_[(*this)[id].ns].push_back(id);
+  Lists lists;
+  for (const std::string& ns : namespaces) {
+    if (const auto* listed = FindOrNull(by_namespace_, ns)) lists.push_back(listed);
+  }
+  return lists;
+}
+
+std::optional<ClassTable::Lists> ClassTable::WithLabels(const Selector& selector) const {
+  for (const ClassId id : std::exchange(not_by_label_, {})) {
     for (const Label& label : (*this)[id].labels) by_label_[HashLabel(label.key, label.value)].push_back(id);
   }
-  std::vector<ClassId> candidates;
-  if (selector.selects_nothing) return candidates;
   const Requirement* anchor = RarestRequirement(selector, by_label_);
-  if (!anchor) {
+  if (!anchor) return std::nullopt;
+  Lists lists;
+  for (const std::string& value : anchor->values) {
+    if (const auto* listed = FindOrNull(by_label_, HashLabel(anchor->key, value))) lists.push_back(listed);
+  }
+  return lists;
+}
+
+std::vector<ClassId> ClassTable::Candidates(const PodSelector& selector) const {
+  constexpr size_t kFewEnoughToTest = 8;
+  const auto total = [](const Lists& lists) {
+    size_t classes = 0;
+    for (const std::vector<ClassId>* list : lists) classes += list->size();
+    return classes;
+  };
+  std::vector<ClassId> candidates;
+  if (selector.labels.selects_nothing) return candidates;
+  std::optional<Lists> fewest;
+  if (selector.namespace_labels.selects_nothing) fewest = InNamespaces(selector.namespaces);
+  if (!fewest || total(*fewest) > kFewEnoughToTest) {
+    std::optional<Lists> labelled = WithLabels(selector.labels);
+    if (labelled && (!fewest || total(*labelled) < total(*fewest))) fewest = std::move(labelled);
+  }
+  if (!fewest) {
     for (const auto& [slot, id] : by_hash_) candidates.push_back(id);
     return candidates;
   }
-  for (const std::string& value : anchor->values) {
-    if (const auto* listed = FindOrNull(by_label_, HashLabel(anchor->key, value))) {
-      candidates.insert(candidates.end(), listed->begin(), listed->end());
-    }
-  }
+  for (const std::vector<ClassId>* list : *fewest) candidates.insert(candidates.end(), list->begin(), list->end());
   std::ranges::sort(candidates);
   candidates.erase(std::ranges::unique(candidates).begin(), candidates.end());
   return candidates;
@@ -110,7 +142,9 @@ bool ClassTable::NeedsSweep() const {
 void ClassTable::Sweep() {
   by_hash_.clear();
   by_label_.clear();
-  unindexed_.clear();
+  not_by_label_.clear();
+  by_namespace_.clear();
+  not_by_namespace_.clear();
   by_controller_.clear();
   not_by_controller_.clear();
   id_pool_ = IdPool<ClassId>(classes_.size());
@@ -122,8 +156,7 @@ void ClassTable::Sweep() {
     }
     uint64_t slot = ClassKey::Of(pod_class).hash();
     while (!by_hash_.emplace(slot, pod_class.id).second) ++slot;
-    unindexed_.push_back(pod_class.id);
-    not_by_controller_.push_back(pod_class.id);
+    IndexLater(pod_class.id);
   }
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "base/flat_map.h"
@@ -19,7 +21,7 @@ class ClassTable {
   // By id. Swept classes are among them, with no members.
   const std::deque<PodClass>& all() const { return classes_; }
   // The classes that `selector` may match, each once. The caller must still test it.
-  std::vector<ClassId> Candidates(const Selector& selector) const;
+  std::vector<ClassId> Candidates(const PodSelector& selector) const;
 
   // The classes of one controller's pods. With an empty kind and name, those of the namespace that have no controller.
   std::vector<ClassId> OwnedBy(std::string_view ns, std::string_view controller_kind,
@@ -36,6 +38,13 @@ class ClassTable {
   void Sweep();
 
  private:
+  using Lists = std::vector<const std::vector<ClassId>*>;
+
+  Lists InNamespaces(const std::vector<std::string>& namespaces) const;
+  // Nothing if the selector needs no one label.
+  std::optional<Lists> WithLabels(const Selector& selector) const;
+  void IndexLater(ClassId id);
+
   const ResourceColumns& resources_;
   std::deque<PodClass> classes_;
   IdPool<ClassId> id_pool_;
@@ -43,8 +52,11 @@ class ClassTable {
   size_t in_use_ = 0;
   uint64_t next_serial_ = 1;
 
+  // Each index is filled in when it is next read.
+  mutable FlatMap<std::string, std::vector<ClassId>> by_namespace_;
+  mutable std::vector<ClassId> not_by_namespace_;
   mutable FlatMap<uint64_t, std::vector<ClassId>> by_label_;
-  mutable std::vector<ClassId> unindexed_;
+  mutable std::vector<ClassId> not_by_label_;
   mutable FlatMap<uint64_t, std::vector<ClassId>> by_controller_;
   mutable std::vector<ClassId> not_by_controller_;
 };

@@ -7,13 +7,16 @@ namespace stowage {
 const std::vector<BudgetId>& DisruptionBudgets::Covering(const PodClass& pod) const {
   if (!index_) {
     index_.emplace();
-    for (const auto& [key, id] : ids_) index_->Add(entries_[id].budget.selector, id);
+    for (const auto& [key, id] : ids_) {
+      const PodDisruptionBudget& budget = entries_[id].budget;
+      index_->Add({budget.selector, {budget.meta.ns}}, id);
+    }
   }
   if (Index(pod.id) >= covers_.size()) covers_.resize(Index(pod.id) + 1);
   Cover& cover = covers_[pod.id];
   if (std::exchange(cover.serial, pod.serial) == pod.serial) return cover.budgets;
   cover.budgets.clear();
-  index_->ForEachCandidate(pod.labels, [&](BudgetId id) {
+  index_->ForEachInNamespace(pod.ns, pod.labels, [&](BudgetId id) {
     const PodDisruptionBudget& budget = entries_[id].budget;
     if (budget.meta.ns == pod.ns && budget.selector.Matches(pod.labels)) cover.budgets.push_back(id);
   });

@@ -1,13 +1,24 @@
 #include "cluster/domain_counts.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "base/lists.h"
 
 namespace stowage {
 
 void DomainCounts::CatchUp() const {
-  const uint64_t since = std::exchange(epoch_, table_.epoch());
+  const std::optional<uint64_t> before = std::exchange(epoch_, table_.epoch());
   domains_.reset();
+  if (!before) {
+    context_.with_levels.push_back(this);
+    if (listed_) {
+      for (const NodeId node : *listed_) AddToLevels(node, 1);
+    }
+    return;
+  }
   if (empty()) return;
+  const uint64_t since = *before;
   for (Level& level : levels_) level.nodes.Grow(table_.capacity());
   const auto is_unchanged = [&](NodeId node) { return table_.changes().RevisionOf(node) <= since; };
   table_.changes().ForEachSince(since, [&](NodeId node) {
@@ -32,7 +43,7 @@ int32_t DomainCounts::At(NodeId node) const {
 }
 
 int32_t DomainCounts::Least(int32_t domains) const {
-  for (const Level& level : levels_) domains -= level.domains;
+  for (const Level& level : levels()) domains -= level.domains;
   return empty() || domains > 0 ? 0 : levels_.front().count;
 }
 
@@ -41,9 +52,35 @@ void DomainCounts::GetOccupied(NodeMask& nodes) const {
   for (const Level& level : levels()) nodes |= level.nodes;
 }
 
+void NetCounts::GetOccupied(NodeMask& nodes) const {
+  total->GetOccupied(nodes);
+  if (!excepted) return;
+  const std::span<const DomainCounts::Level> totals = total->levels();
+  for (const DomainCounts::Level& level : excepted->levels()) {
+    const auto same = std::ranges::find(totals, level.count, &DomainCounts::Level::count);
+    if (same != totals.end()) nodes -= level.nodes & same->nodes;
+  }
+}
+
 void DomainCounts::Add(NodeId node, int32_t delta) {
   if (!topology_.labelled().Has(node) || (counted_ && !counted_->mask().Has(node))) return;
-  if (epoch_ != table_.epoch()) CatchUp();
+  if (listed_ && listed_->size() == kMostListed) {
+    if (!epoch_) CatchUp();
+    listed_.reset();
+  }
+  if (epoch_ && epoch_ != table_.epoch()) CatchUp();
+  if (epoch_) AddToLevels(node, delta);
+  if (listed_) SetListed(*listed_, node, delta > 0);
+  pods_ += delta;
+}
+
+void DomainCounts::DropLevels() const {
+  if (!listed_) return;
+  levels_ = {};
+  epoch_.reset();
+}
+
+void DomainCounts::AddToLevels(NodeId node, int32_t delta) const {
   const Domain domain = topology_.DomainOf(node);
   int32_t count = delta;
   NodeMask spare;

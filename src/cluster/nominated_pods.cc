@@ -73,7 +73,7 @@ NominatedPods::HeldRoom& NominatedPods::HeldAgainst(int32_t priority) const {
 
 std::vector<size_t> NominatedPods::Repelling(const PodClass& pod, const ObjectStore& objects) const {
   std::vector<size_t> repelling;
-  anti_affinity_.ForEachCandidate(pod.labels, [&](const auto& candidate) {
+  anti_affinity_.ForEachCandidate(pod.ns, pod.labels, objects, [&](const auto& candidate) {
     if (objects.Selects(candidate.second->pods, pod.ns, pod.labels)) repelling.push_back(candidate.first);
   });
   return repelling;
@@ -84,7 +84,7 @@ NominatedPods::NominatedClass& NominatedPods::EntryOf(const PodClass& pod_class)
   if (!is_new) return classes_[position->second];
   ++generation_;
   for (const AffinityTerm& term : pod_class.spec->affinity) {
-    if (term.kind == AffinityTerm::Kind::kRequiredAnti) anti_affinity_.Add(term.pods.labels, {classes_.size(), &term});
+    if (term.kind == AffinityTerm::Kind::kRequiredAnti) anti_affinity_.Add(term.pods, {classes_.size(), &term});
   }
   return classes_.emplace_back(NominatedClass{.pod_class = &pod_class});
 }

@@ -1,20 +1,50 @@
 #include "cluster/pod_counts.h"
 
 #include <algorithm>
+#include <climits>
+#include <utility>
 
 #include "base/lists.h"
 #include "base/text.h"
 
 namespace stowage {
+namespace {
+
+// The selector's last NotIn, which is where the API server puts that of mismatchLabelKeys. Null if it has none.
+template <class SelectorType>
+auto* LastNotIn(SelectorType& selector) {
+  const auto found = std::ranges::find(selector.requirements.rbegin(), selector.requirements.rend(),
+                                       Requirement::Operator::kNotIn, &Requirement::op);
+  return found == selector.requirements.rend() ? nullptr : &*found;
+}
+
+}  // namespace
+
+NetCounts PodCounts::ExistingPodTerm::HoldersSelecting(const Labels& labels) const {
+  const Requirement* not_in = LastNotIn(term.pods.labels);
+  const std::string* value = not_in ? labels.Find(not_in->key) : nullptr;
+  const auto* excepted = value ? FindOrNull(excepting, *value) : nullptr;
+  return {&holders, excepted ? excepted->get() : nullptr};
+}
+
+Selector PodCounts::ExistingPodTerm::SelectorFor(const Labels& labels) const {
+  Selector selector = term.pods.labels;
+  if (Requirement* not_in = LastNotIn(selector)) {
+    const std::string* value = labels.Find(not_in->key);
+    not_in->op = value ? Requirement::Operator::kIn : Requirement::Operator::kDoesNotExist;
+    if (value) not_in->values = {*value};
+  }
+  return selector;
+}
 
 uint64_t PodQuery::hash() const {
-  uint64_t hash = skips_terminating ? 1 : 0;
+  uint64_t hash = (skips_terminating ? 1 : 0) + (controller_name.empty() ? 0 : HashText(controller_name));
   for (const PodSelector& selector : all_of) hash = MixHash(hash, HashOf(selector));
   return hash;
 }
 
 PodCounts::PodCounts(const NodeTable& nodes, const ClassTable& classes, const ObjectStore& objects)
-    : nodes_(nodes), classes_(classes), objects_(objects), counters_(classes.all().size()) {
+    : nodes_(nodes), context_{nodes}, classes_(classes), objects_(objects), counters_(classes.all().size()) {
   for (const PodClass& pod : classes.all()) {
     if (pod.placed.empty()) continue;
     for (DomainCounts* counts : Link(pod).counts) {
@@ -24,20 +54,39 @@ PodCounts::PodCounts(const NodeTable& nodes, const ClassTable& classes, const Ob
 }
 
 bool PodCounts::Selects(const PodQuery& query, const PodClass& pod) const {
+  if (!query.controller_kind.empty() &&
+      (query.controller_kind != pod.controller_kind || query.controller_name != pod.controller_name))
+    return false;
   return !(query.skips_terminating && pod.terminating) &&
          std::ranges::all_of(query.all_of,
                              [&](const PodSelector& each) { return objects_.Selects(each, pod.ns, pod.labels); });
+}
+
+PodSelector PodCounts::ListNamespaces(PodSelector selector) {
+  if (selector.namespace_labels.requirements.empty()) return selector;
+  for (const std::string& ns : std::exchange(unfiled_namespaces_, {})) {
+    for (const Label& label : objects_.NamespaceLabels(ns))
+      namespaces_by_label_[HashLabel(label.key, label.value)].push_back(ns);
+  }
+  const Requirement* anchor = RarestRequirement(selector.namespace_labels, namespaces_by_label_);
+  if (!anchor) return selector;
+  for (const std::string& value : anchor->values) {
+    if (const auto* listed = FindOrNull(namespaces_by_label_, HashLabel(anchor->key, value)))
+      selector.namespaces.insert(selector.namespaces.end(), listed->begin(), listed->end());
+  }
+  selector.namespace_labels = Selector::Nothing();
+  return selector;
 }
 
 PodCounts::QueryCounts& PodCounts::CountsOf(const PodQuery& query) {
   std::unique_ptr<QueryCounts>& queried = queries_[query];
   if (queried) return *queried;
   queried = std::make_unique<QueryCounts>(QueryCounts{.query = query});
-  const Selector& anchor = query.all_of.front().labels;
+  const PodSelector& anchor = query.all_of.front();
   query_index_.Add(anchor, queried.get());
   const auto reads_labels = [](const PodSelector& each) { return !each.namespace_labels.requirements.empty(); };
   if (std::ranges::any_of(query.all_of, reads_labels)) by_namespace_labels_.push_back(queried.get());
-  for (const ClassId id : classes_.Candidates(anchor)) {
+  for (const ClassId id : classes_.Candidates(ListNamespaces(anchor))) {
     if (Index(id) < counters_.size() && counters_[id].linked && Selects(query, classes_[id]))
       queried->classes.push_back(id);
   }
@@ -57,7 +106,7 @@ const DomainCounts& PodCounts::Matching(const PodQuery& query, const Topology& t
   for (const auto& counts : queried.counts) {
     if (&counts->topology() == &topology && counts->counted() == set) return *counts;
   }
-  DomainCounts& counts = *queried.counts.emplace_back(std::make_unique<DomainCounts>(nodes_, topology, set));
+  DomainCounts& counts = *queried.counts.emplace_back(std::make_unique<DomainCounts>(context_, topology, set));
   for (const ClassId id : queried.classes) {
     counters_[id].counts.push_back(&counts);
     for (const PodClass::Placement& placement : classes_[id].placed) counts.Add(placement.node, 1);
@@ -65,30 +114,56 @@ const DomainCounts& PodCounts::Matching(const PodQuery& query, const Topology& t
   return counts;
 }
 
-PodCounts::ExistingPodTerm& PodCounts::Hold(const AffinityTerm& term) {
+NetCounts PodCounts::NetMatching(PodSelector selector, const Topology& topology) {
+  Requirement* not_in = LastNotIn(selector.labels);
+  if (!not_in) return {&Matching({{std::move(selector)}}, topology)};
+  not_in->op = Requirement::Operator::kIn;
+  const DomainCounts& excepted = Matching({{selector}}, topology);
+  *not_in = {.key = not_in->key, .op = Requirement::Operator::kNotIn};
+  return {&Matching({{std::move(selector)}}, topology), &excepted};
+}
+
+void PodCounts::Hold(AffinityTerm term, ClassCounters& counters) {
+  Requirement* not_in = LastNotIn(term.pods.labels);
+  const std::vector<std::string> excepted = not_in ? std::exchange(not_in->values, {}) : std::vector<std::string>();
+  const Topology& topology = nodes_.TopologyOf(term.topology_key);
   std::unique_ptr<ExistingPodTerm>& held = terms_[term];
-  if (held) return *held;
-  held =
-      std::make_unique<ExistingPodTerm>(ExistingPodTerm{term, {nodes_, nodes_.TopologyOf(term.topology_key), nullptr}});
-  term_index_.Add(term.pods.labels, held.get());
-  return *held;
+  if (!held) {
+    held = std::make_unique<ExistingPodTerm>(ExistingPodTerm{std::move(term), {context_, topology, nullptr}});
+    term_index_.Add(held->term.pods, held.get());
+    ++term_counts_;
+  }
+  counters.counts.push_back(&held->holders);
+  const auto first = std::ssize(counters.counts);
+  for (const std::string& value : excepted) {
+    std::unique_ptr<DomainCounts>& counts = held->excepting[value];
+    if (!counts) {
+      counts = std::make_unique<DomainCounts>(context_, topology, nullptr);
+      ++term_counts_;
+    }
+    // A value may be listed twice.
+    if (std::find(counters.counts.begin() + first, counters.counts.end(), counts.get()) == counters.counts.end())
+      counters.counts.push_back(counts.get());
+  }
 }
 
 PodCounts::UsedPort& PodCounts::Hold(const HostPort& port) {
   std::vector<UsedPort*>& same_number = ports_by_number_[port.port];
   const auto known = std::ranges::find(same_number, port, &UsedPort::port);
   if (known != same_number.end()) return **known;
-  return *same_number.emplace_back(&ports_.emplace_back(UsedPort{port, {nodes_, nodes_.PerNode(), nullptr}}));
+  return *same_number.emplace_back(&ports_.emplace_back(UsedPort{port, {context_, nodes_.PerNode(), nullptr}}));
 }
 
 PodCounts::ClassCounters& PodCounts::Link(const PodClass& pod) {
   if (Index(pod.id) >= counters_.size()) counters_.resize(classes_.all().size());
   ClassCounters& counters = counters_[pod.id];
   if (std::exchange(counters.linked, true)) return counters;
-  linked_in_namespace_[pod.ns].push_back(pod.id);
-  for (const AffinityTerm& term : pod.spec->affinity) counters.counts.push_back(&Hold(term).holders);
+  std::vector<ClassId>& neighbours = linked_in_namespace_[pod.ns];
+  if (neighbours.empty()) unfiled_namespaces_.push_back(pod.ns);
+  neighbours.push_back(pod.id);
+  for (const AffinityTerm& term : pod.spec->affinity) Hold(term, counters);
   for (const HostPort& port : pod.spec->HostPorts()) counters.counts.push_back(&Hold(port).holders);
-  query_index_.ForEachCandidate(pod.labels, [&](QueryCounts* queried) {
+  query_index_.ForEachCandidate(pod.ns, pod.labels, objects_, [&](QueryCounts* queried) {
     if (!Selects(queried->query, pod)) return;
     queried->classes.push_back(pod.id);
     for (const auto& counts : queried->counts) counters.counts.push_back(counts.get());
@@ -98,7 +173,7 @@ PodCounts::ClassCounters& PodCounts::Link(const PodClass& pod) {
 
 std::vector<const PodCounts::ExistingPodTerm*> PodCounts::TermsSelecting(const PodClass& pod) const {
   std::vector<const ExistingPodTerm*> selecting;
-  term_index_.ForEachCandidate(pod.labels, [&](const ExistingPodTerm* held) {
+  term_index_.ForEachCandidate(pod.ns, pod.labels, objects_, [&](const ExistingPodTerm* held) {
     if (objects_.Selects(held->term.pods, pod.ns, pod.labels)) selecting.push_back(held);
   });
   return selecting;
@@ -111,11 +186,15 @@ std::span<PodCounts::UsedPort* const> PodCounts::HoldersOfPort(int32_t port) con
 
 void PodCounts::Add(const PodClass& pod, NodeId node, int32_t delta) {
   for (DomainCounts* counts : Link(pod).counts) counts->Add(node, delta);
+  constexpr size_t kMostMaskBytes = size_t{16} << 20;  // With one mask for each count, and most have few.
+  if (context_.with_levels.size() * (nodes_.capacity() / CHAR_BIT) <= kMostMaskBytes) return;
+  for (const DomainCounts* counts : std::exchange(context_.with_levels, {})) counts->DropLevels();
 }
 
 void PodCounts::OnNamespaceChange(std::string_view ns) {
   const std::vector<ClassId>* linked = FindOrNull(linked_in_namespace_, ns);
   if (!linked) return;
+  if (!Contains(unfiled_namespaces_, ns)) unfiled_namespaces_.emplace_back(ns);
   for (QueryCounts* queried : by_namespace_labels_) {
     for (const ClassId id : *linked) {
       const PodClass& pod = classes_[id];

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "cluster/class_table.h"
@@ -14,6 +15,8 @@ namespace stowage {
 struct PodQuery {
   std::vector<PodSelector> all_of;
   bool skips_terminating = false;
+  std::string controller_kind;  // If these are given, only that controller's pods count.
+  std::string controller_name;
 
   uint64_t hash() const;
   bool operator==(const PodQuery&) const = default;
@@ -24,9 +27,16 @@ struct PodQuery {
 // The cluster replaces the whole object only to collect garbage: see Cluster::counts_epoch.
 class PodCounts {
  public:
+  // Terms that differ only in the values of a NotIn, as mismatchLabelKeys makes them, are held as one.
   struct ExistingPodTerm {
-    AffinityTerm term;
+    AffinityTerm term;  // That NotIn has no values here.
     DomainCounts holders;
+    FlatMap<std::string, std::unique_ptr<DomainCounts>> excepting;  // The holders whose NotIn lists each value.
+
+    // The holders whose term selects a pod with these labels, given that `term` does.
+    NetCounts HoldersSelecting(const Labels& labels) const;
+    // A selector that shows why they do.
+    Selector SelectorFor(const Labels& labels) const;
   };
   struct UsedPort {
     HostPort port;
@@ -37,12 +47,13 @@ class PodCounts {
 
   // Pods on nodes that `counted` does not take are left out.
   const DomainCounts& Matching(const PodQuery& query, const Topology& topology, const NodeQuery& counted = {});
+  NetCounts NetMatching(PodSelector selector, const Topology& topology);
   bool Selects(const PodQuery& query, const PodClass& pod) const;
 
   // The affinity terms of placed pods that select `pod`. The answer holds until existing_pod_terms() grows,
   // or a namespace changes.
   std::vector<const ExistingPodTerm*> TermsSelecting(const PodClass& pod) const;
-  size_t existing_pod_terms() const { return terms_.size(); }
+  size_t existing_pod_terms() const { return term_counts_; }
 
   // The holders of this port number, by protocol and address.
   std::span<UsedPort* const> HoldersOfPort(int32_t port) const;
@@ -68,11 +79,14 @@ class PodCounts {
 
   QueryCounts& CountsOf(const PodQuery& query);
   ClassCounters& Link(const PodClass& pod);
-  ExistingPodTerm& Hold(const AffinityTerm& term);
+  void Hold(AffinityTerm term, ClassCounters& counters);
   UsedPort& Hold(const HostPort& port);
   const NodeSet* SetOf(const NodeQuery& query);
+  // The same selector with a list of the namespaces that it may match, where their labels narrow them down.
+  PodSelector ListNamespaces(PodSelector selector);
 
   const NodeTable& nodes_;
+  DomainCounts::Context context_;
   const ClassTable& classes_;
   const ObjectStore& objects_;
   IdVector<ClassId, ClassCounters> counters_;
@@ -81,10 +95,14 @@ class PodCounts {
   SelectorIndex<QueryCounts*> query_index_;
   std::vector<QueryCounts*> by_namespace_labels_;  // The queries that read them.
   FlatMap<std::string, std::vector<ClassId>> linked_in_namespace_;
+  // Those namespaces by label. One stays listed under a label that it has lost.
+  FlatMap<uint64_t, std::vector<std::string>> namespaces_by_label_;
+  std::vector<std::string> unfiled_namespaces_;
   FlatMap<NodeQuery, std::unique_ptr<NodeSet>> node_sets_;
 
   FlatMap<Shared<AffinityTerm>, std::unique_ptr<ExistingPodTerm>> terms_;
   SelectorIndex<const ExistingPodTerm*> term_index_;
+  size_t term_counts_ = 0;
 
   std::deque<UsedPort> ports_;
   FlatMap<int32_t, std::vector<UsedPort*>> ports_by_number_;

@@ -147,7 +147,7 @@ class FixFinder {
     const AffinityTerm& term = *edit.mutual_term;
     const PodClass& own = cluster_.ClassOf(pod_);
     std::vector<PodId> replicas;
-    for (const ClassId id : cluster_.classes().Candidates(term.pods.labels)) {
+    for (const ClassId id : cluster_.classes().Candidates(term.pods)) {
       const PodClass& other = cluster_.classes()[id];
       if (other.placed.empty() || other.ns != own.ns || !Contains(other.spec->affinity, term)) continue;
       for (const PodClass::Placement& placement : other.placed) replicas.push_back(placement.pod);

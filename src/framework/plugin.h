@@ -78,6 +78,8 @@ class FilterPlugin {
 
   // Whether evicting pods from a node that it passes could make it fail.
   virtual bool RequiresOtherPods(const PodClass& /*pod*/) { return false; }
+  // Drops nodes that it rejects for pods on other nodes, so that no eviction there could help. It only saves time.
+  virtual void ExcludeBeyondPreemption(const PodClass& /*pod*/, NodeMask& /*nodes*/) {}
   // For a filter that rejects with ResolvableBy::kFreeResources: the requests that must each fit in a node's free
   // amount.
   virtual std::vector<PodResources::Amount> CountedResources(const PodClass& /*pod*/) { return {}; }

@@ -41,6 +41,10 @@ void ScoreNormalizer::Add(const NodeMask& nodes, double value) {
   }
 }
 
+void ScoreNormalizer::Add(const DomainCounts& counts, double weight) {
+  for (const DomainCounts::Level& level : counts.levels()) Add(level.nodes, level.count * weight);
+}
+
 ScoreNormalizer::Range ScoreNormalizer::range() const {
   Range range;
   const auto include = [&](double value) {

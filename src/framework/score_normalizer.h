@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "cluster/domain_counts.h"
 #include "cluster/fast_paths.h"
 #include "framework/node_scores.h"
 
@@ -24,6 +25,8 @@ class ScoreNormalizer {
   void Reset(const NodeMask& nodes, double value = 0);
   // Nodes outside the set given to Reset are ignored.
   void Add(const NodeMask& nodes, double value);
+  // Adds `weight` for each pod in a node's domain.
+  void Add(const DomainCounts& counts, double weight);
 
   // Of the values, each rounded to the nearest whole number.
   Range range() const;

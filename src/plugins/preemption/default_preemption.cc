@@ -148,6 +148,10 @@ std::optional<Preemption> DefaultPreemption::PostFilter(const PreemptionRequest&
     if (rejection.resolvable_by == ResolvableBy::kNothing) candidates -= rejection.nodes;
     if (rejection.resolvable_by != ResolvableBy::kFreeResources) needing_trial |= rejection.nodes;
   }
+  if (cluster.fast_paths().caches && candidates.Intersects(needing_trial)) {
+    for (const EnabledPlugin<FilterPlugin>& filter : framework.plugins().filters)
+      filter.plugin->ExcludeBeyondPreemption(cluster.ClassOf(request.pod), candidates);
+  }
   VictimSearch search(request, cluster, framework, cache_);
   cache_.NoteBudgetChanges();
 

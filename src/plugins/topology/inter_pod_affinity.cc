@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "cluster/pod_counts.h"
-
 namespace stowage {
 namespace {
 
@@ -37,8 +35,9 @@ void InterPodAffinity::BindOwnTerms(const PodClass& pod, Rules& rules) const {
   for (const AffinityTerm& term : pod.spec->affinity) {
     const Topology& topology = cluster_.nodes().TopologyOf(term.topology_key);
     const bool attracts = term.kind == TermKind::kRequired;
-    const Rule rule{&counts.Matching(attracts ? companions : PodQuery{{term.pods}}, topology), &term,
-                    SignedWeight(term)};
+    const Rule rule{
+        attracts ? NetCounts{&counts.Matching(companions, topology)} : counts.NetMatching(term.pods, topology), &term,
+        SignedWeight(term)};
     (attracts                               ? rules.attracting
      : term.kind == TermKind::kRequiredAnti ? rules.repelling
                                             : rules.weighted)
@@ -50,10 +49,11 @@ void InterPodAffinity::BindExistingPodTerms(const PodClass& pod, Rules& rules) c
   const bool scores = !ignores_existing_preferences_ || !rules.weighted.empty();
   for (const PodCounts::ExistingPodTerm* held : cluster_.counts().TermsSelecting(pod)) {
     const int32_t weight = held->term.kind == TermKind::kRequired ? hard_affinity_weight_ : SignedWeight(held->term);
+    const Rule rule{held->HoldersSelecting(pod.labels), &held->term, weight, held};
     if (held->term.kind == TermKind::kRequiredAnti) {
-      rules.repelled_by.push_back({&held->holders, &held->term});
+      rules.repelled_by.push_back(rule);
     } else if (scores && weight != 0) {
-      rules.weighted.push_back({&held->holders, &held->term, weight});
+      rules.weighted.push_back(rule);
     }
   }
 }
@@ -71,20 +71,21 @@ const InterPodAffinity::Rules& InterPodAffinity::RulesOf(const PodClass& pod) {
 }
 
 bool InterPodAffinity::Rules::StartsGroup() const {
-  return attracts_itself && std::ranges::all_of(attracting, [](const Rule& rule) { return rule.counts->empty(); });
+  return attracts_itself &&
+         std::ranges::all_of(attracting, [](const Rule& rule) { return rule.counts.total->empty(); });
 }
 
 void InterPodAffinity::Filter(const PodClass& pod, FeasibleNodes& feasible) {
   const Rules& rules = RulesOf(pod);
   for (const Rule& rule : rules.attracting) {
-    rule.counts->GetOccupied(occupied_);
-    feasible.Restrict(rules.StartsGroup() ? rule.counts->topology().labelled() : occupied_,
+    rule.counts.GetOccupied(occupied_);
+    feasible.Restrict(rules.StartsGroup() ? rule.counts.topology().labelled() : occupied_,
                       {"node(s) didn't match pod affinity rules", ResolvableBy::kPodAddition});
   }
   const auto drop_occupied = [&](const std::vector<Rule>& repelling, std::string_view reason) {
     for (const Rule& rule : repelling) {
-      for (const DomainCounts::Level& level : rule.counts->levels())
-        feasible.Reject(level.nodes, {reason, ResolvableBy::kPodRemoval});
+      rule.counts.GetOccupied(occupied_);
+      feasible.Reject(occupied_, {reason, ResolvableBy::kPodRemoval});
     }
   };
   drop_occupied(rules.repelling, "node(s) didn't match pod anti-affinity rules");
@@ -98,21 +99,32 @@ bool InterPodAffinity::DependsOn(const PodClass& pod, const PodClass& other) {
   });
 }
 
+void InterPodAffinity::ExcludeBeyondPreemption(const PodClass& pod, NodeMask& nodes) {
+  for (const Rule& rule : RulesOf(pod).repelling) {
+    if (rule.term->topology_key == kHostnameLabel) continue;
+    NodeMask hosts;
+    cluster_.counts().NetMatching(rule.term->pods, cluster_.nodes().PerNode()).GetOccupied(hosts);
+    rule.counts.GetOccupied(occupied_);
+    nodes -= occupied_ - hosts;
+  }
+}
+
 std::string InterPodAffinity::ExplainRejection(const PodClass& pod, NodeId node) {
   const Rules& rules = RulesOf(pod);
-  for (const auto& [counts, term, weight] : rules.attracting) {
-    if (!counts->topology().labelled().Has(node))
+  for (const auto& [counts, term, weight, held] : rules.attracting) {
+    if (!counts.topology().labelled().Has(node))
       return fmt::format("has no label {} for pod affinity", term->topology_key);
-    if (counts->At(node) > 0 || rules.StartsGroup()) continue;
+    if (counts.At(node) > 0 || rules.StartsGroup()) continue;
     return fmt::format("no pod with {} runs in its {}", term->pods.labels.ToString(), term->topology_key);
   }
-  for (const auto& [counts, term, weight] : rules.repelling) {
-    if (counts->At(node) == 0) continue;
+  for (const auto& [counts, term, weight, held] : rules.repelling) {
+    if (counts.At(node) == 0) continue;
     return fmt::format("a pod with {} already runs in its {}", term->pods.labels.ToString(), term->topology_key);
   }
-  for (const auto& [counts, term, weight] : rules.repelled_by) {
-    if (counts->At(node) == 0) continue;
-    return fmt::format("a pod in its {} keeps away pods with {}", term->topology_key, term->pods.labels.ToString());
+  for (const auto& [counts, term, weight, held] : rules.repelled_by) {
+    if (counts.At(node) == 0) continue;
+    return fmt::format("a pod in its {} keeps away pods with {}", term->topology_key,
+                       held->SelectorFor(pod.labels).ToString());
   }
   return {};
 }
@@ -122,9 +134,8 @@ void InterPodAffinity::Score(const PodClass& pod, const NodeMask& nodes, NodeSco
   if (rules.weighted.empty()) return;
   normalizer_.Reset(nodes);
   for (const Rule& rule : rules.weighted) {
-    for (const DomainCounts::Level& level : rule.counts->levels()) {
-      normalizer_.Add(level.nodes, static_cast<double>(level.count) * rule.weight);
-    }
+    normalizer_.Add(*rule.counts.total, rule.weight);
+    if (rule.counts.excepted) normalizer_.Add(*rule.counts.excepted, -rule.weight);
   }
   const ScoreNormalizer::Range range = normalizer_.range();
   if (range.least >= range.most) return;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cluster/caches.h"
-#include "cluster/domain_counts.h"
+#include "cluster/pod_counts.h"
 #include "framework/registry.h"
 #include "framework/score_normalizer.h"
 
@@ -23,14 +23,16 @@ class InterPodAffinity final : public Plugin, public FilterPlugin, public ScoreP
   }
   bool RequiresOtherPods(const PodClass& pod) override { return !RulesOf(pod).attracting.empty(); }
   bool DependsOn(const PodClass& pod, const PodClass& other) override;
+  void ExcludeBeyondPreemption(const PodClass& pod, NodeMask& nodes) override;
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) override;
 
  private:
   struct Rule {
-    const DomainCounts* counts;
+    NetCounts counts;
     const AffinityTerm* term;
     int32_t weight = 0;
+    const PodCounts::ExistingPodTerm* held = nullptr;  // Null for the pod's own term.
   };
   struct Rules {
     std::vector<Rule> attracting;  // The pod's own required terms.

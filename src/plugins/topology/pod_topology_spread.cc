@@ -7,6 +7,15 @@
 #include "decode/common.h"
 
 namespace stowage {
+namespace {
+
+// Upstream counts no pod for an empty selector.
+PodQuery PeersOf(const PodClass& pod, const Selector& selector) {
+  return {.all_of = {{selector.SelectsEverything() ? Selector::Nothing() : selector, {pod.ns}}},
+          .skips_terminating = true};
+}
+
+}  // namespace
 
 PluginInputs PodTopologySpread::Inputs() {
   // Default constraints select a pod's peers as these do. Most updates of a workload are to its status.
@@ -19,11 +28,7 @@ PluginInputs PodTopologySpread::Inputs() {
 }
 
 PodTopologySpread::PodTopologySpread(const PluginContext& context)
-    : cluster_(context.cluster),
-      features_(context.features),
-
-      rules_(cluster_),
-      normalizer_(cluster_.fast_paths()) {
+    : cluster_(context.cluster), features_(context.features), rules_(cluster_), normalizer_(cluster_.fast_paths()) {
   const Field listed = context.args["defaultConstraints"];
   system_defaults_ = context.args["defaultingType"].OneOf({"System", "List"}) != 1U;
   for (const Field field : listed.Items()) {
@@ -82,9 +87,8 @@ std::vector<PodTopologySpread::Rule> PodTopologySpread::Bind(const PodClass& pod
     }
     if (!rule.per_node && each.honors_node_affinity) counted.constraints = pod.spec->node_constraints;
     if (!rule.per_node && each.honors_taints) counted.tolerations = pod.spec->tolerations;
-    // Upstream counts no pod for an empty selector.
-    const PodQuery query{{{each.selector.SelectsEverything() ? Selector::Nothing() : each.selector, {pod.ns}}}, true};
-    rule.counts = &cluster_.counts().Matching(query, rule.per_node ? nodes.PerNode() : *rule.topology, counted);
+    rule.counts = &cluster_.counts().Matching(PeersOf(pod, each.selector),
+                                              rule.per_node ? nodes.PerNode() : *rule.topology, counted);
     rules.push_back(std::move(rule));
   }
   return rules;
@@ -126,6 +130,18 @@ bool PodTopologySpread::DependsOn(const PodClass& pod, const PodClass& other) {
          std::ranges::any_of(RulesOf(pod).hard, [&](const Rule& rule) { return rule.selector.Matches(other.labels); });
 }
 
+void PodTopologySpread::ExcludeBeyondPreemption(const PodClass& pod, NodeMask& nodes) {
+  for (const Rule& rule : RulesOf(pod).hard) {
+    const int64_t highest = rule.HighestAllowed();
+    if (rule.counts->Most() <= highest) continue;
+    NodeMask hosts;
+    cluster_.counts().Matching(PeersOf(pod, rule.selector), cluster_.nodes().PerNode()).GetOccupied(hosts);
+    for (const DomainCounts::Level& level : rule.counts->levels()) {
+      if (level.count > highest) nodes -= level.nodes - hosts;
+    }
+  }
+}
+
 std::string PodTopologySpread::ExplainRejection(const PodClass& pod, NodeId node) {
   for (const Rule& rule : RulesOf(pod).hard) {
     const std::string* domain = cluster_.nodes()[node].meta.labels.Find(rule.topology_key);
@@ -153,7 +169,7 @@ void PodTopologySpread::Score(const PodClass& pod, const NodeMask& nodes, NodeSc
     const size_t domains = rule.per_node ? scored_.Count() : topology.CountDomainsIn(scored_) + (has_blank ? 1 : 0);
     const double weight = std::log(static_cast<double>(domains + 2));
     if (rule.max_skew > 1) normalizer_.Add(topology.labelled(), rule.max_skew - 1);
-    for (const DomainCounts::Level& level : rule.counts->levels()) normalizer_.Add(level.nodes, level.count * weight);
+    normalizer_.Add(*rule.counts, weight);
   }
   const ScoreNormalizer::Range range = normalizer_.range();
   const auto normalize = [&](int64_t crowding) {

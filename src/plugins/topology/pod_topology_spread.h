@@ -22,6 +22,7 @@ class PodTopologySpread final : public Plugin, public FilterPlugin, public Score
     return RulesOf(pod).hard.empty() ? PlacementScope::kNone : PlacementScope::kAnyNode;
   }
   bool DependsOn(const PodClass& pod, const PodClass& other) override;
+  void ExcludeBeyondPreemption(const PodClass& pod, NodeMask& nodes) override;
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) override;
 

@@ -34,7 +34,7 @@ PodsByDomain EvictablePodsOf(const StrategyContext& context, const SpreadRule& r
   const Cluster& cluster = context.pass.cluster();
   PodsByDomain pods;
   for (const NodeId node : rule.nodes) pods[topology.DomainOf(node)];
-  for (const ClassId id : cluster.classes().Candidates(rule.selector)) {
+  for (const ClassId id : cluster.classes().Candidates({rule.selector, {rule.ns}})) {
     const PodClass& each = cluster.classes()[id];
     if (each.ns != rule.ns || each.terminating || !rule.selector.Matches(each.labels)) continue;
     for (const auto& [pod, node] : each.placed) {

@@ -15,7 +15,7 @@ std::optional<std::string> DescribeAntiAffinityClash(const Pass& pass, const Pod
       if (!topology.labelled().Has(home)) return node == home && reading.minds_unlabelled_node;
       return topology.labelled().Has(node) && topology.DomainOf(node) == topology.DomainOf(home);
     };
-    for (const ClassId id : cluster.classes().Candidates(term.pods.labels)) {
+    for (const ClassId id : cluster.classes().Candidates(term.pods)) {
       const PodClass& other = cluster.classes()[id];
       if (other.placed.empty() || !reading.selects(term, other) || !scope.Covers(cluster.pod(other.placed[0].pod)))
         continue;
