@@ -107,6 +107,11 @@ std::optional<std::string> DisruptionLimits::WhyNotIn(int32_t wave, PodId pod) {
   return fmt::format("{} moves {} at a time", replicas->name, most);
 }
 
+DisruptionLimits::WaveLimits DisruptionLimits::WaveLimitsOf(PodId pod) {
+  const Replicas* replicas = ReplicasOf(pod);
+  return {BudgetsOf(pod), replicas ? replicas->name : std::string_view()};
+}
+
 bool DisruptionLimits::IsOnlyReplica(PodId pod) {
   const Replicas* replicas = ReplicasOf(pod);
   return replicas && replicas->wanted == 1;

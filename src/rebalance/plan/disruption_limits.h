@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -34,6 +35,9 @@ class DisruptionLimits {
   std::optional<std::string> WhyCapped(PodId pod) const;
   // This wave cannot take it:
   std::optional<std::string> WhyNotIn(int32_t wave, PodId pod);
+  // Pods that are equal in this get the same answer from WhyNotIn: their budgets, and their workload.
+  using WaveLimits = std::pair<std::vector<BudgetId>, std::string_view>;
+  WaveLimits WaveLimitsOf(PodId pod);
 
   bool IsOnlyReplica(PodId pod);
   // `delta` is 1 or -1, and each undoes the other.

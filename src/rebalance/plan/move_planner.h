@@ -29,6 +29,10 @@ class MovePlanner {
 
   // Whether the pod must wait for a later wave. If so, there will be one.
   bool DeferToNextWave(PodId pod);
+  // Notes that `pod` has waited for the same reason as `deferred`.
+  void NoteWaitedBehind(PodId pod, PodId deferred) {
+    waits_for_.insert_or_assign(pod, std::string(waits_for_.at(deferred)));
+  }
   Outcome Propose(Goal& goal, PodId pod, std::string reason, DestinationFilter filter = {});
   // Returns whether any work waits for the next wave.
   bool EndWave();

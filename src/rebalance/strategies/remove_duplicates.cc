@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <utility>
 
+#include "cluster/pod_counts.h"
 #include "rebalance/policy/pod_traits.h"
 #include "rebalance/strategies/goals.h"
 #include "rebalance/strategies/per_pod_strategy.h"
@@ -23,11 +25,17 @@ class RemoveDuplicatesGoal final : public PerPodGoal {
     if (!args_.Covers(cluster().pod(move.replacement))) return;
     const size_t share = ShareOf(move.replacement);
     NodeMask full = cluster().nodes().None();
-    counts_.resize(cluster().nodes().capacity());
-    ForEachDuplicate(move.replacement, [&](const PodClass& /*each*/, NodeId node) {
-      if (++counts_[node] == share) full.Add(node);
-    });
-    ForEachDuplicate(move.replacement, [&](const PodClass& /*each*/, NodeId node) { counts_[node] = 0; });
+    if (const DomainCounts* counts = CountsOfLargeGroup(cluster().ClassOf(move.replacement))) {
+      for (const DomainCounts::Level& level : counts->levels()) {
+        if (std::cmp_greater_equal(level.count, share)) full |= level.nodes & pass().nodes();
+      }
+    } else {
+      counts_.resize(cluster().nodes().capacity());
+      ForEachDuplicate(move.replacement, [&](const PodClass& /*each*/, NodeId node) {
+        if (++counts_[node] == share) full.Add(node);
+      });
+      ForEachDuplicate(move.replacement, [&](const PodClass& /*each*/, NodeId node) { counts_[node] = 0; });
+    }
     feasible.Reject(full, {"has its share of these replicas already"});
   }
 
@@ -70,6 +78,21 @@ class RemoveDuplicatesGoal final : public PerPodGoal {
     }
     for (const ClassId id : cluster().classes().OwnedBy(own.ns, own.controller_kind, own.controller_name))
       visit_class(cluster().classes()[id]);
+  }
+
+  // By node, for a group that is all of one controller's pods, and too large to walk for each move. Otherwise null.
+  const DomainCounts* CountsOfLargeGroup(const PodClass& own) const {
+    constexpr size_t kFewestPods = 64;
+    if (own.controller_kind.empty() || !cluster().fast_paths().caches) return nullptr;
+    size_t pods = 0;
+    for (const ClassId id : cluster().classes().OwnedBy(own.ns, own.controller_kind, own.controller_name)) {
+      const PodClass& each = cluster().classes()[id];
+      if (!each.terminating && !each.placed.empty() && !MayBeDuplicates(own, each)) return nullptr;
+      pods += each.placed.size();
+    }
+    if (pods < kFewestPods) return nullptr;
+    const PodQuery query{{{.namespaces = {own.ns}}}, true, own.controller_kind, own.controller_name};
+    return &cluster().counts().Matching(query, cluster().nodes().PerNode());
   }
 
   // The most that one node should hold.
