@@ -76,6 +76,7 @@ class ReleaseCheck {
     if (!owner.stored) verdict.changes = {owner.running_before > 0 ? "not in the input" : "new"};
     if (auto caveat = owner.stored ? std::nullopt : CaveatOfNewWorkload(owner, baseline_.cluster().objects()))
       rehearsal.warnings.insert(std::move(*caveat));
+    if (verdict.kind == "CronJob") verdict.changes = {"its next Job"};
     if (owner.kind == "Pod" && owner.newest) verdict.changes.clear();
     verdict.replicas = progress.replicas;
     verdict.updated = progress.updated;
