@@ -25,10 +25,13 @@ class DrillRemedyFinder {
                            "once the nodes are known to be off, taint them node.kubernetes.io/out-of-service"),
                 {.out_of_service = true},
                 [](const DrillFindings::Stuck& stuck) { return stuck.obstacle == Obstacle::Kind::kUnreachable; });
+    // Beyond this, all the effort would go to the first few of many workloads.
+    constexpr int64_t kMostMissingPods = 2000;
+    const bool is_too_large = findings_.result.CountMissingPods() > kMostMissingPods;
     for (Shortfall& shortfall : findings_.result.workloads) {
-      if (shortfall.remedies.empty()) TryAlone(shortfall);
+      if (shortfall.remedies.empty() && !is_too_large) TryAlone(shortfall);
     }
-    if (effort_.IsSpent())
+    if (effort_.IsSpent() || is_too_large)
       findings_.result.warnings.emplace_back("not every fix was tried, as there are too many for that");
   }
 
