@@ -1,7 +1,7 @@
 #include <benchmark/benchmark.h>
 
-#include <chrono>
 #include <cstdlib>
+#include <ctime>
 #include <deque>
 #include <numeric>
 #include <random>
@@ -80,11 +80,12 @@ void Consolidate(benchmark::State& state, LopsidedShape shape) {
   Rebalance(state, shape, PlanMode::kSteered, "HighNodeUtilization", "thresholds: {cpu: 30, memory: 30}");
 }
 
+// In processor time, which other programs do not disturb.
 template <class Work>
 double SecondsOf(Work work) {
-  const auto started = std::chrono::steady_clock::now();
+  const std::clock_t started = std::clock();
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+  return static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC;
 }
 
 // Does what the cluster would after an eviction. The old pod goes on terminating.

@@ -61,8 +61,11 @@ MoveCheck::Verdict MoveCheck::Judge(const Move& move, PodId pod, std::span<const
 
   MoveVerifier verifier(pass_);
   for (const auto& each : goals_) verifier.AddGoal(*each);
+  const std::optional<NodeId> planned = pass_.cluster().nodes().Find(move.to);
+  NodeMask sources = pass_.progress().drained() | pass_.progress().upcoming();
+  if (planned) sources.Remove(*planned);
   OrRefusal<std::optional<Landing>> landing = verifier.Verify(
-      {.goal = goal, .pod = pod, .terminating = terminating, .planned = pass_.cluster().nodes().Find(move.to)});
+      {.goal = goal, .pod = pod, .terminating = terminating, .planned = planned, .other_sources = &sources});
   if (!landing) return {.refusal = std::move(landing.error())};
   if (!*landing) return {};
   Landing& found = **landing;

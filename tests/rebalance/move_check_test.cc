@@ -166,6 +166,14 @@ TEST(MoveCheck, EmptiesANodeOnlyWhileAllItsPodsCanGo) {
   EXPECT_THAT(checked.Check(1), HasSubstr("is empty"));
 }
 
+TEST(MoveCheck, SendsNoPodToAnotherNodeThatThePlanRelieves) {
+  CheckedPlan checked(OneHotNode(), Running("LowNodeUtilization", kCpuBand));
+  checked.cluster().RemoveNode(*checked.cluster().nodes().Find("idle"));
+  EXPECT_EQ(checked.Check(), "warm");
+  checked.check().CountUpcoming({.from = "warm"}, 1);
+  EXPECT_THAT(checked.Check(), HasSubstr("warm, which is losing pods itself"));
+}
+
 TEST(MoveCheck, FollowsNodesThatComeAndGo) {
   CheckedPlan checked(OneHotNode(), Running("LowNodeUtilization", kCpuBand));
   EXPECT_EQ(checked.Check(), "idle");

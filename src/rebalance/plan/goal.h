@@ -17,7 +17,9 @@ struct Relocation {
   PodId pod{};
   PodId replacement{};  // Its requests and rules may differ from the pod's.
   NodeId from{};
-  std::optional<NodeId> planned;  // For a move that is being checked again: where the plan sends it.
+  // For a move that is being checked again: the nodes that its pass takes pods from, but for the one that the plan
+  // sends it to, since the plan has weighed that choice. Null while planning.
+  const NodeMask* other_sources = nullptr;
 };
 
 // What a strategy wants of the cluster: why a pod must move, and where pods must not land.

@@ -83,7 +83,7 @@ OrRefusal<Landing> MoveVerifier::Relocate(const Request& request, Replacement re
 }
 
 void MoveVerifier::FilterDestinations(const Request& request, PodId replacement, FeasibleNodes& feasible) const {
-  const Relocation move{request.pod, replacement, *cluster_.NodeOf(request.pod), request.planned};
+  const Relocation move{request.pod, replacement, *cluster_.NodeOf(request.pod), request.other_sources};
   const Evictor& evictor = request.goal.context().evictor;
   feasible.Restrict(cluster_.nodes().ready(), {"is not ready"});
   if (evictor.rules().node_fit) feasible.Restrict(evictor.fit_nodes(), {"is outside DefaultEvictor's nodeSelector"});

@@ -21,8 +21,9 @@ class MoveVerifier {
     Goal& goal;
     PodId pod{};
     std::span<const TerminatingPod> terminating;
-    DestinationFilter filter;       // What the search asks, beyond the goals.
-    std::optional<NodeId> planned;  // A steered move goes there if it can.
+    DestinationFilter filter;                 // What the search asks, beyond the goals.
+    std::optional<NodeId> planned;            // A steered move goes there if it can.
+    const NodeMask* other_sources = nullptr;  // See Relocation.
   };
 
   explicit MoveVerifier(const Pass& pass)

@@ -44,9 +44,8 @@ class HighNodeUtilizationGoal final : public Goal {
         in_use_at_[node] = version;
       }
     }
-    NodeMask upcoming = pass().progress().upcoming();
-    if (move.planned) upcoming.Remove(*move.planned);
-    feasible.Reject(upcoming | pass().progress().drained(), {kLosingPods});
+    feasible.Reject(pass().progress().drained(), {kLosingPods});
+    if (move.other_sources) feasible.Reject(*move.other_sources, {kLosingPods});
   }
 
   void Reset(const UtilizationBounds& bounds) override { utilization_.classifier().Reset(bounds); }

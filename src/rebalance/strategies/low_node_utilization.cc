@@ -49,11 +49,7 @@ class LowNodeUtilizationGoal final : public Goal {
         if (!classifier_.HasFigures(node)) feasible.Reject(node, {"has no measured usage"});
       }
     }
-    if (move.planned) {  // The plan has weighed its own choice.
-      NodeMask sources = pass().progress().drained() | pass().progress().upcoming();
-      sources.Remove(*move.planned);
-      feasible.Reject(sources, {kLosingPods});
-    }
+    if (move.other_sources) feasible.Reject(*move.other_sources, {kLosingPods});
     feasible.Reject(utilization_.UnsettledNodes(), {"an earlier pass has only just changed"});
     if (usage.knows_shares()) return;
     for (const NodeId node : feasible.nodes()) {
