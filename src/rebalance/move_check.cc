@@ -64,8 +64,11 @@ MoveCheck::Verdict MoveCheck::Judge(const Move& move, PodId pod, std::span<const
   const std::optional<NodeId> planned = pass_.cluster().nodes().Find(move.to);
   NodeMask sources = pass_.progress().drained() | pass_.progress().upcoming();
   if (planned) sources.Remove(*planned);
-  OrRefusal<std::optional<Landing>> landing = verifier.Verify(
-      {.goal = goal, .pod = pod, .terminating = terminating, .planned = planned, .other_sources = &sources});
+  OrRefusal<std::optional<Landing>> landing = verifier.Verify({.goal = goal,
+                                                               .pod = pod,
+                                                               .terminating = terminating,
+                                                               .planned = planned,
+                                                               .other_sources = pass_.steers() ? &sources : nullptr});
   if (!landing) return {.refusal = std::move(landing.error())};
   if (!*landing) return {};
   Landing& found = **landing;

@@ -174,6 +174,14 @@ TEST(MoveCheck, SendsNoPodToAnotherNodeThatThePlanRelieves) {
   EXPECT_THAT(checked.Check(), HasSubstr("warm, which is losing pods itself"));
 }
 
+TEST(MoveCheck, AcceptsEveryPredictedLandingThatThePlanDid) {
+  CheckedPlan checked(OneHotNode() + TenCores("twin"), Running("LowNodeUtilization", kCpuBand), PlanMode::kPredicted);
+  const Move& move = checked.plan().moves.at(0);
+  ASSERT_EQ(move.other_landings, 1);
+  checked.check().CountUpcoming({.from = move.to == "twin" ? "idle" : "twin"}, 1);
+  EXPECT_THAT(checked.Check(), testing::AnyOf("idle", "twin"));
+}
+
 TEST(MoveCheck, FollowsNodesThatComeAndGo) {
   CheckedPlan checked(OneHotNode(), Running("LowNodeUtilization", kCpuBand));
   EXPECT_EQ(checked.Check(), "idle");

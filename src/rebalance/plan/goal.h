@@ -17,8 +17,8 @@ struct Relocation {
   PodId pod{};
   PodId replacement{};  // Its requests and rules may differ from the pod's.
   NodeId from{};
-  // For a move that is being checked again: the nodes that its pass takes pods from, but for the one that the plan
-  // sends it to, since the plan has weighed that choice. Null while planning.
+  // For a steered move that is being checked again, and else null: the nodes that its pass takes pods from, but for the
+  // one that the plan sends it to. A new choice of node should avoid them.
   const NodeMask* other_sources = nullptr;
 };
 

@@ -42,7 +42,7 @@ void NodeClassifier::Read(NodeId node) {
     int64_t limit = usage_.Capacity(node, i) == 0 ? INT64_MAX : Ceiling(node, i);  // The most that is not over.
     if (limit < INT64_MAX && usage_.Percent(node, i, limit + 1) <= bounds_.upper[i]) ++limit;
     if (usage_.Percent(node, i, limit) > bounds_.upper[i]) --limit;
-    figures_[Cell(node, i)].excess = std::max<int64_t>(used_[i], 0) - limit;
+    figures_[Cell(node, i)].excess = readings_[node].has_figures ? std::max<int64_t>(used_[i], 0) - limit : -INT64_MAX;
   }
 }
 

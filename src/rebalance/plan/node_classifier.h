@@ -43,7 +43,7 @@ class NodeClassifier {
   // How far the node is over its target. Not positive where it is not.
   int64_t Excess(NodeId node, size_t resource) { return CellsOf(node)[resource].excess; }
   ResourceList ExcessOf(NodeId node);
-  // The first named resource that `share` more would leave over its target.
+  // The first named resource that `share` more would leave over its target. A node with no figures has none.
   std::optional<size_t> Overflow(NodeId node, const Amounts* share = nullptr) {
     const Figures* figures = CellsOf(node);
     for (size_t i = 0; i < named(); ++i) {

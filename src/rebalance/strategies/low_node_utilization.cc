@@ -30,9 +30,8 @@ class LowNodeUtilizationGoal final : public Goal {
     const Amounts share =
         usage.ShareOf(usage.measured() ? move.pod : move.replacement).value_or(Amounts(usage.resources().size()));
     NodeMask overflowing = cluster().nodes().None();
-    for (const NodeId node : feasible.nodes()) {
-      const std::optional<size_t> resource =
-          classifier_.HasFigures(node) ? classifier_.Overflow(node, &share) : std::nullopt;
+    for (const NodeId node : feasible.nodes() & usage.pool()) {
+      const std::optional<size_t> resource = classifier_.Overflow(node, &share);
       if (!resource) continue;
       if (feasible.records_reasons())
         feasible.Reject(node, {"would reach " + classifier_.DescribeOverflow(node, *resource, share[*resource])});
