@@ -10,8 +10,10 @@ namespace stowage {
 void DomainCounts::CatchUp() const {
   const std::optional<uint64_t> before = std::exchange(epoch_, table_.epoch());
   domains_.reset();
-  if (!before) {
-    context_.with_levels.push_back(this);
+  if (!before) context_.with_levels.push_back(this);
+  // After more node changes than it has pods, as between drills, making the levels again is the less work.
+  if (!before || (listed_ && *epoch_ - *before > listed_->size())) {
+    levels_.clear();
     if (listed_) {
       for (const NodeId node : *listed_) AddToLevels(node, 1);
     }
