@@ -17,7 +17,8 @@ class DrillCommand final : public Command {
             {"stowage drill outage --each topology.kubernetes.io/zone",
              "stowage drill outage -f dump.json --nodes node-7", "stowage drill drain --nodes pool=general --surge 3"},
             inputs_.FlagsAfter({
-                {"EVENT", &kind_,
+                {"EVENT",
+                 &kind_,
                  "",
                  "The nodes stop answering, or are drained as kubectl would",
                  {"outage", "drain"},

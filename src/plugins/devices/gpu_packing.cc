@@ -99,7 +99,7 @@ void GpuPacking::Score(const PodClass& pod, const NodeMask& nodes, NodeScores& s
 
 void GpuPacking::Reserve(const PodClass& pod, NodeId node, Allocation& allocation) {
   const GpuRequest request = GpuRequestOf(pod.resources, cluster_.resources());
-  if (request.split) return;  // The model knows only one size for the free part of a GPU.
+  if (request.split) return;                   // The model knows only one size for the free part of a GPU.
   if (!request || !request.IsShare()) return;  // Whole GPUs differ only in their links, which DeviceShare weighs.
   CatchUp();
   const int32_t free_share = model_.BestFreeShare(values_[node].free_shares, request.PerGpu()).size;
