@@ -67,16 +67,32 @@ class VictimSearch {
   std::optional<Preemption> TakeBest() { return std::move(best_); }
 
  private:
+  bool IsOutdone(NodeId node, const PotentialVictims& potential) const {
+    if (!best_) return false;
+    if (best_cost_.protected_victims == 0) return IsOutdoneWithinBudgets(node, potential.lowest);
+    return potential.unprotected == 0 && IsOutdoneBeyondBudgets(node, potential);
+  }
+
+  // Where every victim breaks a budget, a node must need fewer than the best does, or as many and lesser ones.
+  bool IsOutdoneBeyondBudgets(NodeId node, const PotentialVictims& potential) const {
+    const int64_t as_many = best_cost_.protected_victims;
+    if (as_many > 1 && sums_.MayFitWithout(node, potential.largest, as_many - 1)) return false;
+    if (std::ssize(potential.victims) < as_many) return true;
+    Cost least;
+    for (const Victim& victim : std::span(potential.victims).first(static_cast<size_t>(as_many)))
+      least.Add(victim, true);
+    return least > best_cost_ || !sums_.MayFitWithout(node, potential.largest, as_many);
+  }
+
   // To beat victims of its own lowest priority, a node must need fewer of them, or as many and younger ones.
-  bool IsOutdone(NodeId node, const PotentialVictims::LowestPrioritySummary& lowest) const {
-    if (!best_ || best_cost_.protected_victims > 0) return false;
+  bool IsOutdoneWithinBudgets(NodeId node, const PotentialVictims::LowestPrioritySummary& lowest) const {
     if (lowest.priority != best_cost_.highest_priority) return lowest.priority > best_cost_.highest_priority;
     if (best_cost_.priority_sum != best_cost_.victims * Cost::Raised(lowest.priority)) return false;
     const auto as_many = static_cast<size_t>(best_cost_.victims);
     const Time oldest_at_best = lowest.latest_starts[std::min(as_many, lowest.latest_starts.size()) - 1];
     const bool may_be_younger = lowest.pods >= as_many && Cost::Seniority(oldest_at_best) <= best_cost_.seniority;
     const int64_t most_victims = best_cost_.victims - (may_be_younger ? 0 : 1);
-    return most_victims == 0 || !sums_.MayFitWithout(node, lowest, most_victims);
+    return most_victims == 0 || !sums_.MayFitWithout(node, lowest.largest, most_victims);
   }
 
   // The pods from which victims must come if they are to beat the best so far.

@@ -15,8 +15,7 @@ PotentialVictims::LowestPrioritySummary SummaryOf(std::span<const PotentialVicti
     if (victim.priority > lowest.priority) break;
     if (lowest.pods < lowest.latest_starts.size()) lowest.latest_starts.at(lowest.pods) = victim.started;
     ++lowest.pods;
-    lowest.largest_cpu = std::max(lowest.largest_cpu, victim.cpu);
-    lowest.largest_memory = std::max(lowest.largest_memory, victim.memory);
+    lowest.largest.Include(victim);
   }
   return lowest;
 }
@@ -39,7 +38,7 @@ void PotentialVictimsCache::NoteBudgetChanges() {
   tightened_.Grow(cluster_.nodes().capacity());
   for (size_t i = 0; i < watches_.size(); ++i) {
     Watch& watch = watches_[IdAt<BudgetId>(i)];
-    const int32_t allowed = cluster_.budgets().Allowed(IdAt<BudgetId>(i));
+    const int32_t allowed = std::max(0, cluster_.budgets().Allowed(IdAt<BudgetId>(i)));
     const int32_t before = std::exchange(watch.allowed, allowed);
     if (allowed < before) {
       for (const NodeId node : watch.nodes) tightened_.Add(node);
@@ -52,10 +51,10 @@ void PotentialVictimsCache::NoteBudgetChanges() {
 
 const PotentialVictims& PotentialVictimsCache::Of(NodeId node, int32_t preemptor_priority) {
   if (tightened_.Has(node)) ++generations_[node];
-  return Held(node, preemptor_priority);
+  return BoundOf(node, preemptor_priority);
 }
 
-const PotentialVictims& PotentialVictimsCache::Held(NodeId node, int32_t preemptor_priority) {
+const PotentialVictims& PotentialVictimsCache::BoundOf(NodeId node, int32_t preemptor_priority) {
   while (true) {
     const PotentialVictims& potential = cache_.Get(node, cluster_.budgets().epoch() + generations_[node],
                                                    [&] { return Build(node, preemptor_priority); });
@@ -88,6 +87,7 @@ PotentialVictims PotentialVictimsCache::Build(NodeId node, int32_t preemptor_pri
   BudgetCounter counter(cluster_);
   FlatSet<PodId> protected_pods;
   for (const PotentialVictims::Victim& victim : std::views::reverse(victims)) {
+    potential.largest.Include(victim);
     if (counter.Overdraws(victim.pod)) protected_pods.insert(victim.pod);
   }
   if (!protected_pods.empty()) {
@@ -99,7 +99,7 @@ PotentialVictims PotentialVictimsCache::Build(NodeId node, int32_t preemptor_pri
 
   for (const auto& [budget, disruptions] : counter.spent()) {
     if (Index(budget) >= watches_.size()) watches_.resize(Index(budget) + 1);
-    watches_[budget].allowed = cluster_.budgets().Allowed(budget);
+    watches_[budget].allowed = std::max(0, cluster_.budgets().Allowed(budget));
     watches_[budget].nodes.Grow(cluster_.nodes().capacity());
     watches_[budget].nodes.Add(node);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -17,19 +18,26 @@ struct PotentialVictims {
     int64_t cpu = 0;
     int64_t memory = 0;
   };
+  // The most that any one of some pods requests.
+  struct Largest {
+    int64_t cpu = 0;
+    int64_t memory = 0;
+
+    void Include(const Victim& victim) { *this = {std::max(cpu, victim.cpu), std::max(memory, victim.memory)}; }
+  };
   // The unprotected pods of the lowest priority, summed up so that most nodes can be passed over without reading a
   // victim.
   struct LowestPrioritySummary {
     int32_t priority = INT32_MAX;
     uint32_t pods = 0;
     std::array<Time, 4> latest_starts;  // Of the youngest few, youngest first.
-    int64_t largest_cpu = 0;
-    int64_t largest_memory = 0;
+    Largest largest;
   };
 
   std::vector<Victim> victims;
   size_t unprotected = 0;
   LowestPrioritySummary lowest;
+  Largest largest;
   // It is the same for any preemptor whose priority is above the first and at most the second.
   int64_t highest_included = INT64_MIN;
   int64_t lowest_excluded = INT64_MAX;
@@ -44,19 +52,15 @@ class PotentialVictimsCache {
   void NoteBudgetChanges();
   // Valid until this node is asked for again.
   const PotentialVictims& Of(NodeId node, int32_t preemptor_priority);
-  // Its summary, perhaps from before some budgets shrank. That one has more pods, so it still bounds the node's
-  // victims.
-  const PotentialVictims::LowestPrioritySummary& BoundOf(NodeId node, int32_t preemptor_priority) {
-    return Held(node, preemptor_priority).lowest;
-  }
+  // The same, perhaps from before some budgets shrank. Fewer pods are protected there, so it still bounds the cost.
+  const PotentialVictims& BoundOf(NodeId node, int32_t preemptor_priority);
 
  private:
   struct Watch {
-    int32_t allowed = 0;
-    NodeMask nodes;  // Those whose victims were listed on that figure.
+    int32_t allowed = 0;  // Never below 0, since a broken budget protects no more than a spent one.
+    NodeMask nodes;       // Those whose victims were listed on that figure.
   };
 
-  const PotentialVictims& Held(NodeId node, int32_t preemptor_priority);
   PotentialVictims Build(NodeId node, int32_t preemptor_priority);
 
   const Cluster& cluster_;

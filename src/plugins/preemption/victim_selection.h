@@ -38,12 +38,12 @@ class ResourceFitCheck {
     for (const Gap& gap : gaps_) fits &= gap.missing <= 0;
     return fits;
   }
-  // Whether removing this many of the node's lowest pods could be enough, going by the largest of them.
-  bool MayFitWithout(NodeId node, const PotentialVictims::LowestPrioritySummary& lowest, int64_t pods) const {
+  // Whether removing this many of the node's pods could be enough, going by the largest of them.
+  bool MayFitWithout(NodeId node, PotentialVictims::Largest largest, int64_t pods) const {
     return std::ranges::all_of(gaps_, [&](const Gap& gap) {
       if (gap.resource != ResourceId::kCpu && gap.resource != ResourceId::kMemory) return true;
-      const int64_t largest = gap.resource == ResourceId::kCpu ? lowest.largest_cpu : lowest.largest_memory;
-      return __int128_t{largest} * pods + gap.column->Free(node) >= gap.needed;
+      const int64_t each = gap.resource == ResourceId::kCpu ? largest.cpu : largest.memory;
+      return __int128_t{each} * pods + gap.column->Free(node) >= gap.needed;
     });
   }
 
