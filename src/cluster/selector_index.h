@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "base/flat_map.h"
@@ -42,7 +43,10 @@ class SelectorIndex {
   void Add(const PodSelector& selector, T item) {
     if (selector.labels.selects_nothing) return;
     if (selector.namespace_labels.selects_nothing) {
-      for (const std::string& ns : selector.namespaces) File(selector.labels, HashText(ns), item);
+      for (auto ns = selector.namespaces.begin(); ns != selector.namespaces.end(); ++ns) {
+        const bool is_repeated = std::find(selector.namespaces.begin(), ns, *ns) != ns;
+        if (!is_repeated) File(selector.labels, HashText(*ns), item);
+      }
     } else if (const Requirement* anchor = RarestRequirement(selector.namespace_labels, by_namespace_label_);
                anchor && selector.namespaces.empty()) {
       for (const std::string& value : anchor->values) Append(by_namespace_label_[HashLabel(anchor->key, value)], item);

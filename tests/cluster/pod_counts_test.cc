@@ -77,5 +77,13 @@ TEST(PodCounts, EqualAWalkOverThePodsAsNamespacesAreRelabelled) {
   EXPECT_GT(net, 5) << "the seeds no longer have selectors with NotIn";
 }
 
+TEST(PodCounts, ANamespaceThatIsListedTwiceCountsOnce) {
+  Cluster cluster(Unwrap(Load(MakeNode("n"))).snapshot);
+  const PodSelector selector{Unwrap(Selector::Parse("app=web,tier=front")), {"default", "default"}};
+  const DomainCounts& counts = cluster.counts().Matching({{selector}}, cluster.nodes().PerNode());
+  cluster.Apply(DecodeAll(MakePod("p").Labels("app: web, tier: front").On("n")).at(0));
+  EXPECT_EQ(counts.At(*cluster.nodes().Find("n")), 1);
+}
+
 }  // namespace
 }  // namespace stowage::test
