@@ -42,7 +42,9 @@ Result<DaemonsByOwner> FindDaemons(const Snapshot& snapshot, const Schema& schem
     const auto [entry, is_new] = by_owner.try_emplace(OwnerOfDaemon(pod), DaemonModel{.rules = selector_only});
     if (pod.node_name.empty() ? !is_new : !sampled.insert(entry->first).second) continue;
     const auto replacement = replacements.For(pod);
-    entry->second.pod = replacement && replacement->objects.empty() ? replacement->pod : Unbound(pod, schema);
+    entry->second.pod = replacement && std::ranges::all_of(replacement->objects, &Object::Is<ResourceQuota>)
+                            ? replacement->pod
+                            : Unbound(pod, schema);
     entry->second.pod.node_name = pod.node_name;
   }
   return by_owner;

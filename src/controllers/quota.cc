@@ -110,6 +110,21 @@ Quotas Quotas::AsReported(const ObjectStore& objects, std::string_view ns) {
   return quotas;
 }
 
+std::vector<ResourceQuota> Quotas::Raised(const ObjectStore& objects) const {
+  std::vector<ResourceQuota> raised;
+  for (const Quota& quota : quotas_) {
+    ResourceQuota stored = *objects.Find<ResourceQuota>(quota.key);
+    bool rose = false;
+    for (const Line& line : quota.lines) {
+      if (line.used <= AmountFor(line.name, stored.used.Find(line.name).value_or(Quantity()))) continue;
+      stored.used[line.name] = line.QuantityOf(line.used);
+      rose = true;
+    }
+    if (rose) raised.push_back(std::move(stored));
+  }
+  return raised;
+}
+
 template <class AmountOf>
 Quotas::Charge Quotas::ChargeBy(AmountOf amount_of) const {
   Charge charge;

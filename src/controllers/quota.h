@@ -41,6 +41,9 @@ class Quotas {
   // With the use that each quota's status reports, for a caller that has no pods to count.
   static Quotas AsReported(const ObjectStore& objects, std::string_view ns);
 
+  // The stored quotas of which more is now used than their status says, with the higher figures.
+  std::vector<ResourceQuota> Raised(const ObjectStore& objects) const;
+
   bool empty() const { return quotas_.empty(); }
   const std::vector<Quota>& all() const { return quotas_; }
 

@@ -135,11 +135,13 @@ Result<Replacement> ReplacementModel::FromTemplate(const Pod& pod, const Workloa
   replacement.waits_for_old_pod |= owner.kind == "DaemonSet" || owner.job.replaces_only_failed;
   Quotas quotas = Quotas::AsReported(objects_, pod.meta.ns);
   const Quotas::Charge charge = quotas.ChargeOf(*replacement.pod.spec);
-  if (!quotas.WhyRefused(charge)) return replacement;
   // A pod is charged until it has gone.
+  replacement.waits_for_old_pod |= quotas.WhyRefused(charge).has_value();
   quotas.Add(quotas.ChargeOf(*pod.spec), -1);
   if (std::optional<std::string> refusal = quotas.WhyRefused(charge)) return Fail("{}", *refusal);
-  replacement.waits_for_old_pod = true;
+  // The next replacement must not count on the same room.
+  quotas.Add(charge);
+  for (ResourceQuota& quota : quotas.Raised(objects_)) replacement.objects.emplace_back(std::move(quota));
   return replacement;
 }
 

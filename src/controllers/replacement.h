@@ -15,7 +15,8 @@ namespace stowage {
 struct Replacement {
   // Pending, and under the evicted pod's name, which seeds the scheduler's ties.
   Pod pod;
-  // To be set before it is judged: its new claims, and the volumes that are bound to them at once.
+  // To be set before it is judged: its new claims, the volumes that are bound to them at once, and the quotas of
+  // which it uses more than the old pod did.
   std::vector<Object> objects;
   // The input lacks the owner or its template, or the owner is a custom kind, so this is a copy of the pod.
   bool guessed = false;

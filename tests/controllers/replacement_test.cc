@@ -150,6 +150,19 @@ TEST(Replacement, SaysWhyThereIsNone) {
   EXPECT_TRUE(Replace(job + Owner("Job", "backoffLimit: 0, " + excused)).value().waits_for_old_pod);
 }
 
+TEST(Replacement, LeavesTheNextOneLessOfAQuota) {
+  Snapshot snapshot = Unwrap(Load(PodOf("ReplicaSet") + Owner("ReplicaSet", "", "", "2") +
+                                  MakeObject("ResourceQuota", "q", "spec: {hard: {cpu: 3}}, status: {used: {cpu: 2}}")))
+                          .snapshot;
+  const Schema schema = DefaultSchema();
+  const ReplacementModel model(snapshot.objects, schema);
+  const Replacement first = model.For(snapshot.pods.front()).value();
+  for (const Object& object : first.objects) snapshot.objects.Set(object);
+  const auto second = model.For(snapshot.pods.front());
+  ASSERT_FALSE(second);
+  EXPECT_THAT(second.error().reason, HasSubstr("exceeded quota default/q"));
+}
+
 // A pod whose ephemeral volume is in zone a, with node b in another.
 std::string WithEphemeralVolume(std::string_view binding_mode) {
   const char* volumes = "volumes: [{name: tmp, ephemeral: {volumeClaimTemplate: {spec: {storageClassName: disk}}}}]";
