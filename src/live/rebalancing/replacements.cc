@@ -51,9 +51,10 @@ Replacements::PendingReplacement* Replacements::Adopt(PodId id) {
   const Pod& pod = cluster_.pod(id);
   const std::string workload = WorkloadOf(pod);
   const bool keeps_name = pod.meta.HasOwnerOfKind("StatefulSet");
+  const std::string_view home = pod.meta.HasOwnerOfKind("DaemonSet") ? pod.HomeNode() : std::string_view();
   const auto expected = std::ranges::find_if(expected_, [&](const PendingReplacement& each) {
     return !each.settled && each.replacement.empty() && each.move.workload == workload &&
-           (!keeps_name || each.move.pod == pod.meta.Key());
+           (!keeps_name || each.move.pod == pod.meta.Key()) && (home.empty() || each.move.from == home);
   });
   if (expected == expected_.end()) return nullptr;
   const bool was_held = expected->pending.has_value();
