@@ -106,9 +106,9 @@ def test_a_pipeline_can_fail_on_a_lost_zone(stowage):
         (["schedule", *EXAMPLE, "-f", "/dev/null"], "is empty"),
         (["schedule", *EXAMPLE, "--seed", "x"], "not a whole number"),
         (["schedule", *EXAMPLE, "--now", "noon"], "is not a time"),
-        (["schedule", *EXAMPLE, "--preset", "pack"], 'did you mean "packing"?'),
+        (["schedule", *EXAMPLE, "--preset", "packng"], 'did you mean "packing"?'),
         (["schedule", *EXAMPLE, "--config", "examples/policy.yaml"], "found DeschedulerPolicy"),
-        (["explain", *EXAMPLE, "ml/trian-1"], "did you mean ml/train-1?"),
+        (["explain", *EXAMPLE, "ml/trian-1"], 'did you mean "ml/train-1"?'),
     ],
 )
 def test_bad_usage_exits_2_and_says_what_to_write(stowage, args, message):
