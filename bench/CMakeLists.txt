@@ -2,7 +2,6 @@ find_package(benchmark REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(stowage_bench ${sources})
-stowage_unity(stowage_bench ${sources})
 target_include_directories(stowage_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(stowage_bench PRIVATE stowage_report benchmark::benchmark_main)
 

@@ -9,17 +9,12 @@ function(stowage_add_subdirectories parent)
   endforeach()
 endfunction()
 
-# Compiles the sources of each folder as one unit, which takes a fraction of the time that they would apart.
-function(stowage_unity target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS ARGN)
-    get_filename_component(folder ${source} DIRECTORY)
-    get_filename_component(group ${folder} NAME)
-    # Highway compiles a kernel file once for each CPU by including it again, so it must stand alone.
-    if(NOT source MATCHES "_kernels\\.cc$")
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-    endif()
-  endforeach()
+# A target's sources compile as one unit, which takes a fraction of the time that they would apart. But Highway compiles
+# a kernel file once for each CPU by including it again, so those must stand alone.
+function(stowage_keep_kernels_apart)
+  set(kernels ${ARGN})
+  list(FILTER kernels INCLUDE REGEX "_kernels\\.cc$")
+  set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 # Makes the library stowage_<name> from the sources in and below this folder. The other arguments go to
@@ -30,7 +25,7 @@ function(stowage_library name)
   add_library(stowage_${name} STATIC ${sources})
   target_include_directories(stowage_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(stowage_${name} ${ARGN})
-  stowage_unity(stowage_${name} ${sources})
+  stowage_keep_kernels_apart(${sources})
 endfunction()
 
 # Makes the test program <name>_test from this folder's sources, linked to the libraries that follow.
@@ -38,7 +33,6 @@ endfunction()
 function(stowage_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_executable(${name}_test ${sources})
-  stowage_unity(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_options(${name}_test PRIVATE -O0)  # Tests spend their time in the libraries.

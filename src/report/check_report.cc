@@ -33,7 +33,7 @@ std::string DescribeResult(const RolloutVerdict& verdict) {
   return fmt::format("completes, {} of {} {}", verdict.updated, verdict.replicas, is_job ? "at once" : "updated");
 }
 
-std::string DescribeChange(const RolloutVerdict& verdict) {
+std::string DescribeRelease(const RolloutVerdict& verdict) {
   if (!verdict.changes.empty()) return Join(verdict.changes, ", ");
   return verdict.result == RolloutResult::kUnknown ? "" : "none";
 }
@@ -90,7 +90,7 @@ void PrintCheck(const CheckResult& result, Output& out) {
   const std::vector<const RolloutVerdict*> verdicts = WorstFirst(result);
   Table table({"WORKLOAD", "CHANGE", "RESULT"});
   for (const RolloutVerdict* each : verdicts)
-    table.Add({each->kind + " " + each->name, DescribeChange(*each), DescribeResult(*each)});
+    table.Add({each->kind + " " + each->name, DescribeRelease(*each), DescribeResult(*each)});
   table.Print(out);
   if (!verdicts.empty()) out.Line();
   for (const RolloutVerdict* each : verdicts) {
@@ -125,8 +125,8 @@ Page CheckPage(const CheckResult& result, const std::string& question) {
                           "Each fix has been played, and is enough by itself.",
                           {"Workload", "Change", "Result", "Why", "Fix"}};
   for (const RolloutVerdict* each : WorstFirst(result)) {
-    workloads.rows.push_back({each->kind + " " + each->name, DescribeChange(*each), DescribeResult(*each), each->reason,
-                              ListRemedies(each->remedies)});
+    workloads.rows.push_back({each->kind + " " + each->name, DescribeRelease(*each), DescribeResult(*each),
+                              each->reason, ListRemedies(each->remedies)});
   }
   Page::Listing displaced{
       "Displaced", "Other workloads that end with fewer running pods.", {"Workload", "Running", "Why"}};
