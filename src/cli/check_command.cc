@@ -42,8 +42,8 @@ class CheckCommand final : public Command {
       return each.result == RolloutVerdict::Result::kCompletes ||
              (each.result == RolloutVerdict::Result::kUnknown && inputs_.allow_unknown);
     };
-    const bool fails =
-        !std::ranges::all_of(result.workloads, passes) || (fail_on_displaced_ && !result.displaced.empty());
+    const bool fails = !std::ranges::all_of(result.workloads, passes) || !result.refused.empty() ||
+                       (fail_on_displaced_ && !result.displaced.empty());
     return fails ? ExitStatus::kConditionMet : ExitStatus::kAnswered;
   }
 

@@ -56,6 +56,9 @@ Object DecodeDisruptionBudget(Field object, ObjectMeta meta, const Schema& /*sch
   if (budget.meta.IsManifest() && object["status"]["expectedPods"].Int() == 0) budget.disruptions_allowed.reset();
   for (const Field pod : object["status"]["disruptedPods"].Members()) budget.disrupted_pods.emplace_back(pod.key());
   budget.always_allows_unhealthy = spec["unhealthyPodEvictionPolicy"].OneOf({"IfHealthyBudget", "AlwaysAllow"}) == 1U;
+  for (const Field condition : object["status"]["conditions"].Items()) {
+    if (condition["reason"].Text() == "SyncFailed") budget.sync_failed = true;
+  }
   return budget;
 }
 

@@ -125,6 +125,7 @@ struct PodDisruptionBudget {
   std::optional<int32_t> disruptions_allowed;  // Absent where no controller has written a status.
   std::vector<std::string> disrupted_pods;     // Already taken off `disruptions_allowed`.
   bool always_allows_unhealthy = false;        // unhealthyPodEvictionPolicy: AlwaysAllow
+  bool sync_failed = false;                    // Its controller could not count the pods that it expects.
 
   // The healthy pods that it wants, of those that are expected.
   int64_t DesiredHealthy(int64_t expected) const {

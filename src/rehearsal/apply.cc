@@ -1,13 +1,16 @@
 #include "rehearsal/apply.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "base/text.h"
+#include "controllers/admission.h"
 #include "controllers/jobs.h"
 #include "controllers/limit_ranges.h"
 #include "controllers/manifests.h"
 #include "rehearsal/controllers.h"
 #include "rehearsal/creation.h"
+#include "rehearsal/validation.h"
 
 namespace stowage {
 namespace {
@@ -47,15 +50,59 @@ std::optional<std::string> WhyInvalid(const Workload* stored, const Workload& ap
   return std::nullopt;
 }
 
-// Of a pod's spec, little but the images can be changed.
-bool ChangesRunningPod(const Rehearsal& rehearsal, const Owner& owner, const Workload& applied) {
-  const PodSpec& running = *rehearsal.cluster().pod(owner.pods[0]).spec;
-  return std::ranges::any_of(applied.pod_template.spec->containers, [&](const Container& wanted) {
-    const auto same = std::ranges::find(running.containers, wanted.name, &Container::name);
-    return same == running.containers.end() || std::ranges::any_of(wanted.requests, [&](const auto& request) {
-             return same->requests.Find(request.name) != request.quantity;
-           });
-  });
+// An input may hold only some of the Namespaces. One that lists them all has the two that every cluster has.
+std::optional<std::string> WhyNoNamespace(Rehearsal& rehearsal, const std::string& ns) {
+  const ObjectStore& objects = rehearsal.cluster().objects();
+  if (ns.empty() || objects.Find<Namespace>(ns)) return std::nullopt;
+  const auto is_stored = [&](std::string_view name) {
+    const auto* listed = objects.Find<Namespace>(name);
+    return listed && !listed->meta.IsManifest();
+  };
+  if (!is_stored("default") || !is_stored("kube-system") || !rehearsal.baseline().PodsIn(ns).empty())
+    return std::nullopt;
+  return fmt::format("there is no namespace {}; create it first, or add it to the release", ns);
+}
+
+std::optional<std::string> WhyClaimCannotChange(const ClaimSpec& stored, const ClaimSpec& wanted,
+                                                const ObjectStore& objects) {
+  if (wanted.storage_class && stored.storage_class && wanted.storage_class != stored.storage_class)
+    return "spec.storageClassName cannot be changed";
+  if (!wanted.access_modes.empty() && wanted.access_modes != stored.access_modes)
+    return "spec.accessModes cannot be changed";
+  if (!wanted.volume_name.empty() && !stored.volume_name.empty() && wanted.volume_name != stored.volume_name)
+    return "spec.volumeName cannot be changed";
+  if (wanted.bytes == stored.bytes) return std::nullopt;
+  if (stored.volume_name.empty()) return "only a bound claim can be resized";
+  // A request that the volume has not yet grown to may be taken back.
+  const auto* volume = objects.Find<PersistentVolume>(stored.volume_name);
+  if (wanted.bytes < stored.bytes && (!volume || wanted.bytes <= volume->bytes)) return "a claim cannot shrink";
+  return std::nullopt;
+}
+
+std::optional<std::string> ApplyClaim(Rehearsal& rehearsal, const PersistentVolumeClaim& claim) {
+  const ObjectStore& objects = rehearsal.cluster().objects();
+  const auto* stored = objects.Find<PersistentVolumeClaim>(claim.meta.Key());
+  if (!stored) {
+    const Obstacle refusal = CreateClaim(rehearsal, claim);
+    return refusal ? std::optional(refusal.reason) : std::nullopt;
+  }
+  std::optional<std::string> fault = WhyClaimCannotChange(stored->spec, claim.spec, objects);
+  if (claim.spec.bytes <= stored->spec.bytes) return fault;
+
+  PersistentVolumeClaim grown = *stored;
+  grown.spec.bytes = claim.spec.bytes;
+  Quotas& quotas = rehearsal.QuotasOf(claim.meta.ns);
+  Quotas::Charge growth = quotas.ChargeOf(grown.spec);
+  std::ranges::transform(growth.amounts, quotas.ChargeOf(stored->spec).amounts, growth.amounts.begin(), std::minus());
+  if (std::optional<std::string> refusal = Admission(objects).WhyRefused(grown)) return refusal;
+  if (std::optional<std::string> refusal = quotas.WhyRefused(growth)) return refusal;
+  if (fault) return fault;
+  quotas.Add(growth);
+  rehearsal.warnings.insert(fmt::format(
+      "claim {} grows, which is refused unless its StorageClass has allowVolumeExpansion; that is not judged",
+      claim.meta.Key()));
+  rehearsal.trial().SetObject(std::move(grown));
+  return std::nullopt;
 }
 
 void DescribeAmounts(const ResourceList& before, const ResourceList& after, std::string_view suffix,
@@ -103,23 +150,26 @@ std::vector<std::string> DescribeTemplateChanges(const PodSpec& before, const Po
 
 }  // namespace
 
-void ApplyObjects(Rehearsal& rehearsal, std::span<const Object> objects) {
-  for (const Object& object : objects) {
+std::vector<RefusedObject> ApplyObjects(Rehearsal& rehearsal, std::span<const Release::Other> objects) {
+  for (const auto& [object, kind, turn] : objects) {
     if (!object.Is<Node>() && !object.Is<PersistentVolumeClaim>())
       rehearsal.SetPolicy(WithStoredParts(object, rehearsal.cluster().objects()));
   }
-  for (const Object& object : objects) {
+  std::vector<RefusedObject> refused;
+  for (const auto& [object, kind, turn] : objects) {
+    std::optional<std::string> refusal = WhyNoNamespace(rehearsal, object.meta().ns);
     if (const auto* node = object.As<Node>()) {
       const bool is_new = !rehearsal.cluster().nodes().Find(node->meta.name);
       if (is_new) StartDaemonsOn(rehearsal, rehearsal.trial().SetNode(*node));
       if (!is_new)
         rehearsal.warnings.insert(fmt::format("the release's changes to Node {} are not judged", node->meta.name));
-    } else if (const auto* claim = object.As<PersistentVolumeClaim>()) {
-      if (const Obstacle refusal = CreateClaim(rehearsal, *claim))
-        rehearsal.warnings.insert(fmt::format("claim {} is refused: {}", claim->meta.Key(), refusal.reason));
+    } else if (const auto* claim = object.As<PersistentVolumeClaim>(); claim && !refusal) {
+      refusal = ApplyClaim(rehearsal, *claim);
     }
+    if (refusal) refused.push_back({kind, object.meta().Key(), std::move(*refusal)});
   }
   if (!objects.empty()) rehearsal.NoteNewRoom();
+  return refused;
 }
 
 Workload MergeWithStored(Workload manifest, const Workload* stored) {
@@ -137,7 +187,9 @@ Workload MergeWithStored(Workload manifest, const Workload* stored) {
   return manifest;
 }
 
-OwnerId ApplyWorkload(Rehearsal& rehearsal, const Workload& manifest, bool is_new) {
+OwnerId ApplyWorkload(Rehearsal& rehearsal, const Release::Item& item) {
+  const Workload& manifest = item.workload;
+  const bool is_new = item.turn != Release::Turn::kWithTheRest;
   const ObjectMeta& meta = manifest.meta;
   const std::optional<OwnerId> known =
       is_new ? std::nullopt : rehearsal.baseline().FindOwner(manifest.kind, meta.ns, meta.name);
@@ -145,9 +197,10 @@ OwnerId ApplyWorkload(Rehearsal& rehearsal, const Workload& manifest, bool is_ne
   const OwnerId id = known ? *known : rehearsal.AddOwner({.kind = kind, .ns = meta.ns, .name = meta.name});
   Owner& owner = rehearsal.Edit(id);
   const Workload* applied = rehearsal.Keep(MergeWithStored(manifest, owner.stored));
-  std::optional<std::string> fault = WhyInvalid(owner.stored, *applied);
-  if (kind == "Pod" && known && ChangesRunningPod(rehearsal, owner, *applied))
-    fault = "a pod's containers cannot be changed";
+  std::optional<std::string> fault = item.fault ? item.fault : WhyInvalid(owner.stored, *applied);
+  if (!fault && !known) fault = WhyNoNamespace(rehearsal, meta.ns);
+  if (!fault && kind == "Pod" && known)
+    fault = WhyPodCannotChange(rehearsal.cluster().pod(owner.pods[0]), *applied->pod_template.spec);
   Obstacle refusal = fault ? Obstacle{Obstacle::Kind::kInvalid, "the API server refuses it: " + *fault} : Obstacle();
   if (!refusal && !known && kind != "Pod") refusal = AdmitWorkload(rehearsal, meta.ns, kind);
   if (refusal) {

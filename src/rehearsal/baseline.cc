@@ -151,7 +151,9 @@ void Baseline::IndexBudgets() {
       if (!budget.max_unavailable && !budget.min_available) continue;  // It expects no pod, and so allows nothing.
       if (!budget.max_unavailable && !budget.min_available->percent) {
         ++health.expected;
-      } else if (owner.kind == "Job" || owner.kind == "DaemonSet") {
+      } else if (owner.kind == "Job" || owner.kind == "DaemonSet" ||
+                 (budget.sync_failed && !owner.stored && owner.kind != "Pod")) {
+        // Only the budget's status shows whether a custom resource has a scale.
         health.lacks_scale = state.owner;
       } else if (owner.kind != "Pod" && scaled.emplace(id, counted).second) {
         health.expected += owners_[Index(counted)].wanted;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "rehearsal/apply.h"
+#include "rehearsal/controllers.h"
 #include "rehearsal/obstacles.h"
 #include "rehearsal/release_play.h"
 
@@ -59,11 +60,18 @@ class ReleaseCheck {
     ReleasePlay play(baseline_, release_);
     Rehearsal& rehearsal = play.rehearsal();
     size_t contenders = 0;
+    std::optional<size_t> gainers;
     play.Run([&](size_t item, Rehearsal&, OwnerId id,
                  const RolloutProgress& progress) { contenders += Judge(item, rehearsal, id, progress) ? 1 : 0; },
-             [&] { contenders += NoteOtherWorkloads(rehearsal); });
+             [&](Release::Turn turn) {
+               if (turn == Release::Turn::kBefore) return;  // What a hook has cost for good still shows later.
+               const size_t count = NoteOtherWorkloads(rehearsal);
+               if (!gainers) gainers = count;
+             });
+    result_.refused = release_.invalid;
+    result_.refused.insert(result_.refused.end(), play.refused().begin(), play.refused().end());
     result_.warnings.assign(rehearsal.warnings.begin(), rehearsal.warnings.end());
-    return contenders > 1;
+    return contenders + gainers.value_or(0) > 1;
   }
 
   // Returns whether the workload changes.
@@ -90,7 +98,7 @@ class ReleaseCheck {
     return !verdict.changes.empty();
   }
 
-  // Returns how many of them gained pods.
+  // Keeps the worst that is seen of each. Returns how many of them gained pods.
   size_t NoteOtherWorkloads(Rehearsal& rehearsal) {
     size_t gainers = 0;
     for (const OwnerId id : rehearsal.ChangedWorkloads()) {
@@ -99,13 +107,24 @@ class ReleaseCheck {
       if (std::ranges::any_of(rehearsal.FamilyOf(id), is_in_release)) continue;
       gainers += owner.totals.running > owner.fewest_running ? 1 : 0;
       if (owner.totals.running >= owner.running_before) continue;
+      const auto listed = std::ranges::find_if(result_.displaced, [&](const Shortfall& each) {
+        return each.kind == owner.kind && each.name == owner.Key();
+      });
+      if (listed != result_.displaced.end()) {
+        if (listed->running <= owner.totals.running) continue;
+        result_.displaced.erase(listed);
+      }
       const std::string cause =
           owner.preempted_by ? fmt::format("{} preempts it; ", rehearsal.owner(*owner.preempted_by).Title()) : "";
       const std::string reason = cause + FindObstacle(rehearsal, id).reason;
-      if (BelongsToNodes(rehearsal, id)) {
+      // A static pod outlives its mirror.
+      if ((owner.kind == "Node" || owner.kind == "Pod") && BelongsToNodes(rehearsal, id)) {
         rehearsal.warnings.insert(fmt::format("{} ends with fewer pods: {}", owner.Title(), reason));
       } else {
-        result_.displaced.push_back({owner.kind, owner.Key(), ReplicasOf(owner), owner.totals.running, reason});
+        const int32_t replicas = owner.kind == "DaemonSet" && owner.HasTemplate()
+                                     ? static_cast<int32_t>(DaemonNodesOf(rehearsal, id).Count())
+                                     : ReplicasOf(owner);
+        result_.displaced.push_back({owner.kind, owner.Key(), replicas, owner.totals.running, reason});
       }
     }
     std::ranges::sort(result_.displaced, IsWorse);

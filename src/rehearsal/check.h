@@ -32,6 +32,7 @@ struct RolloutVerdict {
 struct CheckResult {
   std::vector<RolloutVerdict> workloads;  // In the release's order.
   std::vector<Shortfall> displaced;       // Other workloads that end with fewer running pods, the worst first.
+  std::vector<RefusedObject> refused;
   size_t pending_before = 0;
   std::vector<std::string> warnings;
 };

@@ -44,6 +44,17 @@ std::vector<PodId> PodsToEvict(const Rehearsal& rehearsal, NodeId node, std::vec
   return blocked.size() == blocked_before ? pods : std::vector<PodId>();
 }
 
+// kubectl waits for each pod to go, even one that was deleted before, and only its kubelet can end it.
+void BlockOnTerminating(const Rehearsal& rehearsal, NodeId node, std::span<const PodId> pods,
+                        std::vector<BlockedEviction>& blocked) {
+  for (const PodId pod : pods) {
+    const PodState& state = rehearsal.state(pod);
+    if (state.stage == PodStage::kTerminating && state.node == node && !rehearsal.cluster().pod(pod).BelongsToNode())
+      blocked.push_back(
+          {pod, node, std::nullopt, "its node is unreachable, so it stays Terminating and kubectl waits"});
+  }
+}
+
 void DrainTogether(Rehearsal& rehearsal, std::span<const NodeId> nodes, std::vector<BlockedEviction>& blocked) {
   std::vector<PodId> left;
   for (const NodeId node : nodes) std::ranges::copy(PodsToEvict(rehearsal, node, blocked), std::back_inserter(left));
@@ -62,7 +73,12 @@ void DrainTogether(Rehearsal& rehearsal, std::span<const NodeId> nodes, std::vec
 }  // namespace
 
 DrainOutcome DrainNodes(Rehearsal& rehearsal, std::span<const NodeId> nodes, size_t surge) {
-  for (const NodeId node : nodes) Cordon(rehearsal, node);
+  std::vector<PodId> out_of_reach;
+  for (const NodeId node : nodes) {
+    Cordon(rehearsal, node);
+    if (IsUnreachable(rehearsal.cluster().nodes()[node]))
+      std::ranges::copy(rehearsal.cluster().PodsOn(node), std::back_inserter(out_of_reach));
+  }
   DrainOutcome outcome;
   for (; !nodes.empty(); ++outcome.rounds) {
     const std::span<const NodeId> round = nodes.first(std::clamp<size_t>(surge, 1, nodes.size()));
@@ -76,11 +92,9 @@ DrainOutcome DrainNodes(Rehearsal& rehearsal, std::span<const NodeId> nodes, siz
     for (const NodeId node : round) {
       const auto newly_blocked = std::span(outcome.blocked).subspan(blocked_before);
       if (std::ranges::find(newly_blocked, node, &BlockedEviction::node) != newly_blocked.end()) continue;
-      if (const Node& drained = rehearsal.cluster().nodes()[node]; IsUnreachable(drained)) {
-        rehearsal.warnings.insert(
-            fmt::format("{} is unreachable, so its pods stay Terminating and its drain never ends", drained.meta.name));
-        continue;
-      }
+      const size_t blocked_elsewhere = outcome.blocked.size();
+      BlockOnTerminating(rehearsal, node, out_of_reach, outcome.blocked);
+      if (outcome.blocked.size() > blocked_elsewhere) continue;
       ++outcome.nodes_drained;
       if (surge > 0) Retire(rehearsal, node);
     }

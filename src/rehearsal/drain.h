@@ -13,7 +13,7 @@ namespace stowage {
 struct BlockedEviction {
   PodId pod{};
   NodeId node{};
-  std::optional<BudgetId> budget;  // None for a pod that has no controller.
+  std::optional<BudgetId> budget;  // None where no budget is the cause.
   std::string reason;
 };
 

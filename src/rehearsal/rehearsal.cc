@@ -66,7 +66,9 @@ PodId Rehearsal::AddPod(Pod pod, OwnerId owner, const Workload* source) {
   const Pod& added = cluster().pod(id);
   for (const std::string& claim : added.spec->claims) new_users_[ObjectKey(added.meta.ns, claim)].push_back(id);
   Edit(owner).pods.push_back(id);
-  SetState(id, {.stage = PodStage::kUnscheduled, .owner = owner, .serial = ++serial_, .source = source});
+  const auto serial = static_cast<uint32_t>(made_.size() + 1);
+  SetState(id, {.stage = PodStage::kUnscheduled, .owner = owner, .serial = serial, .source = source});
+  made_.push_back(id);
   queue_.push_back(id);
   return id;
 }
@@ -131,7 +133,11 @@ void Rehearsal::SetState(PodId pod, PodState next) {
 
 void Rehearsal::SetPolicy(Object object) {
   is_as_baseline_ = false;
-  if (object.Is<ResourceQuota>()) WakeQuotaWaiters(object.meta().ns);
+  prototypes_.clear();
+  if (object.Is<ResourceQuota>()) {
+    quotas_.erase(object.meta().ns);
+    WakeQuotaWaiters(object.meta().ns);
+  }
   trial_.SetObject(std::move(object));
 }
 
@@ -141,10 +147,12 @@ Quotas& Rehearsal::QuotasOf(const std::string& ns) {
     return quotas_.emplace(ns, *shared).first->second;
   Quotas quotas(cluster().objects(), ns);
   if (!quotas.empty()) {
-    for (const PodId pod : baseline_.PodsIn(ns)) {
-      if (state(pod).stage != PodStage::kGone)
+    const auto charge = [&](PodId pod) {
+      if (state(pod).stage != PodStage::kGone && cluster().pod(pod).meta.ns == ns)
         quotas.Add(quotas.ChargeOf(*cluster().pod(pod).spec, state(pod).IsActive()));
-    }
+    };
+    std::ranges::for_each(baseline_.PodsIn(ns), charge);
+    std::ranges::for_each(made_, charge);
   }
   if (is_as_baseline_) baseline_.quotas_.emplace(ns, quotas);
   return quotas_.emplace(ns, std::move(quotas)).first->second;

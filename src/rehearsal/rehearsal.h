@@ -64,9 +64,9 @@ class Rehearsal {
   const Obstacle* ObstacleOf(PodId pod) const { return FindOrNull(obstacles_, pod); }
   // Those of the input, and the new ones.
   std::vector<PodId> UsersOf(const std::string& claim_key) const;
-  size_t pods_made() const { return serial_; }
+  size_t pods_made() const { return made_.size(); }
 
-  // For an object that admission reads. It must come before any pod changes.
+  // For an object that admission reads. It holds for the pods that are made from then on.
   void SetPolicy(Object object);
   Quotas& QuotasOf(const std::string& ns);
   Prototypes& prototypes() { return is_as_baseline_ && workloads_.empty() ? baseline_.prototypes_ : prototypes_; }
@@ -101,7 +101,7 @@ class Rehearsal {
   std::vector<std::pair<PodId, PodState>> saved_states_;
 
   std::deque<Workload> workloads_;
-  uint32_t serial_ = 0;
+  std::vector<PodId> made_;
   bool is_as_baseline_ = true;
   bool queued_earlier_pods_ = false;
   std::map<std::string, Quotas, std::less<>> quotas_;

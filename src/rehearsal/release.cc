@@ -4,6 +4,7 @@
 #include "controllers/workload_template.h"
 #include "decode/caveats.h"
 #include "decode/kinds.h"
+#include "rehearsal/validation.h"
 #include "syntax/limits.h"
 
 namespace stowage {
@@ -16,12 +17,16 @@ Object DecodeCronJob(Field object, ObjectMeta meta, const Schema& schema) {
 
 constexpr KindInfo kCronJob = {"batch/v1", "CronJob", "cronjobs", true, DecodeCronJob};
 
-Release::Turn TurnOf(std::string_view kind, std::string_view hooks) {
-  if (kind == "CronJob") return Release::Turn::kAfter;
-  if (hooks.empty() || (kind != "Job" && kind != "Pod")) return Release::Turn::kWithTheRest;
+Release::Turn TurnOfHooks(std::string_view hooks) {
+  if (hooks.empty()) return Release::Turn::kWithTheRest;
   const bool is_early =
       hooks.find("pre-install") != std::string_view::npos || hooks.find("pre-upgrade") != std::string_view::npos;
   return is_early ? Release::Turn::kBefore : Release::Turn::kAfter;
+}
+
+Release::Turn TurnOf(std::string_view kind, std::string_view hooks) {
+  if (kind == "CronJob") return Release::Turn::kAfter;
+  return kind == "Job" || kind == "Pod" ? TurnOfHooks(hooks) : Release::Turn::kWithTheRest;
 }
 
 class ReleaseReader {
@@ -54,12 +59,18 @@ class ReleaseReader {
     STOWAGE_ASSIGN(const KindInfo* kind, FindKindOf(object, type, decoder_.schema()));
     const std::string_view hooks = HelmHooksOf(object);
     if (!RunsInRelease(hooks)) return {};
+    std::optional<std::string> fault = WhyManifestIsInvalid(object, type, kind);
+    if (!kind && fault) release_.invalid.push_back({std::string(type.kind), MetaOf(object).Key(), *fault});
     if (!kind) return AddUnknown(object, type.kind);
     STOWAGE_ASSIGN(Object decoded, decoder_.Decode(object, *kind));
     if (const auto* pod = decoded.As<Pod>()) decoded = WorkloadOfPod(*pod, decoder_.schema());
     const auto* workload = decoded.As<Workload>();
     if (!workload) {
-      release_.objects.push_back(std::move(decoded));
+      if (fault) {
+        release_.invalid.push_back({std::string(kind->kind), decoded.meta().Key(), std::move(*fault)});
+      } else {
+        release_.objects.push_back({std::move(decoded), std::string(kind->kind), TurnOfHooks(hooks)});
+      }
       return {};
     }
     if (!workload->HasTemplate())
@@ -68,15 +79,19 @@ class ReleaseReader {
     if (replicas_ > limits::kReplicas)
       return Fail("{}: the release asks for over {} pods, which is the limit", object["spec"].Where(),
                   limits::kReplicas);
-    AddItem({*workload, TurnOf(workload->kind, hooks)});
+    AddItem({.workload = *workload, .turn = TurnOf(workload->kind, hooks), .fault = std::move(fault)});
     return {};
   }
 
-  Result<> AddUnknown(Field object, std::string_view kind) {
+  ObjectMeta MetaOf(Field object) const {
     const Field metadata = object["metadata"];
+    return {.ns = metadata["namespace"].String(default_namespace_),
+            .name = metadata["name"].String(metadata["generateName"].Text())};
+  }
+
+  Result<> AddUnknown(Field object, std::string_view kind) {
     const Field spec = object["spec"];
-    const ObjectMeta meta{.ns = metadata["namespace"].String(default_namespace_),
-                          .name = metadata["name"].String(metadata["generateName"].Text())};
+    const ObjectMeta meta = MetaOf(object);
     if (HoldsPodTemplate(object)) {
       AddItem({.workload = {.meta = meta, .kind = std::string(kind), .replicas = 0}, .is_modelled = false});
     } else if (spec.Is(Document::Type::kObject) && (spec["replicas"] || spec["instances"] || spec["chart"])) {

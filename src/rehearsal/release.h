@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,13 @@
 #include "model/workload.h"
 
 namespace stowage {
+
+// An object of a release, other than a workload, that the API server does not take.
+struct RefusedObject {
+  std::string kind;
+  std::string name;
+  std::string reason;
+};
 
 // The objects that a release applies, whether or not a dry run has given them uids.
 struct Release {
@@ -18,10 +26,18 @@ struct Release {
     Workload workload;  // Of an unknown kind, only the kind and the name.
     Turn turn = Turn::kWithTheRest;
     bool is_modelled = true;
+    std::optional<std::string> fault;  // Why no API server would take it.
+  };
+
+  struct Other {
+    Object object;
+    std::string kind;
+    Turn turn = Turn::kWithTheRest;
   };
 
   std::vector<Item> workloads;
-  std::vector<Object> objects;  // All the others that Stowage reads.
+  std::vector<Other> objects;  // All the others that Stowage reads.
+  std::vector<RefusedObject> invalid;
   std::vector<std::string> warnings;
 };
 

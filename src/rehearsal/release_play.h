@@ -30,15 +30,19 @@ class ReleasePlay {
   // The later workloads go first, and new pods before those that were Pending.
   void Reverse() { is_reversed_ = rehearsal_.prefers_newer_pods = true; }
 
-  // `after_rollouts` is called before Jobs finish, and before what comes after the rest.
-  void Run(const Visit& visit, const std::function<void()>& after_rollouts = {});
+  // `at_standstill` is called whenever nothing moves, with the Jobs that can run still running.
+  using Standstill = std::function<void(Release::Turn turn)>;
+  void Run(const Visit& visit, const Standstill& at_standstill = {});
+  const std::vector<RefusedObject>& refused() const { return refused_; }
 
  private:
+  void ApplyObjectsOf(Release::Turn turn);
   std::vector<size_t> ItemsOf(Release::Turn turn) const;
-  void Play(const std::vector<size_t>& items, const Visit& visit, const std::function<void()>& after_rollouts);
+  void Play(const std::vector<size_t>& items, const Visit& visit, const std::function<void()>& at_standstill);
 
   Rehearsal rehearsal_;
   const Release& release_;
+  std::vector<RefusedObject> refused_;
   Amendment amendment_;
   size_t amended_item_ = 0;
   bool is_reversed_ = false;

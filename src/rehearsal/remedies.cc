@@ -56,7 +56,8 @@ class RemedyFinder {
 
   void TryOthers(const Amendment& base, std::vector<TriedRemedy>& found) {
     if (trouble_.workload) {
-      for (const EditScale& scale : EditsFor(*trouble_.workload, trouble_.obstacle, trouble_.is_release))
+      for (const EditScale& scale :
+           EditsFor(*trouble_.workload, trouble_.obstacle, trouble_.is_release, cluster_.nodes()))
         Collect(TryLeastOf(scale, base), found);
     }
     if (trouble_.obstacle == Obstacle::Kind::kUnschedulable || !base.policies.empty()) Collect(AddNodes(base), found);

@@ -23,6 +23,13 @@ WorkloadEdit EditOfTemplate(std::string summary, Change change) {
           }};
 }
 
+EditScale ScaleOf(std::string kind, const std::vector<SpecEdit>& edits) {
+  return {std::move(kind), std::ssize(edits), [edits](int64_t step) {
+            const SpecEdit& edit = edits[static_cast<size_t>(step)];
+            return EditOfTemplate(Join(edit.steps, ", and "), [edit](PodSpec& edited) { edited = edit.spec; });
+          }};
+}
+
 void AddStrategyEdits(const Workload& workload, EditScales& scales) {
   const UpdateStrategy& strategy = workload.strategy;
   if (strategy.type != UpdateStrategy::Type::kRollingUpdate) return;
@@ -44,6 +51,11 @@ void AddStrategyEdits(const Workload& workload, EditScales& scales) {
 
 void AddSpreadEdits(const PodSpec& spec, bool is_rollout, EditScales& scales) {
   if (CountsTaintedNodes(spec)) scales.push_back(OneStep("spread", HonorTaints()));
+  for (const std::vector<SpecEdit>& edits : SpreadPolicyEdits(spec)) {
+    // Those for taints would repeat the one above.
+    if (!edits.empty() && CountsTaintedNodes(edits.back().spec) == CountsTaintedNodes(spec))
+      scales.push_back(ScaleOf("spread", edits));
+  }
   const auto counts_old_pods = [](const SpreadConstraint& each) { return each.hard && each.match_label_keys.empty(); };
   if (!is_rollout || std::ranges::none_of(spec.spread, counts_old_pods)) return;
   const auto by_revision = [](PodSpec& edited) {
@@ -74,14 +86,8 @@ void AddRequestEdits(const PodSpec& spec, std::string_view resource, int64_t uni
                     }});
 }
 
-void AddRuleEdits(const PodSpec& spec, EditScales& scales) {
-  for (const std::vector<SpecEdit>& edits : SingleRelaxations(spec)) {
-    scales.push_back({"rule", std::ssize(edits), [edits](int64_t step) {
-                        const SpecEdit& edit = edits[static_cast<size_t>(step)];
-                        return EditOfTemplate(Join(edit.steps, ", and "),
-                                              [edit](PodSpec& edited) { edited = edit.spec; });
-                      }});
-  }
+void AddRuleEdits(const PodSpec& spec, const NodeTable& nodes, EditScales& scales) {
+  for (const std::vector<SpecEdit>& edits : SingleRelaxations(spec, &nodes)) scales.push_back(ScaleOf("rule", edits));
 }
 
 // Every pod that runs may be lost at once.
@@ -110,7 +116,8 @@ WorkloadEdit HonorTaints() {
   });
 }
 
-std::vector<EditScale> EditsFor(const Workload& workload, Obstacle::Kind obstacle, bool is_release) {
+std::vector<EditScale> EditsFor(const Workload& workload, Obstacle::Kind obstacle, bool is_release,
+                                const NodeTable& nodes) {
   using Kind = Obstacle::Kind;
   constexpr int64_t kCpuStep = 10;
   constexpr int64_t kMemoryStep = 16 << 20;
@@ -125,7 +132,7 @@ std::vector<EditScale> EditsFor(const Workload& workload, Obstacle::Kind obstacl
     AddRequestEdits(spec, kCpu, kCpuStep, scales);
     AddRequestEdits(spec, kMemory, kMemoryStep, scales);
   }
-  if (obstacle == Kind::kUnschedulable) AddRuleEdits(spec, scales);
+  if (obstacle == Kind::kUnschedulable) AddRuleEdits(spec, nodes, scales);
   return scales;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/node_table.h"
 #include "rehearsal/owner.h"
 
 // Changes that a workload's owner could make, and the words for each. Whether one helps is for a replay to show.
@@ -27,6 +28,7 @@ bool CountsTaintedNodes(const PodSpec& spec);
 WorkloadEdit HonorTaints();
 
 // Those that are worth trying against this obstacle, the mildest first.
-std::vector<EditScale> EditsFor(const Workload& workload, Obstacle::Kind obstacle, bool is_release);
+std::vector<EditScale> EditsFor(const Workload& workload, Obstacle::Kind obstacle, bool is_release,
+                                const NodeTable& nodes);
 
 }  // namespace stowage

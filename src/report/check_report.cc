@@ -52,8 +52,8 @@ std::string CheckHeadline(const CheckResult& result) {
   const size_t total = result.workloads.size();
   const size_t stalls = CountNamed(result, "stalls");
   const size_t unknown = CountNamed(result, "unknown");
-  if (total == 0) return "The release has no workloads";
-  std::string text = "The release completes";
+  if (total == 0 && result.refused.empty()) return "The release has no workloads";
+  std::string text = result.refused.empty() ? "The release completes" : "The release fails";
   if (total == 1 && stalls + unknown == 1) {
     text = stalls > 0 ? "The release stalls" : "The release cannot be judged";
   } else if (stalls > 0) {
@@ -62,6 +62,7 @@ std::string CheckHeadline(const CheckResult& result) {
   } else if (unknown > 0) {
     text = fmt::format("{} of {} cannot be judged", unknown, Counted(total, "workload"));
   }
+  if (!result.refused.empty()) text += "; the API server refuses " + Counted(result.refused.size(), "object");
   if (!result.displaced.empty())
     text += fmt::format("; it leaves {} short", Counted(result.displaced.size(), "other workload"));
   return text;
@@ -83,6 +84,10 @@ void WriteCheckJson(const CheckResult& result, JsonWriter& json) {
     json.EndObject();
   }
   WriteShortfalls("displaced", result.displaced, json.EndArray());
+  json.BeginArray("refused");
+  for (const RefusedObject& each : result.refused)
+    json.BeginObject().Member("kind", each.kind).Member("name", each.name).Member("reason", each.reason).EndObject();
+  json.EndArray();
   json.Member("pendingBefore", result.pending_before).ArrayMember("warnings", result.warnings).EndObject();
 }
 
@@ -101,12 +106,18 @@ void PrintCheck(const CheckResult& result, Output& out) {
     PrintReason(each->reason, each->remedies, out);
     out.Line();
   }
+  for (const RefusedObject& each : result.refused) {
+    out.Line(fmt::format("{} {} is refused", each.kind, each.name), Tone::kBad);
+    PrintReason(each.reason, {}, out);
+    out.Line();
+  }
   for (const Shortfall& each : result.displaced) {
     out.Line(fmt::format("{} {} is displaced, and ends at {}", each.kind, each.name, RunningOf(each)), Tone::kBad);
     PrintReason(each.reason, each.remedies, out);
     out.Line();
   }
-  const bool is_fine = CountNamed(result, "completes") == verdicts.size() && result.displaced.empty();
+  const bool is_fine =
+      CountNamed(result, "completes") == verdicts.size() && result.displaced.empty() && result.refused.empty();
   out.Line(CheckHeadline(result) + ".", is_fine ? Tone::kGood : Tone::kHeading);
   if (result.pending_before > 0) out.Line(PendingNote(result), Tone::kFaint);
 }
@@ -132,14 +143,17 @@ Page CheckPage(const CheckResult& result, const std::string& question) {
       "Displaced", "Other workloads that end with fewer running pods.", {"Workload", "Running", "Why"}};
   for (const Shortfall& each : result.displaced)
     displaced.rows.push_back({each.kind + " " + each.name, RunningOf(each), each.reason});
-  return {.kind = "Release check",
-          .headline = CheckHeadline(result),
-          .context = std::string(Trim(question + " " + PendingNote(result))),
-          .figures = {{"Complete", std::to_string(CountNamed(result, "completes"))},
-                      figure("Stall", CountNamed(result, "stalls")),
-                      figure("Unknown", CountNamed(result, "unknown")),
-                      figure("Displaced", result.displaced.size())},
-          .listings = {std::move(workloads), std::move(displaced), WarningListing(result.warnings)}};
+  Page::Listing refused{"Refused", "Other objects that the API server does not take.", {"Object", "Why"}};
+  for (const RefusedObject& each : result.refused) refused.rows.push_back({each.kind + " " + each.name, each.reason});
+  return {
+      .kind = "Release check",
+      .headline = CheckHeadline(result),
+      .context = std::string(Trim(question + " " + PendingNote(result))),
+      .figures = {{"Complete", std::to_string(CountNamed(result, "completes"))},
+                  figure("Stall", CountNamed(result, "stalls")),
+                  figure("Unknown", CountNamed(result, "unknown")),
+                  figure("Displaced", result.displaced.size())},
+      .listings = {std::move(workloads), std::move(refused), std::move(displaced), WarningListing(result.warnings)}};
 }
 
 }  // namespace stowage

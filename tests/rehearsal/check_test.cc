@@ -156,7 +156,8 @@ TEST(Check, JobsGiveTheirRoomBack) {
   const MakeWorkload job("Job", "migrate");
   const std::string cron =
       MakeObject("CronJob", "nightly",
-                 "spec: {jobTemplate: {spec: {template: {spec: {containers: [{resources: {requests: {cpu: 2}}}]}}}}}");
+                 "spec: {schedule: '@daily', jobTemplate: {spec: {template: {spec: {restartPolicy: Never, "
+                 "containers: [{name: c, resources: {requests: {cpu: 2}}}]}}}}}");
   Rehearsed cluster(Nodes({{"a1", 1}}));
   const CheckResult hooked =
       cluster.Check(Web().Text() + job.Metadata("annotations: {helm.sh/hook: pre-upgrade}").Text() + cron +
@@ -186,6 +187,45 @@ TEST(Check, ADaemonSetStallsOnceItsAllowanceIsStuck) {
             "stalls 2/3");
   EXPECT_THAT(Summaries(Rehearsed(running).Roll(agent.NewImage().Rolling(1, 0).Text()).remedies),
               Contains("Set maxSurge to 0 and maxUnavailable to 1."));
+}
+
+TEST(Check, ListsADaemonSetThatIsPreempted) {
+  Rehearsed cluster(Nodes({{"a1", 1}}) + MakeWorkload("DaemonSet", "agent").On({"a1"}) +
+                    MakeObject("PriorityClass", "high", "value: 9"));
+  EXPECT_THAT(Outcomes(cluster.Check(Web().PodSpec("priorityClassName: high").Text()).displaced),
+              ElementsAre("default/agent 0/1"));
+}
+
+TEST(Check, ADaemonOnATaintedNodeDoesNotMakeUpForAMissingOne) {
+  const MakeWorkload agent("DaemonSet", "agent");
+  const std::string stored = MakeNode("b1", "cpu: 1").Metadata("uid: u");
+  Rehearsed cluster(stored + MakeNode("a1").Taint("reserved") + agent.On({"a1"}) + Web().On({"b1"}));
+  EXPECT_THAT(cluster.Roll(agent.Text()).reason, HasSubstr("1 pod Pending"));
+}
+
+TEST(Check, UpdatedPodsBelowAPartitionDoNotMakeUpForOneAbove) {
+  const MakeWorkload db =
+      MakeWorkload("StatefulSet", "db").Replicas(2).Spec("updateStrategy: {rollingUpdate: {partition: 1}}");
+  std::string stuck = db.On({"a1", "a1"}, [](size_t i, MakePod& pod) {
+    pod.Labels(i == 0 ? "controller-revision-hash: good" : "controller-revision-hash: bad")
+        .Metadata("uid: u")
+        .Status(fmt::format("phase: Running, conditions: [{{type: Ready, status: '{}'}}]", i == 0 ? "True" : "False"));
+  });
+  stuck.insert(stuck.find("spec:"), "status: {currentRevision: good, updateRevision: good}, ");
+  const RolloutVerdict verdict = Rehearsed(Nodes({{"a1", 2}}) + stuck).Roll(db.Text());
+  EXPECT_EQ(Outcome(verdict), "stalls 1/2");
+  EXPECT_THAT(verdict.reason, HasSubstr("waits for db-1"));
+}
+
+TEST(Check, OffersToMendAMisspeltLabelAndToHonorNodeAffinity) {
+  Rehearsed cluster(Nodes({{"alpha", 4}, {"bravo", 4}}));
+  EXPECT_THAT(Summaries(cluster.Roll(Web().PodSpec("nodeSelector: {kubernetes.io/hostname: alpho}").Text()).remedies),
+              Contains(HasSubstr("alpha")));
+  const MakeWorkload spread = Web().Replicas(2).PodSpec(
+      "nodeSelector: {kubernetes.io/hostname: alpha}, topologySpreadConstraints: [{maxSkew: 1, topologyKey: "
+      "kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, nodeAffinityPolicy: Ignore, labelSelector: "
+      "{matchLabels: {app: web}}}]");
+  EXPECT_THAT(Summaries(cluster.Roll(spread.Text()).remedies), Contains(HasSubstr("nodeAffinityPolicy")));
 }
 
 TEST(Check, LeavesTheClusterAsItWas) {

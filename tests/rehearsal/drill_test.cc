@@ -120,6 +120,27 @@ TEST(Drain, EvictsAPendingPodWhateverItsBudget) {
   EXPECT_THAT(Summaries(running.blocked[0].remedies), ElementsAre("Set minAvailable: 0 on budget default/api."));
 }
 
+TEST(Drain, NeverEndsOnAnUnreachableNodeThatHasPods) {
+  const std::string nodes = Nodes({{"b1", 1}}) + MakeNode("a1").Taint("node.kubernetes.io/unreachable");
+  const DrillResult result = Rehearsed(nodes + Api().On({"a1"})).Drain({"a1"});
+  ASSERT_EQ(result.blocked.size(), 1);
+  EXPECT_THAT(result.blocked[0].reason, HasSubstr("stays Terminating"));
+  EXPECT_EQ(result.nodes_drained, 0);
+  EXPECT_EQ(Rehearsed(nodes).Drain({"a1"}).nodes_drained, 1);
+}
+
+TEST(Drain, ABudgetsStatusShowsThatAnOperatorHasNoScale) {
+  const auto blocked = [](std::string_view reason) {
+    std::string text = Nodes({{"a1", 1}, {"b1", 2}});
+    for (const char* node : {"a1", "b1"}) text += MakePod(node).Labels("app: api").OwnedBy("PodSet", "api").On(node);
+    std::string budget = BudgetOf("maxUnavailable: 1");
+    budget.insert(budget.find("spec:"), fmt::format("status: {{conditions: [{{reason: {}}}]}}, ", reason));
+    return Rehearsed(text + budget).Drain({"a1"}).blocked.size();
+  };
+  EXPECT_EQ(blocked("SyncFailed"), 1);
+  EXPECT_EQ(blocked("SufficientPods"), 0);
+}
+
 TEST(Drain, PassesOverMirrorPods) {
   const std::string mirror = MakePod("etcd").On("a1").Metadata("annotations: {kubernetes.io/config.mirror: x}");
   EXPECT_FALSE(Rehearsed(Nodes({{"a1", 1}}) + mirror).Drain({"a1"}, 1).IsStuck());

@@ -49,8 +49,8 @@ std::string MakeWorkload::Body(std::string_view labels) const {
   return fmt::format(
       "spec: {{{0}{1}selector: {{matchLabels: {{{2}}}}}, template: {{metadata: {{labels: {{{2}}}}}, spec: "
       "{{containers: "
-      "[{{name: main, image: 'app:{3}', resources: {{requests: {{cpu: {4}}}}}}}], {5}}}}}}}",
-      count_, spec_, labels, version_, cpu_, pod_spec_);
+      "[{{name: main, image: 'app:{3}', resources: {{requests: {{cpu: {4}}}}}}}], {6}{5}}}}}}}",
+      count_, spec_, labels, version_, cpu_, pod_spec_, kind_ == "Job" ? "restartPolicy: Never, " : "");
 }
 
 std::string MakeWorkload::Text() const { return MakeObject(kind_, name_, Body("app: " + name_), metadata_); }
