@@ -1,5 +1,7 @@
 #include "framework/score_normalizer.h"
 
+#include <limits>
+
 namespace stowage {
 
 void ScoreNormalizer::Reset(const NodeMask& nodes, double value) {
@@ -42,20 +44,25 @@ void ScoreNormalizer::Add(const NodeMask& nodes, double value) {
 }
 
 void ScoreNormalizer::Add(const DomainCounts& counts, double weight) {
+  // So many levels would only split the groups past their limit, at a mask operation for each pair.
+  if (!per_node_ && counts.levels().size() * used_ > 2 * most_groups_) SwitchToPerNode();
   for (const DomainCounts::Level& level : counts.levels()) Add(level.nodes, level.count * weight);
 }
 
 ScoreNormalizer::Range ScoreNormalizer::range() const {
-  Range range;
+  if (used_ == 0) return {};
+  double least = std::numeric_limits<double>::max();
+  double most = std::numeric_limits<double>::lowest();
   const auto include = [&](double value) {
-    range = {std::min(range.least, Round(value)), std::max(range.most, Round(value))};
+    least = std::min(least, value);
+    most = std::max(most, value);
   };
   if (per_node_) {
     for (const NodeId node : nodes_) include(values_[node]);
   } else {
     for (size_t i = 0; i < used_; ++i) include(groups_[i].value);
   }
-  return range;
+  return {Round(least), Round(most)};
 }
 
 void ScoreNormalizer::AwardInProportion(NodeScores& scores, bool reversed) const {
