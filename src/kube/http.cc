@@ -38,6 +38,12 @@ bool Response::StoppedByAdmission() const {
                            (says("AdmissionPolicy") && says("denied request")));
 }
 
+bool Response::SaysObjectIsMissing() const {
+  if (status != kNotFound || StoppedByAdmission()) return false;
+  const Result<Document> reply = ParseReply(body);
+  return reply && Field(*reply)["reason"].Text() == "NotFound" && !Field(*reply)["details"]["name"].Text().empty();
+}
+
 Result<Document> Response::Json() const {
   if (!ok()) return FailToReach("{}", Describe());
   return ParseReply(body);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +25,8 @@ struct Request {
   bool waits_when_throttled = true;
   // For a long reply: how long it may pause, or take to begin. Zero leaves only `timeout`.
   Duration longest_silence{};
+  // Hears how much of a successful reply has come so far.
+  std::function<void(size_t bytes)> on_progress;
 };
 
 struct Response {
@@ -52,6 +55,8 @@ struct Response {
   }
   // Whether an admission webhook or policy stopped the request, before anything was stored. It may give any status.
   bool StoppedByAdmission() const;
+  // Whether the API server itself says that the object does not exist. A webhook or a gateway may answer 404 too.
+  bool SaysObjectIsMissing() const;
   // The status with the server's own message, for a log or an error.
   std::string Describe() const;
   // The body of a successful reply.

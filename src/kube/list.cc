@@ -39,17 +39,20 @@ bool CanDoWithout(const KindInfo& kind, const Response& failure) {
 }  // namespace
 
 ListOutcome ListObjects(Client& client, const KindInfo& kind, std::string_view field_selector,
-                        const std::function<Result<>(Field)>& on_item, Paging paging) {
+                        const std::function<Result<>(Field)>& on_item, Paging paging,
+                        const std::function<void(size_t bytes)>& on_progress) {
   using namespace std::chrono_literals;
   const bool is_whole = paging == Paging::kWhole;
   std::string first_page = CollectionPath(kind) + (is_whole ? "?timeout=10m" : "?limit=500");
   if (!field_selector.empty()) first_page += "&fieldSelector=" + UrlEscaped(field_selector);
-  for (Request request{
-           .path = first_page, .timeout = is_whole ? 10min : 3min, .longest_silence = is_whole ? 5min : 1min};
+  for (Request request{.path = first_page,
+                       .timeout = is_whole ? 10min : 3min,
+                       .longest_silence = is_whole ? 5min : 1min,
+                       .on_progress = on_progress};
        ;) {
     Response response = client.Call(request);
     if (response.status == Response::kNotFound && kind.older && request.path == first_page)
-      return ListObjects(client, *kind.older, field_selector, on_item, paging);
+      return ListObjects(client, *kind.older, field_selector, on_item, paging, on_progress);
     if (!response.ok()) return {.failure = std::move(response)};
     PageReader page(on_item);
     const Result<> read = ReadJsonStream(OpenMemory(response.body), CollectionPath(kind), page);

@@ -20,8 +20,10 @@ struct ListOutcome {
 
 // Hands over each object of a kind, a page at a time, as of one moment that is no older than the call.
 // After a failure, the objects so far are not the whole list. An error from `on_item` is a failure with no status.
+// No object is handed over until its page has come. Meanwhile `on_progress` hears how much of the page has.
 ListOutcome ListObjects(Client& client, const KindInfo& kind, std::string_view field_selector,
-                        const std::function<Result<>(Field)>& on_item, Paging paging = Paging::kPages);
+                        const std::function<Result<>(Field)>& on_item, Paging paging = Paging::kPages,
+                        const std::function<void(size_t bytes)>& on_progress = {});
 
 using ClusterHandler = std::function<Result<>(Field object, const KindInfo& kind)>;
 

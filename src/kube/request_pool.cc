@@ -85,23 +85,28 @@ void RequestPool::MarkSlow(RequestPriority priority, Instant now) {
 }
 
 void RequestPool::NoteReply(const Response& response) {
-  has_timed_out_ |= response.timed_out;
-  if (response.status != Response::kNone && response.status < 500) served_at_ = Clock::now();
+  is_suspect_ |= response.timed_out;
+  if (response.ok()) served_at_ = Clock::now();
 }
 
 // libcurl does not wait for the answer to an HTTP/2 ping, so a cheap request stands in for one.
 void RequestPool::KeepAlive(Instant now) {
   // The ping may have taken another connection than the request that timed out.
-  if (transport_.IsIdle() && std::exchange(has_timed_out_, false)) transport_.Reconnect();
+  if (transport_.IsIdle() && std::exchange(is_suspect_, false)) transport_.Reconnect();
   if (now < std::max(next_ping_, served_at_ + keepalive_.read_idle)) return;
   next_ping_ = Instant::max();
   ping_.timeout = keepalive_.ping_timeout;
   transport_.Start(ping_, [this](const Response& response) {
     NoteReply(response);
     next_ping_ = Clock::now() + std::chrono::seconds(1);
-    if (!response.timed_out) return;
+    if (response.ok()) return;
+    if (!response.timed_out) {
+      Log(Severity::kWarning, "A ping failed on the connection for writes", {{"error", response.Describe()}});
+      is_suspect_ |= response.status != Response::kThrottled;  // A balancer may have a better server.
+      return;
+    }
     Log(Severity::kWarning, "The connection for writes is silent; making a new one");
-    has_timed_out_ = false;
+    is_suspect_ = false;
     transport_.Reconnect();
   });
 }

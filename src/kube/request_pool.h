@@ -22,7 +22,6 @@ class RequestPool final : public Writer {
   bool HasRoom(RequestPriority priority) const override;
   // Requests that have had no final reply.
   size_t Outstanding(RequestPriority priority) const { return At(priority).outstanding; }
-  size_t InFlight(RequestPriority priority) const { return At(priority).in_flight; }
 
   // Starts what may start, and calls back for the replies that have come. Nothing is sent outside this call.
   // `may_send` is asked last, just before anything leaves.
@@ -30,7 +29,7 @@ class RequestPool final : public Writer {
   // Returns when Advance has something to do, on Wake, or at `deadline`.
   void WaitUntil(Instant deadline);
   void Wake() { transport_.Wake(); }
-  // When the server last gave a reply that was no 5xx.
+  // When the server last carried out a request. A ping counts, so writes that are all denied do not age it.
   Instant served_at() const { return served_at_; }
 
  private:
@@ -69,10 +68,12 @@ class RequestPool final : public Writer {
   size_t urgent_in_a_row_ = 0;
 
   const Keepalive& keepalive_;
-  Request ping_{.path = "/version"};
+  // It must reach etcd, as /version does not. Every role may list nodes, no webhook sees a read, and the reply is
+  // empty.
+  Request ping_{.path = "/api/v1/nodes?limit=1&fieldSelector=metadata.name%3Dstowage-ping"};
   Instant served_at_ = Clock::now();
-  Instant next_ping_;  // At the earliest.
-  bool has_timed_out_ = false;
+  Instant next_ping_;        // At the earliest.
+  bool is_suspect_ = false;  // The connection is replaced once it is idle.
   Transport transport_;
 };
 

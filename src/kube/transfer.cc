@@ -157,6 +157,7 @@ size_t Transfer::Receive(char* data, size_t /*one*/, size_t size, void* context)
   auto& self = *static_cast<Transfer*>(context);
   if (self.reader_ && self.Status() == 200) return self.reader_({data, size}) ? size : 0;
   self.body_.append(data, size);
+  if (self.request_->on_progress && self.Status() == 200) self.request_->on_progress(self.body_.size());
   return size;
 }
 

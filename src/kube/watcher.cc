@@ -35,6 +35,7 @@ void Watcher::Run() {
     }
     failed_lists_ = 0;
     most_listed_ = 0;
+    most_received_ = 0;
     heard_at_ = spec_.poll_interval ? Instant::max() : Clock::now();
     does_without_ = false;
     if (!spec_.poll_interval) WatchUntilExpired();
@@ -58,7 +59,12 @@ std::optional<Response> Watcher::List() {
         }
         return Result<>();
       },
-      paging_);
+      paging_,
+      [&](size_t bytes) {
+        if (paging_ == Paging::kPages || bytes <= most_received_) return;
+        most_received_ = bytes;
+        heard_at_ = Clock::now();
+      });
   paging_ = outcome.expired() ? Paging::kWhole : Paging::kPages;
   if (outcome.failure) return outcome.failure;
   RemoveAllBut(present);
@@ -76,20 +82,26 @@ void Watcher::RemoveAllBut(const FlatSet<uint64_t>& present) {
   for (const std::string& key : gone) NoteRemoval(key);
 }
 
+bool Watcher::CanListNodes() { return client_.Call({.path = CollectionPath(BuiltInKind("Node")) + "?limit=1"}).ok(); }
+
 // A gateway that has lost its route answers 404 to everything.
 bool Watcher::ServerLacksKind(const Response& failure) {
-  return failure.status == Response::kNotFound && !IsAlwaysServed(kind_) &&
-         client_.Call({.path = CollectionPath(BuiltInKind("Node")) + "?limit=1"}).ok();
+  return failure.status == Response::kNotFound && !IsAlwaysServed(kind_) && CanListNodes();
+}
+
+// Every sort of failure must count in the end, since nothing else stops the wait for an optional kind.
+bool Watcher::IsLasting(const Response& failure) {
+  constexpr int kPatience = 3;
+  if (does_without_ || failure.status == Response::kForbidden) return true;
+  if (heard_at_.load() < Clock::now() - keepalive_.UnreachableAfter()) return true;
+  return ++failed_lists_ >= kPatience && (failure.status >= 500 || failure.timed_out || CanListNodes());
 }
 
 Duration Watcher::OnListFailure(const Response& failure) {
-  constexpr int kPatience = 3;
   const bool absent = ServerLacksKind(failure);
-  const bool fails = failure.status >= 500 || failure.timed_out;
-  const bool withheld = failure.status == Response::kForbidden || (fails && ++failed_lists_ >= kPatience);
   const bool was_served = !known_.empty();
   if (absent || spec_.poll_interval) RemoveAllBut({});
-  if (!absent && !(spec_.optional && withheld)) {
+  if (!absent && !(spec_.optional && IsLasting(failure))) {
     if (spec_.poll_interval) Flush();
     Log(Severity::kError, "Cannot list; trying again", {{"kind", kind_.kind}, {"error", failure.Describe()}});
     return backoff_.Next();

@@ -55,7 +55,9 @@ class Watcher {
 
   std::optional<Response> List();
   void RemoveAllBut(const FlatSet<uint64_t>& present);
+  bool CanListNodes();
   bool ServerLacksKind(const Response& failure);
+  bool IsLasting(const Response& failure);
   // How long to wait before the next list.
   Duration OnListFailure(const Response& failure);
   void WatchUntilExpired();
@@ -83,7 +85,8 @@ class Watcher {
   std::string partial_line_;
   bool listed_ = false;
   int failed_lists_ = 0;
-  size_t most_listed_ = 0;  // By the lists that have failed in a row. Getting no further is no progress.
+  size_t most_listed_ = 0;    // By the lists that have failed in a row. Getting no further is no progress.
+  size_t most_received_ = 0;  // The same, in bytes, for the lists in one piece.
   Paging paging_ = Paging::kPages;
   bool does_without_ = false;
 };

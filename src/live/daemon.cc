@@ -86,7 +86,7 @@ Result<> Daemon::RunElected(const std::stop_token& stop) {
   renewer.request_stop();
   renewer.join();
   // While a write may yet land, the next leader is safer for waiting out the lease.
-  if (pool_.InFlight(RequestPriority::kUrgent) == 0) lease.Release();
+  if (pool_.Outstanding(RequestPriority::kUrgent) == 0 && !runner_.HasWritesInDoubt()) lease.Release();
   return outcome;
 }
 
@@ -126,12 +126,12 @@ Result<> Daemon::Lead(const std::stop_token& stop, const Lease* lease) {
 std::optional<std::string> Daemon::Obstacle(const Informers& informers, Instant since, Instant now) const {
   const Duration limit = server_.keepalive.UnreachableAfter();
   const auto is_too_long_ago = [&](Instant then) { return std::max(then, since) < now - limit; };
-  if (is_too_long_ago(pool_.served_at())) {
-    return fmt::format("the API server has not answered on the connection for writes for {}s", Seconds(limit));
-  }
   const Informers::Silence silence = informers.LongestSilence();
-  if (!is_too_long_ago(silence.since)) return std::nullopt;
-  return fmt::format("{} objects could be neither listed nor watched for {}s", silence.kind, Seconds(limit));
+  if (is_too_long_ago(silence.since)) {
+    return fmt::format("{} objects could be neither listed nor watched for {}s", silence.kind, Seconds(limit));
+  }
+  if (!is_too_long_ago(pool_.served_at())) return std::nullopt;
+  return fmt::format("no request has succeeded on the connection for writes for {}s", Seconds(limit));
 }
 
 void Daemon::FinishWrites(const Lease* lease) {

@@ -38,6 +38,8 @@ class Task {
   // Called on every turn of the engine, so it must be cheap when idle. Returns when it wants the next call at the
   // latest.
   virtual Instant Tick(Instant now) = 0;
+  // Whether a write that has failed may yet take effect.
+  virtual bool HasWritesInDoubt() const { return false; }
   // The daemon ends once all of its tasks have.
   virtual bool IsFinished() const { return false; }
 };

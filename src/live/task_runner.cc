@@ -62,6 +62,8 @@ Instant TaskRunner::Turn(Instant now) {
   return std::min(next, events_.Pump(now));
 }
 
+bool TaskRunner::HasWritesInDoubt() const { return std::ranges::any_of(tasks_, &Task::HasWritesInDoubt); }
+
 bool TaskRunner::IsFinished() const { return started_ && std::ranges::all_of(tasks_, &Task::IsFinished); }
 
 }  // namespace stowage

@@ -25,6 +25,7 @@ class TaskRunner {
   bool IsStarted() const { return started_; }
   // Lets each task work. Returns when to call again at the latest.
   Instant Turn(Instant now);
+  bool HasWritesInDoubt() const;
   bool IsFinished() const;
 
  private:

@@ -69,6 +69,31 @@ TEST(RequestPool, SendsNothingWhileItMayNot) {
   EXPECT_THAT(server.requests(), testing::IsEmpty());
 }
 
+TEST(RequestPool, IsServedOnlyWhileAWriteOrAReadOfStorageSucceeds) {
+  for (const int read_status : {200, 404, 500}) {
+    TestServer server([&](const Request& request) {
+      return Response{request.method == "POST" ? 404 : request.path.starts_with("/api/v1/nodes?") ? read_status : 200};
+    });
+    int replies = 0;
+    server.api().keepalive.read_idle = {};
+    server.api().on_reply = [&](const Request&, const Response&) { ++replies; };
+    RequestPool pool(server.api(), {});
+    const Instant before = pool.served_at();
+    pool.Send(RequestPriority::kUrgent, {"POST", "/binding", "{}"}, [](const Response&) {});
+    RunUntil(pool, [&] { return replies >= 2; });
+    EXPECT_EQ(pool.served_at() > before, read_status == 200) << read_status;
+  }
+}
+
+TEST(Response, OnlyTheServersOwn404SaysThatAnObjectIsMissing) {
+  const auto says = [](std::string body) { return Response{404, std::move(body)}.SaysObjectIsMissing(); };
+  EXPECT_TRUE(says(R"({"reason": "NotFound", "details": {"name": "a", "kind": "pods"}})"));
+  EXPECT_FALSE(says(R"({"reason": "NotFound", "details": {}})"));
+  EXPECT_FALSE(
+      says(R"({"reason": "NotFound", "details": {"name": "a"}, "message": "admission webhook w denied the request"})"));
+  EXPECT_FALSE(says("default backend - 404"));
+}
+
 TEST(RetryDelay, OnlyRepliesThatAskForItAreRetried) {
   const struct {
     Response response;

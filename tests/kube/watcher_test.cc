@@ -108,6 +108,30 @@ TEST(Watcher, GoesOnWithoutAKindOnlyWhereItMay) {
   EXPECT_THAT(Follow({{200, "<html>"}}).batches, ElementsAre());
 }
 
+TEST(Watcher, GoesOnWithoutAnOptionalKindWhateverItsListsFailWith) {
+  const WatchSpec spec{.kind = &BuiltInKind("VolumeAttachment"), .optional = true};
+  EXPECT_THAT(Follow({{404}, {200, "<html>"}, {400}, Page(1, {})}, spec, 1).batches, ElementsAre("listed"));
+}
+
+TEST(Watcher, HearsOfAListInOnePieceBeforeItHasAnObjectButOnlyIfItGetsFurther) {
+  const Response cut_short{200, R"({"kind": "PodList", "items": [)"};
+  const std::vector<Response> replies = {{410}, cut_short, {410}, cut_short, {500}};
+  std::stop_source stop;
+  std::optional<Watcher> watcher;
+  std::vector<Instant> heard;  // Before each reply.
+  TestServer server([&](const Request&) {
+    heard.push_back(watcher->heard_at());
+    if (heard.size() == replies.size()) stop.request_stop();
+    return replies.at(heard.size() - 1);
+  });
+  const Schema schema;
+  watcher.emplace(
+      server.api(), schema, WatchSpec{.kind = &BuiltInKind("Pod")}, [](const ChangeBatch&) {}, stop.get_token());
+  watcher->Run();
+  EXPECT_GT(heard.at(2), heard.at(1));
+  EXPECT_EQ(heard.at(4), heard.at(2));
+}
+
 TEST(Watcher, DeliversPodsWithAFieldThatCannotBeRead) {
   const auto odd = [](std::string_view name, std::string_view node) {
     return fmt::format(R"({{"metadata": {{"name": "{}", "uid": "u"}}, "spec": {{"priority": "x", "nodeName": "{}"}}}})",

@@ -20,7 +20,7 @@ class WholeDaemon : public testing::Test {
     }
     if (request.method == "POST") {
       on_post(request);
-      return {201};
+      return {request.path.ends_with("/binding") ? bind_status : 201};
     }
     if (request.path.find("watch=") != std::string::npos) return {200};
     std::string_view items;
@@ -50,6 +50,7 @@ class WholeDaemon : public testing::Test {
 
   std::string lease;
   bool lease_is_down = false;
+  int bind_status = 201;
   std::function<void(const Request&)> on_post;
   std::stop_source stop;
   TestServer server{[this](const Request& request) { return Serve(request); }};
@@ -60,6 +61,13 @@ TEST_F(WholeDaemon, AStopInMidBindStillWritesTheEventAndThenReleasesTheLease) {
   ASSERT_TRUE(RunDaemon());
   EXPECT_THAT(Writes(), testing::Contains(testing::HasSubstr("Successfully assigned ns/a to n")));
   EXPECT_THAT(Writes().back(), testing::HasSubstr(R"("holderIdentity":"")"));
+}
+
+TEST_F(WholeDaemon, AStopWithABindInDoubtLeavesTheLeaseToExpire) {
+  bind_status = 504;
+  on_post = [&](const Request&) { stop.request_stop(); };
+  ASSERT_TRUE(RunDaemon());
+  EXPECT_THAT(Writes(), testing::Each(testing::Not(testing::HasSubstr(R"("holderIdentity":"")"))));
 }
 
 TEST_F(WholeDaemon, EndsWithAnErrorWhenItCannotRenewItsLease) {

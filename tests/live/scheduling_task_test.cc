@@ -254,6 +254,15 @@ TEST_F(Scheduling, AVictimThatCannotBeDeletedEndsTheNomination) {
   EXPECT_THAT(writer.AnswerAll(RequestPriority::kEvents), testing::Each(Not(HasSubstr("Preempted"))));
 }
 
+TEST_F(Scheduling, AGateways404ForAVictimEndsTheNomination) {
+  Set(BoundTo(MakePod("victim", 1), "n"));
+  Set(MakePod("vip", 1, R"("priority": 10)"));
+  Statuses();
+  Answer({404, "no route"});
+  Wait();
+  EXPECT_THAT(Statuses(), ElementsAre(AllOf(HasSubstr("no route"), HasSubstr(R"("nominatedNodeName":"")"))));
+}
+
 TEST_F(Scheduling, BindsAPodOnlyAfterItsVolume) {
   const Pod pod = PodWithClaim("kubernetes.io/no-provisioner");
   Set(Make("PersistentVolume", "pv", R"("spec": {"storageClassName": "s"}, "status": {"phase": "Available"})"));

@@ -1,5 +1,7 @@
 #include "live/scheduling/binder.h"
 
+#include <algorithm>
+
 #include "kube/log.h"
 #include "live/scheduling/requests.h"
 
@@ -22,6 +24,10 @@ bool WasNotStored(const Response& response) {
 }
 
 }  // namespace
+
+bool Binder::HasBindsInDoubt() const {
+  return std::ranges::any_of(bindings_, [](const auto& each) { return each.second->doubt && !each.second->reported; });
+}
 
 void Binder::Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now) {
   now_ = now;

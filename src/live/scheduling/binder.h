@@ -32,6 +32,7 @@ class Binder {
   // False while the server is behind.
   bool HasRoom() const { return writer_.HasRoom(RequestPriority::kUrgent); }
   bool Has(PodId pod) const { return bindings_.contains(pod); }
+  bool HasBindsInDoubt() const;
   size_t size() const { return bindings_.size(); }
 
   // The pod must be placed.

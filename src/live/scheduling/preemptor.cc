@@ -37,7 +37,7 @@ void Preemptor::Remove(const VictimPtr& victim, const Pod& preemptor) {
 
   const auto note_failure = [this, weak = std::weak_ptr(victim), key = pod.meta.Key()](const Response& response) {
     const VictimPtr alive = weak.lock();
-    if (!alive || response.ok() || response.status == Response::kNotFound) return;
+    if (!alive || response.ok() || response.SaysObjectIsMissing()) return;
     Settle(alive->id, fmt::format("preempting {}: {}", key, response.Describe()));
   };
   EventRecorder& recorder = *context_.scheduler.profiles().Find(preemptor.spec->scheduler_name)->recorder;

@@ -21,6 +21,7 @@ class SchedulingTask final : public Task, private Binder::Listener {
   void BeforeChange(const Change& change) override;
   void AfterPodChange(PodId pod) override;
   Instant Tick(Instant now) override;
+  bool HasWritesInDoubt() const override { return binder_.HasBindsInDoubt(); }
 
  private:
   using State = PodQueue::State;

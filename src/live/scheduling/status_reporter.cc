@@ -50,7 +50,7 @@ void StatusReporter::Write(const std::shared_ptr<Status>& status) {
   const std::string_view reason = status->reason == Reason::kUnschedulable ? "Unschedulable" : "SchedulerError";
   writer_.Send(RequestPriority::kStatus, UnscheduledRequest(pod, reason, *status->message, node),
                [this, weak = std::weak_ptr(status), key = pod.meta.Key()](const Response& response) {
-                 if (response.ok() || response.status == Response::kNotFound) return;
+                 if (response.ok() || response.SaysObjectIsMissing()) return;
                  if (!response.refused() || response.status == Response::kConflict) return failed_.push_back(weak);
                  Log(Severity::kWarning, "Cannot write a pod's status", {{"pod", key}, {"error", response.Describe()}});
                });
