@@ -41,7 +41,7 @@ Result<SchedulerConfig> ConfigSource::Read() const {
 }
 
 Result<Features> ConfigSource::ReadFeatures() const {
-  Features features;
+  Features features{.keeps_pod_conditions = keeps_pod_conditions};
   for (const std::string& gates : feature_gates) {
     if (const Result<> set = features.SetGates(gates); !set) return Fail("--feature-gates: {}", set.error().message);
   }

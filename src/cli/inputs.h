@@ -16,6 +16,7 @@ struct ConfigSource {
   std::string file;
   std::string preset;
   std::vector<std::string> feature_gates;
+  bool keeps_pod_conditions = false;  // See Features.
 
   std::vector<Flag> Flags();
   [[nodiscard]] Result<SchedulerConfig> Read() const;

@@ -32,6 +32,7 @@ class RebalanceCommand final : public Command {
     if (steer_ && rebalancing_.no_verify)
       return Fail("--steer chooses landings and --no-verify ignores them; give one of them");
     STOWAGE_ASSIGN(Policy policy, rebalancing_.ReadPolicyFile());
+    inputs_.config.keeps_pod_conditions = policy.ReadsPodConditions();
     STOWAGE_ASSIGN(const SchedulerConfig config, inputs_.config.Read());
     STOWAGE_ASSIGN(const RebalancingOptions options, rebalancing_.Options(config, steer_));
     Output out = inputs_.OpenOutput();
@@ -42,7 +43,9 @@ class RebalanceCommand final : public Command {
  private:
   Result<ExitStatus> Preview(const Policy& policy, const SchedulerConfig& config, const RebalancingOptions& given,
                              Output& out) {
-    PlanOptions options{.mode = given.mode, .samples = given.samples};
+    PlanOptions options{.mode = given.mode,
+                        .samples = given.samples,
+                        .dates_by_newest_sample = !inputs_.files.empty() && inputs_.now.empty()};
     STOWAGE_ASSIGN(options.now, inputs_.Now());
     STOWAGE_ASSIGN(Snapshot snapshot, inputs_.ReadSnapshot());
     STOWAGE_ASSIGN(options.prometheus,

@@ -8,7 +8,7 @@ std::vector<Flag> RebalancingFlags::Flags(bool needs_policy) {
   return {{"--policy,--policy-config-file",
            &policy_file,
            "FILE",
-           "A DeschedulerPolicy, bare or in its ConfigMap",
+           "A DeschedulerPolicy, its Helm values, or Koordinator's descheduler config",
            {},
            needs_policy},
           {"--no-verify", &no_verify, "", "Pick the pods that the descheduler would, wherever they may land"},

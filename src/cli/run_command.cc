@@ -33,6 +33,7 @@ class RunCommand final : public Command {
     const StopSignals signals;
     STOWAGE_ASSIGN(Policy policy, rebalances ? rebalancing_.ReadPolicyFile() : Policy());
     STOWAGE_ASSIGN(DaemonOptions options, flags_.Options(rebalance_only_));
+    options.engine.features.keeps_pod_conditions = policy.ReadsPodConditions();
     STOWAGE_ASSIGN(RebalancingOptions rebalancing, RebalancingOptionsFor(options));
     if (rebalance_only_) FitToRebalancing(rebalancing, options);
     STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(options));

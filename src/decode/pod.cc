@@ -50,6 +50,11 @@ PodStatus DecodePodStatus(Field field, const Features& features, PodSpec& spec) 
     if (type == "PodScheduled" && !holds) status.unscheduled_message = condition["message"].String();
     if (type == "DisruptionTarget") status.preempted = holds && condition["reason"].Text() == "PreemptionByScheduler";
     if (type == "PodResizePending") resize_infeasible = condition["reason"].Text() == "Infeasible";
+    condition.Accept({"reason", "lastTransitionTime"});  // So that a snapshot serves any policy.
+    if (features.keeps_pod_conditions) {
+      status.conditions.push_back({std::string(type), condition["status"].String(), condition["reason"].String(),
+                                   condition["lastTransitionTime"].AsTime()});
+    }
   }
   DecodeContainerStatuses(field["containerStatuses"], ContainerStatus::Role::kRegular, status.containers);
   DecodeContainerStatuses(field["initContainerStatuses"], ContainerStatus::Role::kInit, status.containers);

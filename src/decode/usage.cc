@@ -5,11 +5,11 @@
 namespace stowage {
 
 Object DecodeNodeMetrics(Field object, ObjectMeta meta, const Schema& /*schema*/) {
-  return NodeMetrics{std::move(meta), DecodeQuantities(object["usage"])};
+  return NodeMetrics{std::move(meta), DecodeQuantities(object["usage"]), object["timestamp"].AsTime()};
 }
 
 Object DecodePodMetrics(Field object, ObjectMeta meta, const Schema& /*schema*/) {
-  PodMetrics metrics{.meta = std::move(meta)};
+  PodMetrics metrics{.meta = std::move(meta), .sampled = object["timestamp"].AsTime()};
   for (const Field container : object["containers"].Items()) {
     metrics.usage.Add(DecodeQuantities(container["usage"]));
     if (metrics.usage.size() <= limits::kResources) continue;

@@ -38,6 +38,7 @@ struct UserCredentials {
 struct RestConfig {
   std::string server;
   std::string authority_pem;  // Empty trusts the system's authorities.
+  bool also_trusts_system = false;
   bool skips_verification = false;
   std::string tls_server_name;
   std::string proxy_url;

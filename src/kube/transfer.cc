@@ -8,6 +8,7 @@
 
 #include "kube/log.h"
 #include "kube/proxy.h"
+#include "kube/secret_text.h"
 
 namespace stowage {
 namespace {
@@ -126,6 +127,12 @@ void Transfer::SetTrust(const RestConfig& rest_config) {
   Set(CURLOPT_SSL_VERIFYPEER, rest_config.skips_verification ? 0L : 1L);
   Set(CURLOPT_SSL_VERIFYHOST, rest_config.skips_verification ? 0L : 2L);
   if (rest_config.authority_pem.empty()) return;
+  if (rest_config.also_trusts_system) {
+    // A blob takes the place of the system's bundle, so it must hold that too.
+    const char* bundle = curl_version_info(CURLVERSION_NOW)->cainfo;
+    const std::string system = bundle ? ReadSecretFile(bundle).value_or("") : "";
+    return SetPem(CURLOPT_CAINFO_BLOB, rest_config.authority_pem + "\n" + system);
+  }
   SetPem(CURLOPT_CAINFO_BLOB, rest_config.authority_pem);
   Set(CURLOPT_CAINFO, nullptr);  // The cluster's authority stands in place of the system's, not beside them.
   Set(CURLOPT_CAPATH, nullptr);

@@ -22,6 +22,13 @@ struct ContainerStatus {
   std::optional<int32_t> exit_code;  // Present once it has terminated.
 };
 
+struct PodCondition {
+  std::string type;
+  std::string status;
+  std::string reason;
+  std::optional<Time> since;
+};
+
 struct PodStatus {
   Phase phase = Phase::kPending;
   std::optional<Qos> qos;
@@ -33,6 +40,7 @@ struct PodStatus {
   std::string unscheduled_message;          // Of a PodScheduled condition that is False.
   std::vector<ContainerStatus> containers;  // Only those that have restarted, are waiting or have terminated.
   std::optional<Time> ready_since;
+  std::vector<PodCondition> conditions;  // See Features::keeps_pod_conditions.
 };
 
 struct Pod {

@@ -13,11 +13,13 @@ namespace stowage {
 struct NodeMetrics {
   ObjectMeta meta;
   ResourceList usage;
+  std::optional<Time> sampled;
 };
 
 struct PodMetrics {
   ObjectMeta meta;
   ResourceList usage;  // The sum over its containers.
+  std::optional<Time> sampled;
 };
 
 // Koordinator's NodeMetric, named after its node.

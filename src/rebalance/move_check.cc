@@ -70,7 +70,7 @@ MoveCheck::Verdict MoveCheck::Judge(const Move& move, PodId pod, std::span<const
                                                                .planned = planned,
                                                                .other_sources = pass_.steers() ? &sources : nullptr});
   if (!landing) return {.refusal = std::move(landing.error())};
-  if (!*landing) return {};
+  if (!*landing) return {.awaits_node = verifier.awaits_node()};
   Landing& found = **landing;
   return {.node = found.node, .possible = std::move(found.possible), .replacement = std::move(found.replacement)};
 }

@@ -24,6 +24,7 @@ class MoveCheck {
     std::optional<NodeId> node;
     NodeMask possible;  // Every node that the scheduler may pick.
     Replacement replacement;
+    bool awaits_node = false;  // See Move.
   };
 
   // All three must outlive it. It sees later changes to the options' back-offs.

@@ -1,6 +1,7 @@
 #include "rebalance/planner.h"
 
 #include "rebalance/descheduler/descheduler.h"
+#include "rebalance/plan/closing_notes.h"
 #include "rebalance/plan/move_planner.h"
 #include "rebalance/plan/strategy_timer.h"
 #include "rebalance/strategies/goals.h"
@@ -57,7 +58,7 @@ class VerifiedPlanning {
 Plan PlanVerified(Pass& pass) {
   VerifiedPlanning planning(pass);
   // One move can make another possible. No pod moves twice, so this ends.
-  for (bool moved = pass.HasEnoughNodes(); moved;) moved = planning.RunRound();
+  for (bool moved = true; moved;) moved = planning.RunRound();
   return pass.IsCancelled() ? Plan() : planning.Finish();
 }
 
@@ -75,9 +76,7 @@ Result<Plan> PlanRebalance(Scheduler& scheduler, const Policy& policy, const Pla
   STOWAGE_TRY(pass.Refresh());
   Plan plan = options.mode == PlanMode::kUnverified ? PlanAsDescheduler(pass) : PlanVerified(pass);
   if (pass.IsCancelled()) return Fail("planning was cancelled");
-  if (!pass.HasEnoughNodes())
-    plan.notes.insert(plan.notes.begin(),
-                      "Fewer than two ready nodes match the policy, so there is nothing to rebalance.");
+  AddClosingNotes(pass, plan);
   return plan;
 }
 

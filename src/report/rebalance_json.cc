@@ -21,6 +21,7 @@ void WriteLoad(std::string_view key, const UtilizationReport& report, const Util
 
 void WriteUtilization(const UtilizationReport& report, Output& out) {
   JsonWriter& json = out.json().BeginObject().Member("strategy", report.strategy).Member("profile", report.profile);
+  if (!report.subject.empty()) json.Member("subject", report.subject);
   json.Member("basis", report.measured ? "measured" : "requested");
   WritePercents("thresholds", report, report.lower, json);
   if (!report.upper.empty()) WritePercents("targetThresholds", report, report.upper, json);
@@ -43,6 +44,7 @@ void WriteMove(const Move& move, JsonWriter& json) {
   json.Member("profile", move.profile).Member("reason", move.reason);
   if (move.other_landings > 0) json.Member("otherLandings", move.other_landings);
   if (!move.waits_for.empty()) json.Member("waitsFor", move.waits_for);
+  if (move.awaits_node) json.Member("awaitsNewNode", true);
   if (move.only_replica) json.Member("onlyReplica", true);
 }
 

@@ -112,7 +112,9 @@ class PlanPrinter {
 
   void PrintUtilization(const UtilizationReport& report) {
     if (report.nodes.empty()) return;
-    out_.Line(fmt::format("{}, by {}", report.strategy, report.measured ? "measured usage" : "requested resources"),
+    const std::string subject = report.subject.empty() ? "" : fmt::format(" ({})", report.subject);
+    out_.Line(fmt::format("{}{}, by {}", report.strategy, subject,
+                          report.measured ? "measured usage" : "requested resources"),
               Tone::kHeading);
     std::string rule = "  under: at most " + DescribeBounds(report, report.lower, " and ");
     if (!report.upper.empty()) rule += "; over: above " + DescribeBounds(report, report.upper, " or ");
@@ -134,6 +136,7 @@ class PlanPrinter {
 
   static std::string RemarkOn(const Move& move) {
     std::vector<std::string> remarks;
+    if (move.awaits_node) remarks.emplace_back("Pending until a node is added");
     if (move.only_replica) remarks.emplace_back("the only replica: down until it is replaced");
     if (!move.waits_for.empty()) remarks.push_back(move.waits_for);
     return Join(remarks, "; ");

@@ -36,7 +36,9 @@ TEST(Policy, SaysWhatIsWrongAndWhatToWrite) {
       {Running("PodLifeTime", ""), "maxPodLifeTimeSeconds"},
       {Running("RemoveFailedPods", "namespaces: {include: [a], exclude: [b]}"), "both include and exclude"},
       {Running("LowNodeLoad", "lowThresholds: {cpu: 1}, highThresholds: {cpu: 2}, prodHighThresholds: {cpu: 2}"),
-       "not supported"},
+       "prodLowThresholds"},
+      {Running("LowNodeLoad", "nodePools: [{name: gpu}]"), "names no resource"},
+      {Running("PodLifeTime", "conditions: [{}]"), "would match any condition"},
       {evictor("podProtections: {defaultDisabled: [PodsWithPVC]}"), "PodsWithLocalStorage"},
       {evictor("podProtections: {extraEnabled: [PodsWithPVC, PodsWithPVC]}"), "comes twice"},
       {evictor("podProtections: {extraEnabled: [PodsWithPVC]}, evictDaemonSetPods: true"),
@@ -64,6 +66,39 @@ TEST(Policy, ReadsItsConfigMap) {
                         "map"));
   EXPECT_EQ(policy.caps.total, 0);
   EXPECT_EQ(policy.caps.per_node, std::nullopt);
+}
+
+TEST(Policy, IsFoundWherePeopleKeepIt) {
+  const std::string values = "{kind: CronJob, deschedulerPolicy: {maxNoOfPodsToEvictTotal: 7, profiles: []}}";
+  const auto read = [](const std::string& text) { return ReadPolicy(OpenMemory(text), "file"); };
+  for (const std::string& text : {values, "descheduler: " + values, "kind: HelmRelease\nspec: {values: " + values + "}",
+                                  "kind: Application\nspec: {source: {helm: {values: '" + values + "'}}}",
+                                  "kind: ConfigMap\ndata: {values.yaml: '" + values + "'}"})
+    EXPECT_EQ(Unwrap(read(text)).caps.total, 7) << text;
+  EXPECT_THAT(ErrorOf(read("deschedulerPolicy: {nodeSelector: a=b}")), HasSubstr("helm get values --all"));
+  EXPECT_THAT(ErrorOf(read("kind: CronJob")), HasSubstr("Helm values with deschedulerPolicy"));
+}
+
+TEST(Policy, ReadsKoordinatorsConfig) {
+  const Policy policy = Unwrap(ReadPolicy(OpenMemory(R"(
+apiVersion: descheduler/v1alpha2
+kind: DeschedulerConfiguration
+leaderElection: {leaderElect: true}
+dryRun: true
+profiles:
+- name: load
+  plugins:
+    balance: {disabled: [{name: "*"}], enabled: [{name: LowNodeLoad}]}
+    evict: {enabled: [{name: MigrationController}]}
+  pluginConfig:
+  - {name: MigrationController, args: {namespaces: {exclude: [kube-system]}, evictQPS: "10"}}
+  - {name: LowNodeLoad, args: {kind: LowNodeLoadArgs, lowThresholds: {cpu: 40}, highThresholds: {cpu: 70}}}
+)"),
+                                          "file"));
+  EXPECT_EQ(policy.profiles.at(0).strategies.at(0).name, "LowNodeLoad");
+  EXPECT_THAT(policy.profiles.at(0).evictor.scope.excluded, ElementsAre("kube-system"));
+  EXPECT_TRUE(policy.dry_run);
+  EXPECT_THAT(policy.warnings, ElementsAre(HasSubstr("evictQPS"), HasSubstr("dryRun")));
 }
 
 TEST(Policy, TheExamplesLoadWithNoWarning) {

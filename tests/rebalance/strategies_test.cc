@@ -169,6 +169,26 @@ TEST(LowNodeLoad, WaitsForANodeToStayHot) {
   }
 }
 
+TEST(LowNodeLoad, ItsOwnThresholdsHoldBesideItsPools) {
+  const std::string policy = Running("LowNodeLoad",
+                                     "lowThresholds: {cpu: 20}, highThresholds: {cpu: 70}, nodePools: [{name: gpu, "
+                                     "nodeSelector: {matchLabels: {pool: gpu}}, highThresholds: {cpu: 90}}]");
+  EXPECT_THAT(MovesOf(PlanFor(LoadedCluster("2025-05-31T23:59:00Z"), policy)), ElementsAre("snug>idle"));
+}
+
+TEST(LowNodeLoad, ProdThresholdsCountAndMoveOnlyProdPods) {
+  const auto moves = [](int high) {
+    TestCluster cluster(LoadedCluster("2025-05-31T23:59:00Z"));
+    Pod batch = cluster.cluster().pod(cluster.PodNamed("default/huge"));
+    batch.meta.labels = Labels{Label{"koordinator.sh/priority-class", "koord-batch"}};
+    cluster.cluster().SetPod(batch);
+    const std::string args = fmt::format("prodLowThresholds: {{cpu: 5}}, prodHighThresholds: {{cpu: {}}}", high);
+    return MovesOf(PlanOn(cluster, Running("LowNodeLoad", args)));
+  };
+  EXPECT_THAT(moves(22), ElementsAre("tiny>idle"));
+  EXPECT_THAT(moves(30), IsEmpty());
+}
+
 TEST(HighNodeUtilization, EmptiesANodeWhollyOrNotAtAll) {
   const std::string cluster = TenCores("full") + TenCores("small") + TenCores("large") + Ballast(75, "full") +
                               Replica("a", 10, "small") + MakePod("agent").On("small").OwnedBy("DaemonSet", "agent") +

@@ -9,6 +9,7 @@ Result<BackgroundPlanner::Planned> PlanOnCopy(EngineCopy copy, const Policy& pol
                                               const std::stop_token& stop) {
   if (job.query_prometheus) {
     STOWAGE_ASSIGN(job.options.prometheus, job.query_prometheus(stop));
+    job.options.prometheus_asked = job.options.now;
   }
   STOWAGE_ASSIGN(std::unique_ptr<Engine> engine, Engine::Make(std::move(copy)));
   job.options.stop = stop;

@@ -10,10 +10,14 @@ namespace stowage {
 
 using namespace std::chrono_literals;
 
-PlanExecutor::PlanExecutor(Scheduler& scheduler, const Policy& policy, PlanOptions options, Plan plan,
+constexpr int kMostEvictionFailures = 3;
+
+PlanExecutor::PlanExecutor(Scheduler& scheduler, const Policy& policy, PlanOptions options, Plan plan, Instant started,
                            Duration wave_timeout, Listener listener)
     : scheduler_(scheduler),
       options_(std::move(options)),
+      started_(started),
+      started_at_(options_.now),
       wave_timeout_(wave_timeout),
       listener_(std::move(listener)),
       check_(scheduler, policy, options_),
@@ -25,6 +29,8 @@ PlanExecutor::PlanExecutor(Scheduler& scheduler, const Policy& policy, PlanOptio
 const Move* PlanExecutor::Advance(Instant now) {
   has_more_ = false;
   if (done_ || awaits_reply_ || needs_plan_) return nullptr;
+  // A pass can outlast the usage that it began with.
+  options_.now = started_at_ + std::chrono::floor<std::chrono::seconds>(now - started_);
   replacements_.ReleaseStaleHolds(now);
   for (bool has_checked = false; !done_ && !needs_plan_ && now >= retry_at_ && !AwaitsLanding(now);) {
     if (WaveIsOver()) {
@@ -76,12 +82,22 @@ bool PlanExecutor::SettleWave(Instant now) {
 void PlanExecutor::EndPlan() {
   constexpr int kMostPlans = 10;
   const size_t made = options_.recent.made.size();
-  if (!diverged_ || options_.mode == PlanMode::kUnverified || made == made_before_plan_) return Stop({});
-  if (plans_++ == kMostPlans)
+  if (failures_in_a_row_ >= kMostEvictionFailures)
+    return Stop(last_failure_, Error{.message = last_failure_, .kind = Error::Kind::kUnreachable});
+  const bool has_evicted = made > made_before_plan_;
+  if (options_.mode == PlanMode::kUnverified ? made > 0 || !refused_ : !diverged_ || (!has_evicted && !refused_))
+    return Stop({});
+  // A refusal rules its pod out for the pass, so the plans that follow refusals come to an end by themselves.
+  if (!refused_ && plans_++ == kMostPlans)
     return Stop(fmt::format("the cluster still differs from the plan after {} plans", kMostPlans));
-  waves_before_ += wave_;
+  if (has_evicted) waves_before_ += wave_;
   made_before_plan_ = made;
   needs_plan_ = true;
+}
+
+void PlanExecutor::TakePrometheusSamples(PlanOptions planned_with) {
+  options_.prometheus = std::move(planned_with.prometheus);
+  options_.prometheus_asked = planned_with.prometheus_asked;
 }
 
 void PlanExecutor::OnPlan(Result<Plan> plan) {
@@ -96,7 +112,7 @@ void PlanExecutor::StartPlan(std::vector<Move> moves) {
   for (const Move& move : moves_) check_.CountUpcoming(move, 1);
   next_ = 0;
   wave_ = 1;
-  diverged_ = missed_ = false;
+  diverged_ = missed_ = refused_ = false;
 }
 
 bool PlanExecutor::CheckNextMove(Instant now) {
@@ -118,6 +134,7 @@ bool PlanExecutor::CheckNextMove(Instant now) {
     GiveUp(MoveResult::Outcome::kSkipped, std::move(verdict->refusal));
     return false;
   }
+  move.awaits_node = verdict->awaits_node;
   move.to = verdict->node ? scheduler_.cluster().nodes().NameOf(*verdict->node) : std::string();
   move.other_landings = verdict->node ? verdict->possible.Count() - 1 : 0;
   diverged_ = diverged_ || move.to != moves_[next_].to;
@@ -142,7 +159,6 @@ bool PlanExecutor::IsPatient(Instant now) {
 }
 
 void PlanExecutor::OnReply(const Response& reply, Instant now) {
-  constexpr int kMostFailures = 3;
   awaits_reply_ = false;
   if (reply.ok()) {
     const MoveResult& result = result_.moves.back();
@@ -156,17 +172,30 @@ void PlanExecutor::OnReply(const Response& reply, Instant now) {
     return FinishMove();
   }
   if (options_.mode != PlanMode::kUnverified) replacements_.Cancel();
+  if (reply.StoppedByAdmission()) return OnRefusal(reply);  // Its status may be any, and means nothing.
   if (reply.status == Response::kThrottled && IsPatient(now)) return result_.moves.pop_back();
   if (reply.status == Response::kNotFound || reply.status == Response::kConflict) {
     return GiveUp(MoveResult::Outcome::kSkipped, "it has gone already");
   }
-  options_.recent.backed_off.emplace(result_.moves.back().move.pod, "its eviction was refused");
+  OnRefusal(reply);
+}
+
+void PlanExecutor::OnRefusal(const Response& reply) {
+  const Move move = result_.moves.back().move;
+  refused_ = true;
+  options_.recent.backed_off.emplace(move.pod, "its eviction was refused");
   GiveUp(MoveResult::Outcome::kRefused, reply.Describe());
-  // With no reply the pod may be gone after all, and nothing is known that the next move could rest on.
-  if (reply.status == Response::kThrottled || (reply.status != Response::kNone && ++failures_in_a_row_ < kMostFailures))
-    return;
-  const std::string why = "evictions fail: " + reply.Describe();
-  Stop(why, Error{.message = why, .kind = Error::Kind::kUnreachable});
+  if (reply.StoppedByAdmission() || reply.status == Response::kThrottled) return;
+
+  last_failure_ = "evictions fail: " + reply.Describe();
+  ++failures_in_a_row_;
+  // A failed eviction may have been stored all the same, so a workload is risked only so often.
+  if (!move.workload.empty() && ++failures_by_workload_[move.workload] >= kMostEvictionFailures)
+    options_.recent.backed_off.emplace(move.workload, "evictions of its workload keep failing");
+  if (reply.status != Response::kNone) return;
+  // With no reply nothing is known that the next move could rest on. The next pass starts with another pod.
+  troubled_.insert(move.workload.empty() ? move.pod : move.workload);
+  Stop(last_failure_, Error{.message = last_failure_, .kind = Error::Kind::kUnreachable});
 }
 
 void PlanExecutor::GiveUp(MoveResult::Outcome outcome, std::string reason) {

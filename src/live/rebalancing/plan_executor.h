@@ -19,9 +19,10 @@ class PlanExecutor {
   // Hears of a move when it is evicted, skipped or refused, and again when its replacement lands.
   using Listener = std::function<void(const MoveResult&)>;
 
-  // `policy` must outlive it. `wave_timeout` is how long a wave waits for its replacements.
-  PlanExecutor(Scheduler& scheduler, const Policy& policy, PlanOptions options, Plan plan, Duration wave_timeout,
-               Listener listener);
+  // `policy` must outlive it. `started` is the instant of `options.now`. `wave_timeout` is how long a wave waits for
+  // its replacements.
+  PlanExecutor(Scheduler& scheduler, const Policy& policy, PlanOptions options, Plan plan, Instant started,
+               Duration wave_timeout, Listener listener);
   PlanExecutor(const PlanExecutor&) = delete;
   // Gives up all holds.
   ~PlanExecutor() { replacements_.Clear(); }
@@ -34,6 +35,8 @@ class PlanExecutor {
   // Whether it waits for a new plan, made with options(). OnPlan ends that.
   bool needs_plan() const { return needs_plan_; }
   const PlanOptions& options() const { return options_; }
+  // Takes the answers that a new plan was made with.
+  void TakePrometheusSamples(PlanOptions planned_with);
   void OnPlan(Result<Plan> plan);
   void OnReply(const Response& reply, Instant now);
   void OnPodChange(PodId pod, bool is_new);
@@ -43,7 +46,7 @@ class PlanExecutor {
   bool done() const { return done_; }
   const PassResult& result() const { return result_; }
   PassResult TakeResult() { return std::move(result_); }
-  // The workloads whose replacements missed, or did not become ready.
+  // The workloads whose replacements missed or did not become ready, or whose eviction got no reply.
   const NameSet& troubled() const { return troubled_; }
 
  private:
@@ -57,12 +60,15 @@ class PlanExecutor {
   bool CheckNextMove(Instant now);
   // Returns whether it is worth trying the current move again shortly.
   bool IsPatient(Instant now);
+  void OnRefusal(const Response& reply);
   void GiveUp(MoveResult::Outcome outcome, std::string reason);
   void FinishMove();
   void Stop(std::string why, std::optional<Error> error = std::nullopt);
 
   Scheduler& scheduler_;
   PlanOptions options_;
+  Instant started_;
+  Time started_at_;
   Duration wave_timeout_;
   Listener listener_;
   MoveCheck check_;
@@ -82,7 +88,11 @@ class PlanExecutor {
   bool needs_plan_ = false;
   bool has_more_ = false;
   bool done_ = false;
+  bool refused_ = false;  // An eviction of this plan was, so another pod may have to go in its place.
+  // Failures are the replies that may say nothing about the pod: neither a denial nor a budget's refusal.
   int failures_in_a_row_ = 0;
+  std::string last_failure_;
+  FlatMap<std::string, int> failures_by_workload_;
   Instant last_eviction_;
   Instant retry_at_;
   std::optional<Instant> patient_until_;

@@ -29,14 +29,20 @@ Result<RestConfig> PrometheusAccess(const PrometheusProvider& provider,
                                     const std::function<Result<RestConfig>()>& cluster, const std::stop_token& stop) {
   constexpr const char* kOwnToken = "/var/run/secrets/kubernetes.io/serviceaccount/token";
   RestConfig rest_config{.server = provider.url.substr(0, provider.url.find_last_not_of('/') + 1)};
+  const bool is_secure = provider.url.starts_with("https://");
+  if (!is_secure && provider.secret_name.empty()) return rest_config;
+  const Result<RestConfig> own = cluster();
+  if (own) {  // A Prometheus within the cluster often has its certificate from the cluster's authority.
+    rest_config.authority_pem = own->authority_pem;
+    rest_config.also_trusts_system = true;
+  }
   if (!provider.secret_name.empty()) {
-    STOWAGE_ASSIGN(RestConfig cluster_access, cluster());
-    STOWAGE_ASSIGN(rest_config.user.token, ReadPrometheusToken(provider, std::move(cluster_access), stop));
-  } else if (provider.url.starts_with("https://")) {
+    if (!own) return Fail(own.error());
+    STOWAGE_ASSIGN(rest_config.user.token, ReadPrometheusToken(provider, *own, stop));
+  } else if (own && own->user.token_file == kOwnToken) {
     // In a pod, its service account stands in, as upstream's does. A person's own credentials never leave for
     // Prometheus.
-    const Result<RestConfig> own = cluster();
-    if (own && own->user.token_file == kOwnToken) rest_config.user.token_file = kOwnToken;
+    rest_config.user.token_file = kOwnToken;
   }
   return rest_config;
 }

@@ -8,8 +8,8 @@
 
 namespace stowage {
 
-// Runs a policy's Prometheus queries, and waits for the answers. `cluster` is asked only where the policy names a
-// Secret for the token.
+// Runs a policy's Prometheus queries, and waits for the answers. `cluster` gives an authority to trust, and the way to
+// the Secret that holds a token. It may fail where the policy names no Secret.
 [[nodiscard]] Result<PrometheusSamples> QueryPrometheus(const MetricsSources& sources,
                                                         const std::function<Result<RestConfig>()>& cluster,
                                                         const std::stop_token& stop);

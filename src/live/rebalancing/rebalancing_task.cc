@@ -41,6 +41,7 @@ Request EvictionRequest(const ObjectMeta& pod, std::optional<int64_t> grace_peri
   return {.method = "POST",
           .path = ObjectPath(BuiltInKind("Pod"), pod) + "/eviction",
           .body = json.Take(),
+          .timeout = std::chrono::seconds(40),  // Outlasts a webhook that hangs, so that the server's own reply comes.
           .waits_when_throttled = false};
 }
 
@@ -124,32 +125,36 @@ Instant RebalancingTask::Tick(Instant now) {
   return next_pass_;
 }
 
-BackgroundPlanner::Job RebalancingTask::FirstJob() {
-  BackgroundPlanner::Job job{
-      .options = {.mode = options_.mode,
-                  .now = options_.now.value_or(WallTime()),
-                  .samples = options_.samples,
-                  .recent = options_.interval == Duration::zero() ? RecentActivity() : history_.Recall(now_)},
-      .query_prometheus = options_.query_prometheus,
-      .on_plan = [dry_run = options_.dry_run](const Plan& plan) { LogPlan(plan, dry_run); },
-      .returns_engine = options_.on_plan != nullptr};
+BackgroundPlanner::Job RebalancingTask::NextJob() {
+  BackgroundPlanner::Job job{.query_prometheus = options_.query_prometheus};
   if (!job.query_prometheus) {
     job.query_prometheus = [this](const std::stop_token& stop) {
       return QueryPrometheus(policy_.metrics, [this] { return Result<RestConfig>(options_.rest_config); }, stop);
     };
   }
+  if (executor_) {
+    job.options = executor_->options();
+    return job;
+  }
+  job.options = {.mode = options_.mode,
+                 .now = options_.now.value_or(WallTime()),
+                 .samples = options_.samples,
+                 .recent = options_.interval == Duration::zero() ? RecentActivity() : history_.Recall(now_)};
+  job.on_plan = [dry_run = IsDryRun()](const Plan& plan) { LogPlan(plan, dry_run); };
+  job.returns_engine = options_.on_plan != nullptr;
   return job;
 }
 
 bool RebalancingTask::PollPlanner() {
   if (!planner_.IsBusy()) {
     if (!executor_) pass_started_ = now_;
-    planner_.Start(executor_ ? BackgroundPlanner::Job{executor_->options()} : FirstJob());
+    planner_.Start(NextJob());
   }
   if (options_.waits_for_plans) planner_.Wait();
   std::optional<Result<BackgroundPlanner::Planned>> planned = planner_.Take();
   if (!planned) return false;
   if (executor_) {
+    if (*planned) executor_->TakePrometheusSamples(std::move((*planned)->options));
     executor_->OnPlan(planned->map([](BackgroundPlanner::Planned& made) { return std::move(made.plan); }));
   } else {
     StartPass(std::move(*planned));
@@ -170,10 +175,11 @@ void RebalancingTask::StartPass(Result<BackgroundPlanner::Planned> planned) {
   } else if (plan.notes != last_.plan.notes) {
     for (const std::string& note : plan.notes) Log(Severity::kInfo, "Rebalancing", {{"note", note}});
   }
-  if (options_.dry_run) return EndPass({.plan = std::move(plan)}, {});
+  if (IsDryRun()) return EndPass({.plan = std::move(plan)}, {});
   TellCapped(plan);
   executor_ = std::make_unique<PlanExecutor>(context_.scheduler, policy_, std::move(planned->options), std::move(plan),
-                                             options_.wave_timeout, std::bind_front(&RebalancingTask::Tell, this));
+                                             pass_started_, options_.wave_timeout,
+                                             std::bind_front(&RebalancingTask::Tell, this));
 }
 
 void RebalancingTask::EndPass(PassResult result, const NameSet& troubled) {

@@ -47,7 +47,8 @@ class RebalancingTask final : public Task {
   const PassResult& result() const { return executor_ ? executor_->result() : last_; }
 
  private:
-  BackgroundPlanner::Job FirstJob();
+  bool IsDryRun() const { return options_.dry_run || policy_.dry_run; }
+  BackgroundPlanner::Job NextJob();
   // Starts a plan if none is under way. Returns whether it has been made and taken up.
   bool PollPlanner();
   void StartPass(Result<BackgroundPlanner::Planned> planned);

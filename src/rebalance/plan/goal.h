@@ -20,6 +20,7 @@ struct Relocation {
   // For a steered move that is being checked again, and else null: the nodes that its pass takes pods from, but for the
   // one that the plan sends it to. A new choice of node should avoid them.
   const NodeMask* other_sources = nullptr;
+  bool repairs = false;  // See Goal::Repairs.
 };
 
 // What a strategy wants of the cluster: why a pod must move, and where pods must not land.
@@ -41,6 +42,8 @@ class Goal {
 
   // Whether its pods go for a fault of their own, and so need no better node.
   virtual bool Removes() const { return false; }
+  // Whether the pod moves because it breaks a hard rule where it is.
+  virtual bool Repairs(PodId /*pod*/) const { return false; }
   // Why a candidate on one of the pass's nodes should go, or nothing. Only a goal that removes is asked about finished
   // pods.
   virtual std::optional<std::string> EvictionReason(PodId pod) = 0;
@@ -50,6 +53,8 @@ class Goal {
   virtual void VetoDestinations(const Relocation& /*move*/, FeasibleNodes& /*feasible*/) {}
   // Drops the nodes that would not serve one of its own moves.
   virtual void FilterDestinations(const Relocation& /*move*/, FeasibleNodes& /*feasible*/) {}
+  // For any steered move: narrows the acceptable nodes to those that it likes best. It leaves at least one.
+  virtual void PreferDestinations(NodeMask& /*nodes*/) {}
 
   // The thresholds that it now goes by, if it has any.
   virtual UtilizationBounds Bounds() const { return {}; }

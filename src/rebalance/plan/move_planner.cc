@@ -29,6 +29,7 @@ MovePlanner::Outcome MovePlanner::Propose(Goal& goal, PodId pod, std::string rea
 
   Move& move = plan_.Add(goal.context(), pod, std::move(reason), *landing ? &**landing : nullptr);
   move.conditions.bounds = bounds_;
+  move.awaits_node = verifier_.awaits_node();
   if (const std::string* why = FindOrNull(waits_for_, pod); why && move.wave > 1) move.waits_for = *why;
   return Outcome::kMoved;
 }

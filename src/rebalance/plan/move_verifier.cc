@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/pod_counts.h"
 #include "controllers/volumes.h"
 #include "rebalance/policy/pod_traits.h"
 
@@ -11,6 +12,7 @@ OrRefusal<std::optional<Landing>> MoveVerifier::Verify(const Request& request) {
   const Pod& pod = cluster_.pod(request.pod);
   const Evictor& evictor = request.goal.context().evictor;
   const bool removes = request.goal.Removes();
+  awaits_node_ = false;
   if (removes) {
     if (std::optional<std::string> why = evictor.WhyFitsNowhereElse(request.pod, *pass_.BoundNode(request.pod)))
       return tl::unexpected(std::move(*why));
@@ -50,7 +52,19 @@ std::pair<PodId, Landing> MoveVerifier::Stage(Trial& trial, PodId pod, Replaceme
                   .replacement = std::move(replacement)}};
 }
 
-OrRefusal<Landing> MoveVerifier::Relocate(const Request& request, Replacement replacement) {
+bool MoveVerifier::AwaitNewNode(const Request& request, Trial& trial, PodId replacement) {
+  const StrategyContext& context = request.goal.context();
+  if (!context.profile.waits_for_autoscaler || context.evictor.rules().node_fit) return false;
+  if (cluster_.NodeOf(request.pod)) trial.Unplace(request.pod);
+  // A replacement that can preempt would cost another pod, and bring no node.
+  if (scheduler_.Decide(replacement).kind != Decision::Kind::kDoesNotFit) return false;
+  trial.Rollback();
+  trial.Unplace(request.pod);
+  trial.Commit();
+  return awaits_node_ = true;
+}
+
+OrRefusal<std::optional<Landing>> MoveVerifier::Relocate(const Request& request, Replacement replacement) {
   if (const std::string& name = replacement.pod.spec->scheduler_name; !scheduler_.profiles().Handles(name))
     unknown_schedulers_.insert(name);
   if (std::optional<std::string> why = WhyUnknown(replacement)) return tl::unexpected(std::move(*why));
@@ -72,21 +86,50 @@ OrRefusal<Landing> MoveVerifier::Relocate(const Request& request, Replacement re
   const std::optional<NodeId> first_choice = pass_.steers() ? request.planned : std::nullopt;
   OrRefusal<Candidates> candidates = acceptable(first_choice);
   if (!candidates && first_choice) candidates = acceptable(std::nullopt);
+  if (!candidates && AwaitNewNode(request, trial, pending)) return std::nullopt;
   if (!candidates) return tl::unexpected(std::move(candidates.error()));
 
   trial.Unplace(request.pod);
+  if (pass_.steers()) {
+    for (Goal* goal : goals_) goal->PreferDestinations(candidates->nodes);
+  }
   landing.node = scheduler_.SelectHost(pending, pass_.steers() ? candidates->nodes : candidates->likely);
   landing.possible = pass_.steers() ? cluster_.nodes().Only(landing.node) : std::move(candidates->nodes);
   scheduler_.Place(trial, pending, landing.node);
   trial.Commit();
-  return std::move(landing);
+  return std::optional(std::move(landing));
+}
+
+// The scheduler counts terminating pods, so it may place a replacement beside a companion that is about to go.
+void MoveVerifier::RequireLastingAffinity(const Relocation& move, FeasibleNodes& feasible) const {
+  const PodClass& replacement = cluster_.ClassOf(move.replacement);
+  PodQuery companions{.skips_terminating = true};
+  std::vector<const Topology*> topologies;
+  for (const AffinityTerm& term : replacement.spec->affinity) {
+    if (term.kind != AffinityTerm::Kind::kRequired) continue;
+    companions.all_of.push_back(term.pods);
+    topologies.push_back(&cluster_.nodes().TopologyOf(term.topology_key));
+  }
+  if (topologies.empty()) return;
+  Trial trial(cluster_);
+  trial.Unplace(move.pod);
+  const auto has_none = [&](const Topology* each) { return cluster_.counts().Matching(companions, *each).empty(); };
+  // The first of a group that attracts itself may go anywhere.
+  if (cluster_.counts().Selects(companions, replacement) && std::ranges::all_of(topologies, has_none)) return;
+  NodeMask occupied = cluster_.nodes().None();
+  for (const Topology* topology : topologies) {
+    cluster_.counts().Matching(companions, *topology).GetOccupied(occupied);
+    feasible.Restrict(occupied, {"meets its pod affinity only through a pod that is leaving"});
+  }
 }
 
 void MoveVerifier::FilterDestinations(const Request& request, PodId replacement, FeasibleNodes& feasible) const {
-  const Relocation move{request.pod, replacement, *cluster_.NodeOf(request.pod), request.other_sources};
+  const Relocation move{request.pod, replacement, *cluster_.NodeOf(request.pod), request.other_sources,
+                        request.goal.Repairs(request.pod)};
   const Evictor& evictor = request.goal.context().evictor;
   feasible.Restrict(cluster_.nodes().ready(), {"is not ready"});
   if (evictor.rules().node_fit) feasible.Restrict(evictor.fit_nodes(), {"is outside DefaultEvictor's nodeSelector"});
+  RequireLastingAffinity(move, feasible);
   for (Goal* goal : goals_) goal->VetoDestinations(move, feasible);
   request.goal.FilterDestinations(move, feasible);
   if (request.filter) request.filter(feasible);
@@ -153,7 +196,7 @@ OrRefusal<std::optional<Landing>> MoveVerifier::Remove(const Request& request,
     if (!landing) return tl::unexpected(std::move(*why));
     return landing;
   }
-  return ReplaceAnywhere(request.pod, std::move(*replacement));
+  return ReplaceAnywhere(request, std::move(*replacement));
 }
 
 void MoveVerifier::TakeOffForGood(PodId pod) {
@@ -162,13 +205,15 @@ void MoveVerifier::TakeOffForGood(PodId pod) {
   trial.Commit();
 }
 
-OrRefusal<std::optional<Landing>> MoveVerifier::ReplaceAnywhere(PodId pod, Replacement replacement) {
+OrRefusal<std::optional<Landing>> MoveVerifier::ReplaceAnywhere(const Request& request, Replacement replacement) {
+  const PodId pod = request.pod;
   Trial trial(cluster_);
   auto [pending, landing] = Stage(trial, pod, std::move(replacement));
   trial.Unplace(pod);
   landing.possible = cluster_.nodes().all();
   scheduler_.FindNodesThatFit(pending, landing.possible);
   if (landing.possible.None()) {
+    if (AwaitNewNode(request, trial, pending)) return std::nullopt;
     // A pod that serves is worth more than a replacement that cannot start.
     if (cluster_.pod(pod).IsAvailable()) return tl::unexpected(predictor_.WhyPending(pending));
     trial.Commit();

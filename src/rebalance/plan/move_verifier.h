@@ -34,6 +34,8 @@ class MoveVerifier {
 
   // On success the move is made within the Trial that is open. A removal may have no landing.
   OrRefusal<std::optional<Landing>> Verify(const Request& request);
+  // Whether the move last verified has no landing because its replacement will wait for a new node.
+  bool awaits_node() const { return awaits_node_; }
 
   // What the reader of a plan should know about the answers so far.
   std::vector<std::string> Notes() const;
@@ -46,14 +48,19 @@ class MoveVerifier {
   std::optional<std::string> WhyUnknown(const Replacement& replacement);
   std::optional<std::string> WhyVolumesStay(PodId pod, const Replacement& replacement) const;
 
-  OrRefusal<Landing> Relocate(const Request& request, Replacement replacement);
+  OrRefusal<std::optional<Landing>> Relocate(const Request& request, Replacement replacement);
+  // If the profile counts on an autoscaler and the staged replacement needs one, it leaves only the eviction in
+  // `trial`.
+  bool AwaitNewNode(const Request& request, Trial& trial, PodId replacement);
+  // Drops the nodes where the replacement's required pod affinity rests on pods that are leaving.
+  void RequireLastingAffinity(const Relocation& move, FeasibleNodes& feasible) const;
   void FilterDestinations(const Request& request, PodId replacement, FeasibleNodes& feasible) const;
   std::optional<std::string> Judge(const Request& request, PodId replacement, Candidates& candidates);
   std::string Objection(const Request& request, PodId replacement, NodeId node) const;
 
   OrRefusal<std::optional<Landing>> Remove(const Request& request,
                                            tl::expected<Replacement, NoReplacement> replacement);
-  OrRefusal<std::optional<Landing>> ReplaceAnywhere(PodId pod, Replacement replacement);
+  OrRefusal<std::optional<Landing>> ReplaceAnywhere(const Request& request, Replacement replacement);
   // Nothing unless the replacement is sure to come back to the pod's node, and fits there.
   std::optional<Landing> ReplaceInPlace(const Request& request, Replacement replacement);
   std::optional<Landing> ReplaceOnNamedNode(PodId pod);
@@ -65,6 +72,7 @@ class MoveVerifier {
   LandingPredictor predictor_;
   std::vector<Goal*> goals_;
   std::set<std::string> unknown_schedulers_;
+  bool awaits_node_ = false;
   bool has_guessed_ = false;
   bool hampered_by_sampling_ = false;  // A move was refused only because kube-scheduler might not see the best nodes.
 };

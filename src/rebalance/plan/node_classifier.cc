@@ -93,10 +93,14 @@ std::vector<double> NodeClassifier::PercentsOf(NodeId node, bool before) {
 NodeClass NodeClassifier::ClassOf(NodeId node, const std::vector<double>& percent) const {
   bool low = !has_target() || !cluster_.nodes()[node].cordoned;
   bool high = false;
+  bool is_judged = false;
   for (size_t i = 0; i < named(); ++i) {
+    if (!Applies(node, i)) continue;
+    is_judged = true;
     low = low && percent[i] <= bounds_.lower[i];
     high = high || (has_target() && percent[i] > bounds_.upper[i]);
   }
+  if (!is_judged) return NodeClass::kAppropriate;
   return low ? NodeClass::kUnderutilized : high ? NodeClass::kOverutilized : NodeClass::kAppropriate;
 }
 
@@ -134,12 +138,13 @@ std::string NodeClassifier::Explain(NodeId node, const UtilizationReport::Load& 
   const std::vector<double>& bound = load.node_class == NodeClass::kOverutilized ? bounds_.upper : bounds_.lower;
   std::vector<std::string> figures;
   for (size_t i = 0; i < named(); ++i) {
-    if (!is_under && load.percent[i] <= bound[i]) continue;
+    if (!Applies(node, i) || (!is_under && load.percent[i] <= bound[i])) continue;
     figures.push_back(fmt::format("{} {} {} {:.3g}%", thresholds_.resources[i],
                                   FormatPercent(load.percent[i], bound[i]), is_under ? "≤" : ">", bound[i]));
   }
   if (load.node_class != NodeClass::kAppropriate) return Join(figures, ", ");
   if (cluster_.nodes()[node].cordoned && has_target()) figures.emplace_back("it is cordoned");
+  if (figures.empty()) return "it has no " + Join(thresholds_.resources, " or ");
   return "not underutilized, since " + Join(figures, ", ");
 }
 

@@ -74,6 +74,10 @@ class NodeClassifier {
     Current(node);
     return &figures_[Cell(node, 0)];
   }
+  // A threshold says nothing of a node that lacks its resource. The descheduler takes such a node to use 0% of it.
+  bool Applies(NodeId node, size_t resource) const {
+    return pass_.options().mode == PlanMode::kUnverified || usage_.Capacity(node, resource) > 0;
+  }
   void Read(NodeId node);
   void SetBounds(UtilizationBounds bounds);
   UtilizationBounds BoundsFor(bool before);

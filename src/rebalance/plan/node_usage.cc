@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "rebalance/policy/pod_traits.h"
 #include "rebalance/policy/pod_usage.h"
 
 namespace stowage {
@@ -12,7 +13,8 @@ NodeUsage::NodeUsage(const Pass& pass, const UtilizationArgs& args, Terminating 
       cluster_(pass.cluster()),
       source_(args.source),
       terminating_(terminating),
-      resources_(args.thresholds.resources) {
+      resources_(args.thresholds.resources),
+      named_(resources_.size()) {
   for (const std::string_view name : args.also_tracked) {
     if (!Contains(resources_, name)) resources_.emplace_back(name);
   }
@@ -21,13 +23,27 @@ NodeUsage::NodeUsage(const Pass& pass, const UtilizationArgs& args, Terminating 
 
 void NodeUsage::Refresh() {
   pool_ = pass_.nodes() & cluster_.nodes().Matching(source_.nodes);
+  now_ = pass_.options().now;
+  if (pass_.options().dates_by_newest_sample && source_.kind == UsageSource::Kind::kMetricsApi) {
+    std::optional<Time> newest;
+    for (const NodeId node : pool_) {
+      if (const auto* metrics = cluster_.objects().Find<NodeMetrics>(cluster_.nodes().NameOf(node)))
+        newest = std::max(newest, metrics->sampled);
+    }
+    now_ = newest.value_or(now_);
+  }
   ids_.clear();
   if (!knows_shares()) return;
   for (const std::string& name : resources_) ids_.push_back(cluster_.resources().IdOf(name));
 }
 
 bool NodeUsage::Lists(NodeId node, size_t resource) const {
+  if (pass_.options().mode != PlanMode::kUnverified) return Capacity(node, resource) > 0;
   return !knows_shares() || cluster_.nodes()[node].allocatable.Has(resources_[resource]);
+}
+
+bool NodeUsage::Counts(std::optional<PodId> pod) const {
+  return !source_.only_prod || (pod && KoordPriorityOf(cluster_.pod(*pod)) == KoordPriority::kProd);
 }
 
 Amounts NodeUsage::Pick(const ResourceList& usage, int64_t pods) const {
@@ -49,17 +65,25 @@ void NodeUsage::ReadRequests(NodeId node, std::span<int64_t> used) const {
 std::optional<Amounts> NodeUsage::Measurement(const std::string& node) const {
   if (source_.kind == UsageSource::Kind::kMetricsApi) {
     const auto* metrics = cluster_.objects().Find<NodeMetrics>(node);
-    return metrics ? std::optional(Pick(metrics->usage, 0)) : std::nullopt;
+    if (!metrics || !IsFresh(metrics->sampled)) return std::nullopt;
+    // A figure that is missing would make the node seem idle.
+    const auto is_given = [&](const std::string& name) { return name == kPods || metrics->usage.Has(name); };
+    if (!std::ranges::all_of(std::span(resources_).first(named_), is_given)) return std::nullopt;
+    return Pick(metrics->usage, 0);
   }
   if (source_.kind == UsageSource::Kind::kPrometheus) {
+    if (!IsFresh(pass_.options().prometheus_asked)) return std::nullopt;
     const auto* samples = FindOrNull(pass_.options().prometheus, source_.query);
     const double* sample = samples ? FindOrNull(*samples, node) : nullptr;
     return sample ? std::optional(Amounts{static_cast<int64_t>(*sample * 100)}) : std::nullopt;
   }
   const auto* metric = cluster_.objects().Find<KoordNodeMetric>(node);
-  if (!metric || !metric->updated || pass_.options().now - *metric->updated > source_.freshness) return std::nullopt;
-  ResourceList total = metric->system_usage;
-  for (const KoordNodeMetric::PodUsage& pod : metric->pods) total.Add(pod.usage);
+  if (!metric || !metric->updated || !IsFresh(metric->updated)) return std::nullopt;
+  if (metric->node_usage.size() + metric->system_usage.size() + metric->pods.size() == 0) return std::nullopt;
+  ResourceList total = source_.only_prod ? ResourceList() : metric->system_usage;
+  for (const KoordNodeMetric::PodUsage& pod : metric->pods) {
+    if (!source_.only_prod || Counts(cluster_.FindPod(pod.pod_key))) total.Add(pod.usage);
+  }
   return Pick(total, 0);
 }
 
@@ -80,17 +104,20 @@ bool NodeUsage::Read(NodeId node, std::span<int64_t> used) const {
     }
   }
   if (const auto pods = std::ranges::find(resources_, kPods); pods != resources_.end()) {
-    used[static_cast<size_t>(pods - resources_.begin())] =
-        std::ranges::count_if(cluster_.PodsOn(node), [&](PodId pod) { return !progress.WasEvicted(pod); });
+    used[static_cast<size_t>(pods - resources_.begin())] = std::ranges::count_if(
+        cluster_.PodsOn(node), [&](PodId pod) { return !progress.WasEvicted(pod) && Counts(pod); });
   }
   return true;
 }
 
 std::optional<Amounts> NodeUsage::MeasuredShare(std::string_view pod_key, std::string_view node) const {
   if (!knows_shares()) return Amounts{0};
-  const ResourceList* usage = source_.kind == UsageSource::Kind::kKoordinator
-                                  ? KoordinatorUsage(cluster_.objects(), pod_key, node)
-                                  : MeasuredUsage(cluster_.objects(), pod_key, node);
+  if (source_.kind == UsageSource::Kind::kMetricsApi) {
+    const auto* metrics = cluster_.objects().Find<PodMetrics>(pod_key);
+    return metrics && IsFresh(metrics->sampled) ? std::optional(Pick(metrics->usage, 1)) : std::nullopt;
+  }
+  if (source_.only_prod && !Counts(cluster_.FindPod(pod_key))) return Amounts(resources_.size());
+  const ResourceList* usage = KoordinatorUsage(cluster_.objects(), pod_key, node);
   return usage ? std::optional(Pick(*usage, 1)) : std::nullopt;
 }
 

@@ -29,7 +29,7 @@ class NodeUsage {
   // The nodes that it is meant to read.
   const NodeMask& pool() const { return pool_; }
 
-  // Returns false where there are no figures for the node.
+  // Returns false where there are no fresh figures for the node.
   bool Read(NodeId node, std::span<int64_t> used) const;
   int64_t Capacity(NodeId node, size_t resource) const {
     return knows_shares() ? cluster_.resources()[ids_[resource]].Allocatable(node) : 100;
@@ -47,6 +47,9 @@ class NodeUsage {
   void ReadRequests(NodeId node, std::span<int64_t> used) const;
   std::optional<Amounts> Measurement(const std::string& node) const;
   std::optional<Amounts> MeasuredShare(std::string_view pod_key, std::string_view node) const;
+  bool IsFresh(std::optional<Time> sampled) const { return !sampled || now_ - *sampled <= source_.freshness; }
+  // Whether the pod's usage is part of what the source measures.
+  bool Counts(std::optional<PodId> pod) const;
   Amounts Pick(const ResourceList& usage, int64_t pods) const;
 
   const Pass& pass_;
@@ -56,6 +59,8 @@ class NodeUsage {
   std::vector<std::string> resources_;
   std::vector<ResourceId> ids_;
   NodeMask pool_;
+  size_t named_;
+  Time now_;
 };
 
 }  // namespace stowage

@@ -44,6 +44,7 @@ struct Move {
   int32_t wave = 1;
   std::string waits_for;      // What keeps it out of an earlier wave.
   bool only_replica = false;  // Its workload is down until the replacement is ready.
+  bool awaits_node = false;   // Its replacement fits nowhere until an autoscaler adds a node.
   MoveConditions conditions;
 };
 
@@ -83,6 +84,7 @@ struct UtilizationReport {
 
   std::string strategy;
   std::string profile;
+  std::string subject;    // Which of a plugin's pools or pods it is about. Empty for all.
   bool measured = false;  // Otherwise the figures are requests.
   std::vector<std::string> resources;
   std::vector<double> lower;

@@ -39,6 +39,9 @@ struct PlanOptions {
   Time now;
   SamplePercents samples;
   PrometheusSamples prometheus;
+  std::optional<Time> prometheus_asked;  // Absent stands for `now`.
+  // For a dump whose time is not given: NodeMetrics and PodMetrics are aged against the newest, and not against `now`.
+  bool dates_by_newest_sample = false;
   RecentActivity recent;
   std::stop_token stop;  // Planning fails soon after a stop is requested.
 };

@@ -8,7 +8,8 @@ namespace stowage {
 
 std::string Utilization::EvictionReason(NodeId node) {
   if (!classifier_.has_target()) return "its node is being emptied";
-  return "its node is at " + classifier_.DescribeOverflow(node, classifier_.Overflow(node).value_or(0));
+  return (args_.source.only_prod ? "the prod pods of its node are at " : "its node is at ") +
+         classifier_.DescribeOverflow(node, classifier_.Overflow(node).value_or(0));
 }
 
 std::optional<std::string> Utilization::WhyAtLimit(NodeId node) const {
@@ -105,16 +106,21 @@ std::vector<NodeId> Utilization::OverutilizedSources() {
   return ranked;
 }
 
+std::string Utilization::Title() const {
+  const std::string subject = args_.Subject();
+  return subject.empty() ? std::string(context_.entry.name) : fmt::format("{} ({})", context_.entry.name, subject);
+}
+
 std::string Utilization::IdleNote(std::string_view why) const {
-  return fmt::format("{} does nothing: {}.", context_.entry.name, why);
+  return fmt::format("{} does nothing: {}.", Title(), why);
 }
 
 std::string Utilization::UnmeasuredNote(std::string_view lack) const {
-  return fmt::format("{} leaves nodes out: {}.", context_.entry.name, lack);
+  return fmt::format("{} leaves nodes out: {}.", Title(), lack);
 }
 
 void Utilization::ReportLow(Plan& plan) {
-  plan.utilization.push_back(classifier_.ToReport(context_));
+  plan.utilization.emplace_back(classifier_.ToReport(context_)).subject = args_.Subject();
   if (usage().measured()) return;
   // A node can be nearly out of memory while its requests look fine.
   constexpr double kTellingGap = 20;

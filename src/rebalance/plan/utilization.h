@@ -52,6 +52,7 @@ class Utilization {
   void ReportHigh(const NodeMask& empty_before, const FlatMap<NodeId, std::string>& blockers, Plan& plan);
 
  private:
+  std::string Title() const;
   bool KeepsNodeInUse(PodId pod) const;
   bool HasStayedHot(NodeId node) const;
 

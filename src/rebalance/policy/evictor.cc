@@ -78,6 +78,7 @@ std::optional<std::string> Evictor::Filter(PodId id) const {
   if (rules_.obeys_no_eviction && PrefersNoEviction(pod)) {
     return "it has the prefer-no-eviction annotation, and noEvictionPolicy is Mandatory";
   }
+  if (!rules_.scope.Covers(pod)) return "the evictor's namespaces leave it out";
   if (!rules_.pods.Matches(pod.meta.labels)) return "DefaultEvictor's labelSelector does not match it";
   if (rules_.min_replicas > 1 && pod.meta.owners.size() == 1 && !HasMinReplicas(pod)) {
     return fmt::format("its owner has fewer pods than minReplicas ({})", rules_.min_replicas);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cluster/cluster.h"
-#include "syntax/field.h"
+#include "rebalance/policy/policy_fields.h"
 
 namespace stowage {
 
@@ -28,6 +28,7 @@ struct EvictorRules {
   bool obeys_no_eviction = false;
   Selector pods;
   Selector namespaces;
+  PodScope scope;  // Only Koordinator's evictor has one.
   int64_t min_replicas = 0;
   std::optional<Duration> min_age;
 

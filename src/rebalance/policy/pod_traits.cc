@@ -96,8 +96,14 @@ int32_t EvictionCostOf(const Pod& pod) { return CostIn(pod, kEvictionCostAnnotat
 
 bool PrefersNoEviction(const Pod& pod) { return pod.meta.annotations.Has(kPreferNoEvictionAnnotation); }
 
+bool DeclinesEviction(const Pod& pod) {
+  constexpr std::array<std::string_view, 3> kFalse = {"false", "False", "FALSE"};
+  return Contains(kFalse, pod.meta.annotations.Value(kEvictAnnotation));
+}
+
 std::optional<std::string> WhyNotToDisrupt(const Pod& pod, Time now) {
   if (pod.IsFinished()) return std::nullopt;
+  if (DeclinesEviction(pod)) return fmt::format("its annotation {} is false", kEvictAnnotation);
   const std::string_view karpenter = pod.meta.annotations.Value(kDoNotDisruptAnnotation);
   // In place of "true", it may give a time for which the pod is protected once it has started.
   const std::optional<Duration> length = ParseDuration(karpenter);

@@ -23,6 +23,8 @@ std::string_view NameOf(Phase phase);
 int32_t DeletionCostOf(const Pod& pod);
 int32_t EvictionCostOf(const Pod& pod);
 bool PrefersNoEviction(const Pod& pod);
+// Whether the descheduler's evict annotation is "false". People set that to protect a pod, and upstream reads no value.
+bool DeclinesEviction(const Pod& pod);
 // The annotation by which the pod asks autoscalers not to disrupt it, in words, or nothing.
 std::optional<std::string> WhyNotToDisrupt(const Pod& pod, Time now);
 

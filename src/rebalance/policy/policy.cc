@@ -1,19 +1,19 @@
 #include "rebalance/policy/policy.h"
 
 #include <algorithm>
-#include <map>
+#include <variant>
 
 #include "base/text.h"
+#include "rebalance/policy/koordinator_config.h"
 #include "rebalance/policy/policy_fields.h"
+#include "rebalance/policy/policy_file.h"
+#include "rebalance/policy/policy_parts.h"
 #include "rebalance/policy/strategy_kinds.h"
-#include "syntax/config_file.h"
 
 namespace stowage {
 namespace {
 
 constexpr std::string_view kEvictorName = "DefaultEvictor";
-
-using ArgsByPlugin = std::map<std::string_view, Field>;
 
 // Null for DefaultEvictor, and after a fault.
 const StrategyKind* DecodePluginKind(Field name) {
@@ -39,29 +39,6 @@ ArgsByPlugin DecodePluginConfig(Field list) {
   return args;
 }
 
-void DecodeEnabled(Field list, bool balances, const ArgsByPlugin& args, MetricsSources& metrics,
-                   std::vector<StrategyEntry>& strategies) {
-  for (const Field name : list.Items()) {
-    const StrategyKind* kind = DecodePluginKind(name);
-    if (!kind || kind->balances != balances) {
-      name.Reject("{} does not run here; list it under {}", name.Text(),
-                  !kind            ? "filter"
-                  : kind->balances ? "balance"
-                                   : "deschedule");
-      continue;
-    }
-    if (std::ranges::find(strategies, kind->name, &StrategyEntry::name) != strategies.end()) {
-      name.Reject("{} is enabled twice; keep one", kind->name);
-    }
-    if (const Field* own = FindOrNull(args, kind->name)) {
-      for (StrategyArgs& decoded : kind->decode(*own, metrics))
-        strategies.push_back({kind->name, balances, std::move(decoded)});
-    } else {
-      name.Reject("{0} has no entry in pluginConfig; add \"- name: {0}\" there", kind->name);
-    }
-  }
-}
-
 void CheckIdlePoints(Field plugins) {
   for (const char* point : {"filter", "preevictionfilter", "preEvictionFilter"}) {
     DecodeNames(plugins[point]["enabled"], {kEvictorName});
@@ -81,12 +58,13 @@ EvictionOrder DecodeOrder(Field field) {
 }
 
 PolicyProfile DecodePolicyProfile(Field field, Policy& policy) {
-  PolicyProfile profile{.name = field["name"].String()};
+  PolicyProfile profile = DecodeProfileSettings(field);
   const ArgsByPlugin args = DecodePluginConfig(field["pluginConfig"]);
   if (const Field* evictor = FindOrNull(args, kEvictorName)) profile.evictor = DecodeEvictorRules(*evictor);
-  if (field["evictionOrder"]) profile.order = DecodeOrder(field["evictionOrder"]);
-  DecodeEnabled(field["plugins"]["deschedule"]["enabled"], false, args, policy.metrics, profile.strategies);
-  DecodeEnabled(field["plugins"]["balance"]["enabled"], true, args, policy.metrics, profile.strategies);
+  for (const bool balances : {false, true}) {
+    for (const Field name : field["plugins"][balances ? "balance" : "deschedule"]["enabled"].Items())
+      EnableStrategy(name, balances, args, policy.metrics, profile.strategies);
+  }
   CheckIdlePoints(field["plugins"]);
   for (const StrategyKind& kind : StrategyKinds()) {
     const Field* own = FindOrNull(args, kind.name);
@@ -128,6 +106,16 @@ MetricsSources DecodeMetricsSources(Field root) {
   return sources;
 }
 
+Policy DecodeDeschedulerPolicy(Field root) {
+  Policy policy{.nodes = DecodeSelectorText(root["nodeSelector"]),
+                .caps = DecodeEvictionCaps(root),
+                .grace_period_seconds = root["gracePeriodSeconds"].Int(0),
+                .reports_failed_evictions = root["evictionFailureEventNotification"].Bool(),
+                .metrics = DecodeMetricsSources(root)};
+  for (const Field profile : root["profiles"].Items()) policy.profiles.push_back(DecodePolicyProfile(profile, policy));
+  return policy;
+}
+
 // A misspelt key also makes the right one missing. The misspelling is then the fault to report.
 Result<> FirstFault(Field root) {
   const std::vector<Field> unread = root.UnreadMembers();
@@ -142,9 +130,52 @@ Result<> FirstFault(Field root) {
 
 }  // namespace
 
+EvictionCaps DecodeEvictionCaps(Field root) {
+  return {.total = root["maxNoOfPodsToEvictTotal"].Int(0),
+          .per_node = root["maxNoOfPodsToEvictPerNode"].Int(0),
+          .per_namespace = root["maxNoOfPodsToEvictPerNamespace"].Int(0)};
+}
+
+PolicyProfile DecodeProfileSettings(Field profile) {
+  return {.name = profile["name"].String(),
+          .order = profile["evictionOrder"] ? std::optional(DecodeOrder(profile["evictionOrder"])) : std::nullopt,
+          .waits_for_autoscaler = profile["waitForAutoscaler"].Bool()};
+}
+
+void EnableStrategy(Field name, bool balances, const ArgsByPlugin& args, MetricsSources& metrics,
+                    std::vector<StrategyEntry>& strategies) {
+  const StrategyKind* kind = DecodePluginKind(name);
+  if (!kind || kind->balances != balances) {
+    name.Reject("{} does not run here; list it under {}", name.Text(),
+                !kind            ? "filter"
+                : kind->balances ? "balance"
+                                 : "deschedule");
+    return;
+  }
+  if (std::ranges::find(strategies, kind->name, &StrategyEntry::name) != strategies.end()) {
+    name.Reject("{} is enabled twice; keep one", kind->name);
+  }
+  if (const Field* own = FindOrNull(args, kind->name)) {
+    for (StrategyArgs& decoded : kind->decode(*own, metrics))
+      strategies.push_back({kind->name, balances, std::move(decoded)});
+  } else {
+    name.Reject("{0} has no entry in pluginConfig; add \"- name: {0}\" there", kind->name);
+  }
+}
+
+bool Policy::ReadsPodConditions() const {
+  return std::ranges::any_of(profiles, [](const PolicyProfile& profile) {
+    return std::ranges::any_of(profile.strategies, [](const StrategyEntry& entry) {
+      const auto* args = std::get_if<RemovalArgs>(&entry.args);
+      return args && !args->conditions.empty();
+    });
+  });
+}
+
 Result<Policy> ReadPolicy(std::unique_ptr<ByteSource> bytes, std::string_view origin) {
-  STOWAGE_ASSIGN(const Document document, ReadConfigDocument(std::move(bytes), origin, "DeschedulerPolicy"));
-  const Field root(document);
+  using enum PolicyDocument::Form;
+  STOWAGE_ASSIGN(const PolicyDocument found, FindPolicyDocument(std::move(bytes), origin));
+  const Field root(found.document);
   if (root["apiVersion"].Text() == "descheduler/v1alpha1" || root["strategies"]) {
     return Fail(
         "{}: is in the v1alpha1 format, which the descheduler has dropped too; write it as descheduler/v1alpha2, with "
@@ -152,16 +183,12 @@ Result<Policy> ReadPolicy(std::unique_ptr<ByteSource> bytes, std::string_view or
         origin);
   }
   root.RecordLookups();
-  root["apiVersion"].Required().OneOf({"descheduler/v1alpha2"});
+  if (found.form != kChartValues) root["apiVersion"].Required();
+  root["apiVersion"].OneOf({"descheduler/v1alpha2"});
   root.Accept({"kind", "metadata"});
-  Policy policy{.nodes = DecodeSelectorText(root["nodeSelector"]),
-                .caps = {.total = root["maxNoOfPodsToEvictTotal"].Int(0),
-                         .per_node = root["maxNoOfPodsToEvictPerNode"].Int(0),
-                         .per_namespace = root["maxNoOfPodsToEvictPerNamespace"].Int(0)},
-                .grace_period_seconds = root["gracePeriodSeconds"].Int(0),
-                .reports_failed_evictions = root["evictionFailureEventNotification"].Bool(),
-                .metrics = DecodeMetricsSources(root)};
-  for (const Field profile : root["profiles"].Items()) policy.profiles.push_back(DecodePolicyProfile(profile, policy));
+  Policy policy = found.form == kKoordinator ? DecodeKoordinatorConfig(root) : DecodeDeschedulerPolicy(root);
+  if (found.form == kChartValues && !root["profiles"])
+    root["profiles"].Reject("is missing, so the chart's own apply; give the output of `helm get values --all`");
   STOWAGE_TRY(FirstFault(root));
   if (std::ranges::all_of(policy.profiles, [](const PolicyProfile& each) { return each.strategies.empty(); })) {
     policy.warnings.push_back(fmt::format("{} enables no strategy, so nothing will move", origin));

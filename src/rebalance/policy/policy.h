@@ -22,6 +22,7 @@ struct PolicyProfile {
   std::string name;
   EvictorRules evictor;
   std::optional<EvictionOrder> order;  // Absent leaves each strategy its own.
+  bool waits_for_autoscaler = false;   // A pod may go although its replacement fits no node yet.
   std::vector<StrategyEntry> strategies;
 };
 
@@ -37,12 +38,16 @@ struct Policy {
   EvictionCaps caps;
   std::optional<int64_t> grace_period_seconds;
   bool reports_failed_evictions = false;
+  bool dry_run = false;  // Only Koordinator's config can say so.
   MetricsSources metrics;
   std::vector<PolicyProfile> profiles;
   std::vector<std::string> warnings;
+
+  // If so, the cluster must be read with Features::keeps_pod_conditions.
+  bool ReadsPodConditions() const;
 };
 
-// Reads it bare or from its ConfigMap. Any key, plugin or resource that is not known is an error.
+// Reads any form that FindPolicyDocument finds. Any key, plugin or resource that is not known is an error.
 [[nodiscard]] Result<Policy> ReadPolicy(std::unique_ptr<ByteSource> bytes, std::string_view origin);
 [[nodiscard]] Result<Policy> ReadPolicy(const std::string& path);
 

@@ -57,7 +57,28 @@ std::vector<int32_t> DecodeExitCodes(Field list) {
   return DecodeEach(list, [](Field code) { return code.Required().Int32().value_or(0); });
 }
 
+ConditionFilter DecodeConditionFilter(Field field) {
+  ConditionFilter filter{field["type"].String(), field["status"].String(), field["reason"].String(),
+                         field["minTimeSinceLastTransitionSeconds"].Int(0)};
+  if (filter.type.empty() && filter.status.empty() && filter.reason.empty() && !filter.least_age)
+    field.Reject("would match any condition; give type, status, reason or minTimeSinceLastTransitionSeconds");
+  return filter;
+}
+
+bool MeetsConditions(const RemovalArgs& args, const Pod& pod, Time now) {
+  return args.conditions.empty() || std::ranges::any_of(args.conditions, [&](const ConditionFilter& filter) {
+           return std::ranges::any_of(pod.status.conditions,
+                                      [&](const PodCondition& each) { return filter.Matches(each, now); });
+         });
+}
+
 }  // namespace
+
+bool ConditionFilter::Matches(const PodCondition& condition, Time now) const {
+  return (type.empty() || type == condition.type) && (status.empty() || status == condition.status) &&
+         (reason.empty() || reason == condition.reason) &&
+         (!least_age || (condition.since && (now - *condition.since).count() >= *least_age));
+}
 
 std::optional<std::string> RemovalArgs::EvictionReason(const Pod& pod, Time now) const {
   const int64_t age = AgeOf(pod, now);
@@ -70,8 +91,9 @@ std::optional<std::string> RemovalArgs::EvictionReason(const Pod& pod, Time now)
       return pod.status.reason.empty() ? "has failed" : "has failed: " + pod.status.reason;
     case Fault::kAge: break;
   }
-  if (age <= limit || !IsSelected(*this, pod)) return std::nullopt;
-  return fmt::format("is {} old, over the limit of {}", RoughAge(age), RoughAge(limit));
+  if ((limit && age <= *limit) || !IsSelected(*this, pod) || !MeetsConditions(*this, pod, now)) return std::nullopt;
+  if (!limit) return "is in a state that the policy names";
+  return fmt::format("is {} old, over the limit of {}", RoughAge(age), RoughAge(*limit));
 }
 
 void RemovalArgs::Prioritize(const Cluster& cluster, Time now, std::vector<PodId>& pods) const {
@@ -103,7 +125,7 @@ RemovalArgs DecodeFailedPods(Field args) {
 RemovalArgs DecodePodLifeTime(Field args) {
   RemovalArgs decoded = DecodeRemoval(RemovalArgs::Fault::kAge, args);
   decoded.with_ephemeral = args["includingEphemeralContainers"].Bool();
-  decoded.limit = args["maxPodLifeTimeSeconds"].Required().Int(0).value_or(0);
+  decoded.limit = args["maxPodLifeTimeSeconds"].Int(0);
   decoded.states = DecodeNames(args["states"], {"Pending",
                                                 "Running",
                                                 "Succeeded",
@@ -123,11 +145,17 @@ RemovalArgs DecodePodLifeTime(Field args) {
                                                 "CreateContainerConfigError",
                                                 "Completed",
                                                 "Error",
-                                                "OOMKilled"});
+                                                "OOMKilled",
+                                                "DeadlineExceeded",
+                                                "Evicted",
+                                                "ContainerCannotRun",
+                                                "StartError"});
   decoded.exit_codes = DecodeExitCodes(args["exitCodes"]);
   decoded.included_kinds = args["ownerKinds"]["include"].Strings();
   decoded.excluded_kinds = args["ownerKinds"]["exclude"].Strings();
-  if (args["conditions"]) args["conditions"].Reject("is not supported; select pods by states or exitCodes");
+  decoded.conditions = DecodeEach(args["conditions"], DecodeConditionFilter);
+  if (!decoded.limit && decoded.states.empty() && decoded.conditions.empty() && decoded.exit_codes.empty())
+    args["maxPodLifeTimeSeconds"].Reject("is missing; give it, or states, conditions or exitCodes");
   return decoded;
 }
 

@@ -8,6 +8,16 @@
 
 namespace stowage {
 
+// Selects a pod by one of its conditions. Empty text matches any.
+struct ConditionFilter {
+  std::string type;
+  std::string status;
+  std::string reason;
+  std::optional<int64_t> least_age;  // Seconds since the last transition.
+
+  bool Matches(const PodCondition& condition, Time now) const;
+};
+
 // The args of the strategies that remove a pod for a fault of its own, wherever it runs.
 struct RemovalArgs {
   enum class Fault { kRestarts, kFailure, kAge };
@@ -16,9 +26,10 @@ struct RemovalArgs {
   PodScope scope;
   bool with_init = false;
   bool with_ephemeral = false;
-  int64_t limit = 0;                // Restarts, or seconds of life.
+  std::optional<int64_t> limit;     // Restarts, or seconds of life. Only PodLifeTime may have none.
   std::vector<std::string> states;  // Phases and reasons. Empty for any.
   std::vector<int32_t> exit_codes;
+  std::vector<ConditionFilter> conditions;
   std::vector<std::string> included_kinds;
   std::vector<std::string> excluded_kinds;
 

@@ -73,14 +73,9 @@ void DecodeUtilization(Field args, UtilizationArgs& decoded) {
   decoded.scope = {.excluded = namespaces["exclude"].Strings()};
 }
 
-// Reads what a node pool may set for itself. The plugin's own args are such a pool, and give the others' defaults.
-LowNodeUtilizationArgs DecodeNodePool(Field pool, Field plugin, LowNodeUtilizationArgs args) {
-  for (const char* key : {"prodLowThresholds", "prodHighThresholds"}) {
-    if (pool[key]) pool[key].Reject("is not supported; use lowThresholds and highThresholds");
-  }
-  const Field bounds = pool["lowThresholds"] || pool["highThresholds"] ? pool : plugin;
-  const Field highs = bounds["highThresholds"];
-  args.thresholds = DecodeThresholds(bounds["lowThresholds"], &highs, pool["useDeviationThresholds"].Bool(), false);
+// Reads what a node pool may set for itself, which the plugin's own args may too.
+LowNodeUtilizationArgs DecodeNodePool(Field pool, LowNodeUtilizationArgs args) {
+  args.thresholds.from_mean = pool["useDeviationThresholds"].Bool();
   args.source.nodes = DecodeOptionalSelector(pool["nodeSelector"]);
   const Field anomaly = pool["anomalyCondition"];
   anomaly["consecutiveNormalities"].Int(0);
@@ -90,12 +85,37 @@ LowNodeUtilizationArgs DecodeNodePool(Field pool, Field plugin, LowNodeUtilizati
   return args;
 }
 
+// Adds a strategy for each pair of thresholds that the pool has, and returns whether it has any. A pool takes each map
+// that it lacks from the plugin.
+bool AddPoolStrategies(Field pool, Field plugin, LowNodeUtilizationArgs args,
+                       std::vector<LowNodeUtilizationArgs>& strategies) {
+  const size_t before = strategies.size();
+  const auto map = [&](std::string_view key) { return pool[key] || !plugin[key] ? pool[key] : plugin[key]; };
+  for (const bool prod : {false, true}) {
+    const Field lows = map(prod ? "prodLowThresholds" : "lowThresholds");
+    const Field highs = map(prod ? "prodHighThresholds" : "highThresholds");
+    if (lows.Members().empty() && highs.Members().empty()) continue;
+    args.thresholds = DecodeThresholds(lows, &highs, args.thresholds.from_mean, false);
+    args.source.only_prod = prod;
+    strategies.push_back(args);
+  }
+  return strategies.size() > before;
+}
+
 }  // namespace
+
+std::string UtilizationArgs::Subject() const {
+  std::vector<std::string> parts;
+  if (load && !load->pool.empty()) parts.push_back("pool " + load->pool);
+  if (source.only_prod) parts.emplace_back("prod pods");
+  return Join(parts, ", ");
+}
 
 std::optional<std::string> UtilizationArgs::WhyExempt(const Pod& pod) const {
   if (MayStay(pod)) return "it requests none of the resources in thresholds (OnlyThresholdingResources)";
   if (load) {
     if (load->dry_run) return "LowNodeLoad has dryRun set";
+    if (source.only_prod && KoordPriorityOf(pod) != KoordPriority::kProd) return "it is not a prod pod";
     if (EvictionCostOf(pod) == INT32_MAX) return "its eviction cost is the highest there is";
     const auto matches = [&](const Selector& selector) { return selector.Matches(pod.meta.labels); };
     if (!load->pods.empty() && std::ranges::none_of(load->pods, matches)) return "no entry of podSelectors matches it";
@@ -156,12 +176,12 @@ std::vector<LowNodeUtilizationArgs> DecodeLowNodeLoad(Field args, MetricsSources
 
   std::vector<LowNodeUtilizationArgs> pools;
   const Field listed = args["nodePools"];
-  if (args["lowThresholds"] || args["highThresholds"] || listed.Items().empty())
-    shared = DecodeNodePool(args, args, shared);
-  if (listed.Items().empty()) pools.push_back(shared);
+  const auto demand_thresholds = [](Field pool) { DecodePercents(pool["lowThresholds"], false); };
+  shared = DecodeNodePool(args, shared);
+  if (!AddPoolStrategies(args, args, shared, pools) && listed.Items().empty()) demand_thresholds(args);
   for (const Field pool : listed.Items()) {
-    pool["name"].Text();
-    pools.push_back(DecodeNodePool(pool, args, shared));
+    shared.load->pool = pool["name"].String();
+    if (!AddPoolStrategies(pool, args, DecodeNodePool(pool, shared), pools)) demand_thresholds(pool);
   }
   if (args["paused"].Bool()) pools.clear();
   return pools;

@@ -31,9 +31,10 @@ struct UsageSource {
   enum class Kind { kRequests, kMetricsApi, kPrometheus, kKoordinator };
 
   Kind kind = Kind::kRequests;
-  std::string query;                 // For Prometheus.
-  std::chrono::seconds freshness{};  // For Koordinator: older records do not count.
-  Selector nodes;                    // For a pool of nodes.
+  std::string query;                    // For Prometheus.
+  std::chrono::seconds freshness{180};  // Older samples do not count.
+  Selector nodes;                       // For a pool of nodes.
+  bool only_prod = false;               // For Koordinator: only koord-prod pods count.
 };
 
 // A utilization strategy's thresholds, in percent.
@@ -50,6 +51,7 @@ struct NodeLoadArgs {
   int64_t hot_passes = 5;
   bool node_fit = true;
   bool dry_run = false;
+  std::string pool;  // Empty for the plugin's own thresholds.
 };
 
 struct UtilizationArgs {
@@ -63,6 +65,8 @@ struct UtilizationArgs {
   bool only_named_resources = false;  // Pods that request none of them may stay.
   std::optional<NodeLoadArgs> load;
 
+  // Tells apart the strategies of one plugin: "pool gpu, prod pods". Empty for most.
+  std::string Subject() const;
   // Why these args leave the pod alone, or nothing.
   std::optional<std::string> WhyExempt(const Pod& pod) const;
   // Whether a node counts as empty with this pod on it.
@@ -75,7 +79,7 @@ struct HighNodeUtilizationArgs : UtilizationArgs {};
 // Those that take `metrics` note there what they need measured.
 LowNodeUtilizationArgs DecodeLowNodeUtilization(Field args, MetricsSources& metrics);
 HighNodeUtilizationArgs DecodeHighNodeUtilization(Field args);
-// One for each node pool.
+// One for each node pool, and one more for each pool that has prod thresholds.
 std::vector<LowNodeUtilizationArgs> DecodeLowNodeLoad(Field args, MetricsSources& metrics);
 
 }  // namespace stowage

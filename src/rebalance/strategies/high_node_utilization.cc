@@ -27,23 +27,22 @@ class HighNodeUtilizationGoal final : public Goal {
     return utilization_.EvictionReason(node);
   }
 
-  void VetoDestinations(const Relocation& /*move*/, FeasibleNodes& feasible) override {
+  // A node that this plan empties is to the next plan only an empty node, so both must be treated alike. Only a pod
+  // that breaks a hard rule may have one, or else it could never leave for a new node.
+  void VetoDestinations(const Relocation& move, FeasibleNodes& feasible) override {
+    if (move.repairs) return;
     if (const NodeMask* emptied = pass().progress().DrainedBy(context().position))
       feasible.Reject(*emptied, {"this plan empties"});
+    feasible.Reject(KeptEmptyAmong(feasible.nodes()), {"is empty"});
+  }
+
+  void PreferDestinations(NodeMask& nodes) override {
+    if (NodeMask in_use = nodes - KeptEmptyAmong(nodes); in_use.Any()) nodes = std::move(in_use);
   }
 
   void FilterDestinations(const Relocation& move, FeasibleNodes& feasible) override {
     feasible.Restrict(pass().nodes(), {"is outside the policy's nodeSelector"});
-    in_use_at_.resize(cluster().nodes().capacity());
-    for (const NodeId node : feasible.nodes()) {
-      const uint64_t version = pass().progress().VersionOf(node);
-      if (in_use_at_[node] == version) continue;
-      if (utilization_.IsEmpty(node)) {
-        feasible.Reject(node, {"is empty"});
-      } else {
-        in_use_at_[node] = version;
-      }
-    }
+    feasible.Reject(EmptyAmong(feasible.nodes()), {"is empty"});
     feasible.Reject(pass().progress().drained(), {kLosingPods});
     if (move.other_sources) feasible.Reject(*move.other_sources, {kLosingPods});
   }
@@ -70,6 +69,32 @@ class HighNodeUtilizationGoal final : public Goal {
   }
 
  private:
+  NodeMask EmptyAmong(const NodeMask& nodes) {
+    NodeMask empty = cluster().nodes().None();
+    in_use_at_.resize(cluster().nodes().capacity());
+    for (const NodeId node : nodes) {
+      const uint64_t version = pass().progress().VersionOf(node);
+      if (in_use_at_[node] == version) continue;
+      if (utilization_.IsEmpty(node)) {
+        empty.Add(node);
+      } else {
+        in_use_at_[node] = version;
+      }
+    }
+    return empty;
+  }
+
+  // The empty nodes that this strategy could have emptied.
+  NodeMask KeptEmptyAmong(const NodeMask& nodes) {
+    NodeClassifier& classifier = utilization_.classifier();
+    NodeMask kept = cluster().nodes().None();
+    const NodeMask empty = EmptyAmong(nodes);
+    for (const NodeId node : empty) {
+      if (classifier.HasFigures(node) && classifier.ClassOf(node) == NodeClass::kUnderutilized) kept.Add(node);
+    }
+    return kept;
+  }
+
   Utilization utilization_;
   IdVector<NodeId, uint64_t> in_use_at_;  // The version at which each node was last found not to be empty.
 };

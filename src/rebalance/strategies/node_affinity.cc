@@ -16,6 +16,10 @@ class NodeAffinityGoal final : public PerPodGoal {
     return preferences_.EvictionReason(args_, cluster().pod(pod), *cluster().NodeOf(pod));
   }
 
+  bool Repairs(PodId pod) const override {
+    return args_.BreaksRequired(cluster().pod(pod), cluster().nodes()[*cluster().NodeOf(pod)]);
+  }
+
   void VetoDestinations(const Relocation& move, FeasibleNodes& feasible) override {
     const Pod& replacement = cluster().pod(move.replacement);
     if (args_.MindsPreferences(replacement) && !BreaksRequired(move))

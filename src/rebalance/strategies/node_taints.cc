@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "rebalance/strategies/goals.h"
 #include "rebalance/strategies/per_pod_strategy.h"
 
@@ -12,6 +14,12 @@ class NodeTaintsGoal final : public PerPodGoal {
   std::optional<std::string> EvictionReason(PodId pod) override {
     if (!args_.scope.Covers(cluster().pod(pod))) return std::nullopt;
     return args_.EvictionReason(cluster().pod(pod), cluster().nodes()[*cluster().NodeOf(pod)]);
+  }
+
+  bool Repairs(PodId pod) const override {
+    return std::ranges::any_of(cluster().nodes()[*cluster().NodeOf(pod)].taints, [&](const Taint& taint) {
+      return taint.BarsScheduling() && args_.Violates(cluster().pod(pod), taint);
+    });
   }
 
   void VetoDestinations(const Relocation& move, FeasibleNodes& feasible) override {

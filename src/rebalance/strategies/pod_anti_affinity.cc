@@ -12,6 +12,8 @@ class PodAntiAffinityGoal final : public PerPodGoal {
   PodAntiAffinityGoal(const StrategyContext& context, const PodAntiAffinityArgs& args)
       : PerPodGoal(context), args_(args) {}
 
+  bool Repairs(PodId /*pod*/) const override { return true; }
+
   std::optional<std::string> EvictionReason(PodId pod) override {
     if (!args_.scope.Covers(cluster().pod(pod))) return std::nullopt;
     const auto selects = [&](const AffinityTerm& term, const PodClass& other) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "cluster/pod_counts.h"
 #include "rebalance/policy/pod_traits.h"
@@ -18,12 +19,12 @@ class RemoveDuplicatesGoal final : public PerPodGoal {
   std::optional<std::string> EvictionReason(PodId pod) override {
     if (!args_.Covers(cluster().pod(pod))) return std::nullopt;
     const size_t here = CountOn(*cluster().NodeOf(pod), pod);
-    return here < 2 ? std::nullopt : RemoveDuplicatesArgs::EvictionReason(here, ShareOf(pod));
+    return here < 2 ? std::nullopt : RemoveDuplicatesArgs::EvictionReason(here, GroupOf(pod).share);
   }
 
   void VetoDestinations(const Relocation& move, FeasibleNodes& feasible) override {
     if (!args_.Covers(cluster().pod(move.replacement))) return;
-    const size_t share = ShareOf(move.replacement);
+    const size_t share = ShareFor(move);
     NodeMask full = cluster().nodes().None();
     if (const DomainCounts* counts = CountsOfLargeGroup(cluster().ClassOf(move.replacement))) {
       for (const DomainCounts::Level& level : counts->levels()) {
@@ -39,9 +40,15 @@ class RemoveDuplicatesGoal final : public PerPodGoal {
     feasible.Reject(full, {"has its share of these replicas already"});
   }
 
-  void Reset(const UtilizationBounds& /*bounds*/) override { shares_.clear(); }
+  void Reset(const UtilizationBounds& /*bounds*/) override { groups_.clear(); }
 
  private:
+  struct Group {
+    size_t pods = 0;
+    NodeMask accepting;
+    size_t share = 0;  // The most that one node should hold.
+  };
+
   static bool MayBeDuplicates(const PodClass& a, const PodClass& b) {
     if (b.terminating) return false;
     return &a == &b ||
@@ -95,9 +102,31 @@ class RemoveDuplicatesGoal final : public PerPodGoal {
     return &cluster().counts().Matching(query, cluster().nodes().PerNode());
   }
 
-  // The most that one node should hold.
-  size_t ShareOf(PodId pod) {
-    const auto [entry, is_new] = shares_.try_emplace(RemoveDuplicatesArgs::GroupOf(cluster().pod(pod)));
+  // Nodes that can take no more leave the others a larger share. It applies only to a move from a node that is over
+  // even that, since any other would not even the group out.
+  size_t ShareFor(const Relocation& move) {
+    const Group& group = GroupOf(move.replacement);
+    const size_t here = CountOn(move.from, move.replacement);
+    if (here < 2 || here - 1 <= group.share) return group.share;
+    NodeMask open = group.accepting;
+    pass().scheduler().FindNodesThatFit(move.replacement, open);
+    open.Add(move.from);
+    const NodeMask closed = group.accepting - open;
+    const DomainCounts* counts = CountsOfLargeGroup(cluster().ClassOf(move.replacement));
+    std::vector<size_t> held;
+    for (const NodeId node : closed)
+      held.push_back(counts ? static_cast<size_t>(counts->At(node)) : CountOn(node, move.replacement));
+    for (size_t share = group.share; share < here; ++share) {
+      size_t room = open.Count() * share;
+      for (const size_t count : held) room += std::min(count, share);
+      if (room >= group.pods) return share;
+    }
+    return group.share;
+  }
+
+  // Valid until the next call.
+  const Group& GroupOf(PodId pod) {
+    const auto [entry, is_new] = groups_.try_emplace(RemoveDuplicatesArgs::GroupOf(cluster().pod(pod)));
     if (!is_new) return entry->second;
     NodeMask accepting = cluster().nodes().None();
     const PodSpec* last = nullptr;
@@ -112,12 +141,14 @@ class RemoveDuplicatesGoal final : public PerPodGoal {
       accept(*each.spec);
       ++pods;
     });
-    return entry->second = RemoveDuplicatesArgs::ShareOf(pods, (accepting & pass().nodes()).Count());
+    accepting &= pass().nodes();
+    const size_t share = RemoveDuplicatesArgs::ShareOf(pods, accepting.Count());
+    return entry->second = {pods, std::move(accepting), share};
   }
 
   const RemoveDuplicatesArgs& args_;
-  FlatMap<std::string, size_t> shares_;  // By group.
-  IdVector<NodeId, size_t> counts_;      // All zero between calls.
+  FlatMap<std::string, Group> groups_;
+  IdVector<NodeId, size_t> counts_;  // All zero between calls.
 };
 
 }  // namespace

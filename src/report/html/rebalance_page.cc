@@ -53,6 +53,7 @@ Page::Listing MoveListing(const Plan& plan) {
                         .columns = {"Wave", "Pod", "From", "To", "Strategy", "Why", "Note"}};
   for (const Move& move : plan.moves) {
     std::vector<std::string> notes;
+    if (move.awaits_node) notes.emplace_back("Pending until a node is added");
     if (move.only_replica) notes.emplace_back("the only replica: down until it is replaced");
     if (!move.waits_for.empty()) notes.push_back(move.waits_for);
     const std::string others = move.other_landings > 0 ? " or " + Counted(move.other_landings, "other") : "";

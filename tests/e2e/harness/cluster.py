@@ -138,9 +138,9 @@ class Cluster:
         self._cleanup.callback(balancer.stop)
         return balancer
 
-    def start_webhook(self, answer: Answer) -> None:
+    def start_webhook(self, answer: Answer, subresource: str = "binding") -> None:
         """`answer` judges the binds of pods whose names start with "bad"."""
-        webhook = Webhook(self.api, answer)
+        webhook = Webhook(self.api, answer, subresource)
         self._cleanup.callback(webhook.stop)
 
     def start_tunnel(self) -> Tunnel:

@@ -1,4 +1,4 @@
-"""A validating webhook for binds, on loopback."""
+"""A validating webhook for binds and evictions, on loopback."""
 
 import base64
 import json
@@ -12,7 +12,7 @@ from typing import Any
 from .api import Api, ApiError
 from .system import wait_for
 
-# Takes a pod's name, and gives the status code to deny its bind with. It may take its time.
+# Takes a pod's name, and gives the status code to deny its bind or eviction with. It may take its time.
 Answer = Callable[[str], int]
 CONFIGURATIONS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
 
@@ -20,16 +20,17 @@ CONFIGURATIONS = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigu
 class Webhook(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self, api: Api, answer: Answer) -> None:
+    def __init__(self, api: Api, answer: Answer, subresource: str = "binding") -> None:
         super().__init__(("127.0.0.1", 0), Reviewer)
         self.api = api
+        self.subresource = subresource
         self.answer: Answer = lambda _: 418
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(api.authority, api.authority.with_suffix(".key"))
         self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
         authority = base64.b64encode(api.authority.read_bytes()).decode()
-        rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods/binding"]}
+        rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": [f"pods/{subresource}"]}
         hook = {
             "name": "binds.example.com",
             "admissionReviewVersions": ["v1"],
@@ -44,9 +45,11 @@ class Webhook(ThreadingHTTPServer):
         self.answer = answer
 
     def _is_called(self) -> bool:
-        binding = {"metadata": {"name": "bad"}, "target": {"name": "none"}}
+        body: dict[str, Any] = {"metadata": {"name": "bad"}, "target": {"name": "none"}}
+        if self.subresource == "eviction":
+            body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "bad"}}
         try:
-            self.api.call("POST", "/api/v1/namespaces/default/pods/bad/binding", binding)
+            self.api.call("POST", f"/api/v1/namespaces/default/pods/bad/{self.subresource}", body)
         except ApiError as error:
             return error.status == 418
         return False
