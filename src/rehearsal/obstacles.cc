@@ -123,9 +123,9 @@ Obstacle FindObstacle(Rehearsal& rehearsal, OwnerId workload) {
   const Cluster& cluster = rehearsal.cluster();
   if (const Obstacle& refusal = rehearsal.owner(workload).refusal) return refusal;
   const std::vector<OwnerId> family = rehearsal.FamilyOf(workload);
-  for (auto member = family.rbegin(); member != family.rend(); ++member) {
-    Obstacle met = rehearsal.owner(*member).obstacle;
-    if (met.kind == Obstacle::Kind::kQuota) met.reason += AlsoFitsNowhere(rehearsal, *member);
+  for (size_t i = family.size(); i-- > 0;) {
+    Obstacle met = rehearsal.owner(family[i]).obstacle;
+    if (met.kind == Obstacle::Kind::kQuota) met.reason += AlsoFitsNowhere(rehearsal, family[i]);
     if (met) return met;
   }
   const Owner& owner = rehearsal.owner(workload);

@@ -16,7 +16,7 @@ EditScale OneStep(std::string kind, WorkloadEdit edit) {
 
 template <class Change>
 WorkloadEdit EditOfTemplate(std::string summary, Change change) {
-  return {std::move(summary), [change](Workload& workload) {
+  return {std::move(summary), [change = std::move(change)](Workload& workload) {
             PodSpec spec = *workload.pod_template.spec;
             change(spec);
             workload.pod_template.spec = std::move(spec);

@@ -78,10 +78,10 @@ TEST(PodCounts, EqualAWalkOverThePodsAsNamespacesAreRelabelled) {
 }
 
 TEST(PodCounts, ANamespaceThatIsListedTwiceCountsOnce) {
-  Cluster cluster(Unwrap(Load(MakeNode("n"))).snapshot);
+  Cluster cluster(Unwrap(Load(std::string(MakeNode("n")))).snapshot);
   const PodSelector selector{Unwrap(Selector::Parse("app=web,tier=front")), {"default", "default"}};
   const DomainCounts& counts = cluster.counts().Matching({{selector}}, cluster.nodes().PerNode());
-  cluster.Apply(DecodeAll(MakePod("p").Labels("app: web, tier: front").On("n")).at(0));
+  cluster.Apply(DecodeAll(std::string(MakePod("p").Labels("app: web, tier: front").On("n"))).at(0));
   EXPECT_EQ(counts.At(*cluster.nodes().Find("n")), 1);
 }
 

@@ -30,7 +30,12 @@ class Webhook(ThreadingHTTPServer):
         self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
         authority = base64.b64encode(api.authority.read_bytes()).decode()
-        rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": [f"pods/{subresource}"]}
+        rule = {
+            "apiGroups": [""],
+            "apiVersions": ["v1"],
+            "operations": ["CREATE"],
+            "resources": [f"pods/{subresource}"],
+        }
         hook = {
             "name": "binds.example.com",
             "admissionReviewVersions": ["v1"],
