@@ -35,6 +35,7 @@ class RunCommand final : public Command {
     STOWAGE_ASSIGN(DaemonOptions options, flags_.Options(rebalance_only_));
     options.engine.features.keeps_pod_conditions = policy.ReadsPodConditions();
     STOWAGE_ASSIGN(RebalancingOptions rebalancing, RebalancingOptionsFor(options));
+    rebalancing.dry_run |= policy.dry_run;
     if (rebalance_only_) FitToRebalancing(rebalancing, options);
     STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(options));
 

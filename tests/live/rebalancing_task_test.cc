@@ -49,8 +49,8 @@ class Rebalancing : public testing::Test {
   }
 
   // Answers the eviction that is waiting, if any, and returns it.
-  std::string Answer(int status = 201) {
-    std::string request = daemon.writer.Answer(RequestPriority::kUrgent, {status});
+  std::string Answer(int status = 201, std::string body = "") {
+    std::string request = daemon.writer.Answer(RequestPriority::kUrgent, {status, std::move(body)});
     daemon.Wait();
     return request;
   }
@@ -213,9 +213,15 @@ TEST_F(Rebalancing, PlansAgainOnceTheClusterHasDivergedFromThePlan) {
   Pod late = Web("late-0", "old", true);
   late.meta.owners = {{"ReplicaSet", "late", "uid-late", true}};
   daemon.Set(late);
-  Answer(Response::kNotFound);
+  Answer(Response::kNotFound, R"({"reason": "NotFound", "details": {"name": "web-1"}})");
   EXPECT_EQ(task->result().Count(Outcome::kSkipped), 1);
   EXPECT_THAT(Answer(), HasSubstr("late-0/eviction"));
+}
+
+TEST_F(Rebalancing, AGateways404IsARefusal) {
+  Start();
+  Answer(Response::kNotFound, "no route");
+  EXPECT_EQ(task->result().Count(Outcome::kRefused), 1);
 }
 
 TEST_F(Rebalancing, AHoldIsAsLargeAsTheTemplate) {

@@ -51,6 +51,15 @@ TEST(Replacement, IsAsLargeAsItsTemplateSays) {
   }
 }
 
+TEST(Replacement, TakesQuotaThatTheNextCannotHave) {
+  const Plan plan = PlanFor(TaintedAndFree() + OldPod("web-0", "ReplicaSet") + Owner("ReplicaSet", "web", "cpu: 2") +
+                                OldPod("api-0", "ReplicaSet") + Owner("ReplicaSet", "api", "cpu: 2") +
+                                MakeObject("ResourceQuota", "q", "spec: {hard: {cpu: 3}}, status: {used: {cpu: 2}}"),
+                            kOffTaints);
+  ASSERT_THAT(plan.moves, SizeIs(1));
+  EXPECT_THAT(WhyKept(plan, plan.moves[0].pod == "default/web-0" ? "api-0" : "web-0"), HasSubstr("exceeded quota"));
+}
+
 TEST(Replacement, IsACopyWithOneNoteWhereTheOwnerIsMissing) {
   const Plan plan =
       PlanFor(TaintedAndFree() + OldPod("web-0", "ReplicaSet") + OldPod("db-0", "StatefulSet"), kOffTaints);

@@ -174,7 +174,7 @@ void PlanExecutor::OnReply(const Response& reply, Instant now) {
   if (options_.mode != PlanMode::kUnverified) replacements_.Cancel();
   if (reply.StoppedByAdmission()) return OnRefusal(reply);  // Its status may be any, and means nothing.
   if (reply.status == Response::kThrottled && IsPatient(now)) return result_.moves.pop_back();
-  if (reply.status == Response::kNotFound || reply.status == Response::kConflict) {
+  if (reply.SaysObjectIsMissing() || reply.status == Response::kConflict) {
     return GiveUp(MoveResult::Outcome::kSkipped, "it has gone already");
   }
   OnRefusal(reply);

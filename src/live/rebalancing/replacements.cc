@@ -116,7 +116,7 @@ void Replacements::PlaceExpected(Trial& trial) const {
     if (!expected.pending || cluster_.NodeOf(*expected.pending)) continue;
     const std::optional<NodeId> node = cluster_.nodes().Find(expected.move.to);
     if (!node || scheduler_.WhySkipped(cluster_.ClassOf(*expected.pending))) continue;
-    AddMissingObjects(trial, expected.objects);
+    AddReplacementObjects(trial, expected.objects);
     scheduler_.PlaceRegardless(trial, *expected.pending, *node);
   }
 }

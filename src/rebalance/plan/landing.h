@@ -21,15 +21,16 @@ struct TerminatingPod {
   AllocationPtr allocation;
 };
 
-inline void AddMissingObjects(Trial& trial, const std::vector<Object>& objects) {
+// Sets the quotas that a replacement raises, and those of its other objects that the cluster lacks.
+inline void AddReplacementObjects(Trial& trial, const std::vector<Object>& objects) {
   for (const Object& object : objects) {
-    if (!trial.cluster().objects().FindLike(object)) trial.SetObject(object);
+    if (object.Is<ResourceQuota>() || !trial.cluster().objects().FindLike(object)) trial.SetObject(object);
   }
 }
 
-// Adds the replacement, pending, with those of its objects that the cluster lacks.
+// Adds the replacement, pending, with its objects.
 inline PodId AddReplacement(Trial& trial, const Replacement& replacement) {
-  AddMissingObjects(trial, replacement.objects);
+  AddReplacementObjects(trial, replacement.objects);
   return trial.AddPod(replacement.pod);
 }
 

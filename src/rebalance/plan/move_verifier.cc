@@ -272,6 +272,7 @@ std::optional<Landing> MoveVerifier::ReplaceOnNamedNode(PodId id) {
 
 std::vector<std::string> MoveVerifier::Notes() const {
   std::vector<std::string> notes;
+  notes.reserve(unknown_schedulers_.size());
   for (const std::string& name : unknown_schedulers_) {
     notes.push_back(fmt::format(
         "Pods of the scheduler {} stay, since the config has no profile of that name to find their landings with.",

@@ -62,6 +62,13 @@ void NodeUsage::ReadRequests(NodeId node, std::span<int64_t> used) const {
   }
 }
 
+// A pod that the pass evicted may have gone, and its class with it. Its load must still show where it landed.
+bool NodeUsage::CountsAsProd(std::string_view pod_key, std::string_view node) const {
+  if (const std::optional<PodId> pod = cluster_.FindPod(pod_key)) return Counts(pod);
+  const std::optional<NodeId> from = cluster_.nodes().Find(node);
+  return from && std::ranges::count(pass_.progress().From(*from), pod_key, &PassProgress::Eviction::pod) > 0;
+}
+
 std::optional<Amounts> NodeUsage::Measurement(const std::string& node) const {
   if (source_.kind == UsageSource::Kind::kMetricsApi) {
     const auto* metrics = cluster_.objects().Find<NodeMetrics>(node);
@@ -82,7 +89,7 @@ std::optional<Amounts> NodeUsage::Measurement(const std::string& node) const {
   if (metric->node_usage.size() + metric->system_usage.size() + metric->pods.size() == 0) return std::nullopt;
   ResourceList total = source_.only_prod ? ResourceList() : metric->system_usage;
   for (const KoordNodeMetric::PodUsage& pod : metric->pods) {
-    if (!source_.only_prod || Counts(cluster_.FindPod(pod.pod_key))) total.Add(pod.usage);
+    if (!source_.only_prod || CountsAsProd(pod.pod_key, node)) total.Add(pod.usage);
   }
   return Pick(total, 0);
 }
@@ -116,7 +123,7 @@ std::optional<Amounts> NodeUsage::MeasuredShare(std::string_view pod_key, std::s
     const auto* metrics = cluster_.objects().Find<PodMetrics>(pod_key);
     return metrics && IsFresh(metrics->sampled) ? std::optional(Pick(metrics->usage, 1)) : std::nullopt;
   }
-  if (source_.only_prod && !Counts(cluster_.FindPod(pod_key))) return Amounts(resources_.size());
+  if (source_.only_prod && !CountsAsProd(pod_key, node)) return Amounts(resources_.size());
   const ResourceList* usage = KoordinatorUsage(cluster_.objects(), pod_key, node);
   return usage ? std::optional(Pick(*usage, 1)) : std::nullopt;
 }

@@ -50,6 +50,7 @@ class NodeUsage {
   bool IsFresh(std::optional<Time> sampled) const { return !sampled || now_ - *sampled <= source_.freshness; }
   // Whether the pod's usage is part of what the source measures.
   bool Counts(std::optional<PodId> pod) const;
+  bool CountsAsProd(std::string_view pod_key, std::string_view node) const;
   Amounts Pick(const ResourceList& usage, int64_t pods) const;
 
   const Pass& pass_;

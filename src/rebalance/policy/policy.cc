@@ -190,6 +190,10 @@ Result<Policy> ReadPolicy(std::unique_ptr<ByteSource> bytes, std::string_view or
   if (found.form == kChartValues && !root["profiles"])
     root["profiles"].Reject("is missing, so the chart's own apply; give the output of `helm get values --all`");
   STOWAGE_TRY(FirstFault(root));
+  if (found.dry_run) {
+    policy.dry_run = true;
+    policy.warnings.emplace_back("cmdOptions sets dry-run, so nothing will be evicted");
+  }
   if (std::ranges::all_of(policy.profiles, [](const PolicyProfile& each) { return each.strategies.empty(); })) {
     policy.warnings.push_back(fmt::format("{} enables no strategy, so nothing will move", origin));
   }

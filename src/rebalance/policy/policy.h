@@ -38,7 +38,7 @@ struct Policy {
   EvictionCaps caps;
   std::optional<int64_t> grace_period_seconds;
   bool reports_failed_evictions = false;
-  bool dry_run = false;  // Only Koordinator's config can say so.
+  bool dry_run = false;  // Helm values and Koordinator's config can say so.
   MetricsSources metrics;
   std::vector<PolicyProfile> profiles;
   std::vector<std::string> warnings;

@@ -18,10 +18,18 @@ bool MayEmbedPolicy(Field member) {
   return mentions("DeschedulerPolicy") || mentions("DeschedulerConfiguration") || mentions("deschedulerPolicy");
 }
 
+// The chart writes an option with no value as a bare flag, which is true.
+bool SetsDryRun(Field values) {
+  for (const Field option : values["cmdOptions"].Peek()) {
+    if (option.key() == "dry-run") return option.Bool(true);
+  }
+  return false;
+}
+
 Result<> CollectPolicies(Field value, int depth, std::vector<PolicyDocument>& found) {
   constexpr int kDeepest = 12;
   const auto keep = [&](PolicyForm form) {
-    found.push_back({form, value.Copy()});
+    found.push_back({form, value.Copy(), form == PolicyForm::kChartValues && SetsDryRun(value.Parent())});
     return Result<>();
   };
   if (value.Is(Document::Type::kObject)) {

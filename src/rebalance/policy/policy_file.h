@@ -18,6 +18,7 @@ struct PolicyDocument {
 
   Form form = Form::kPolicy;
   Document document;
+  bool dry_run = false;  // The chart's cmdOptions, beside the policy, say so.
 };
 
 // Finds the one policy in a file: bare, in a ConfigMap, in Helm values, or in an object that holds such values.
