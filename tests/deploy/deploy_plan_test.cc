@@ -51,8 +51,8 @@ TEST(DeployPlan, FollowsTheStrategyOrRefusesWhole) {
       {{kGlobal, 5}, "1 4 0 0"},
       {{kDrained, 5}, "3 0 2 0"},
       {{kEven, 20},
-       "insufficient: only 19 of 20 replicas would fit; capacity is limited by cpu on 3 nodes, TaintToleration on 1 "
-       "node"},
+       "insufficient: only 19 of 20 replicas would fit; capacity is limited by cpu on 3 nodes; the other nodes are "
+       "ruled out (TaintToleration on 1 node)"},
       {{kEven, 6, 2}, "insufficient: only 5 of 6 replicas would fit at the limit of 2 to a node"},
       {{kEach, 9}, "insufficient: no node has room for 9 more; the most is 8"},
       {{kFill, 5}, "insufficient: only 2 of 3 nodes could be filled to 5"},

@@ -238,7 +238,7 @@ void ApplyToInput(const Fix& fix, const std::string& node, PodId pod, Snapshot& 
 TEST(Explain, EveryFixWorksOnTheInput) {
   const SchedulerConfig config = Unwrap(ConfigOf(""));
   std::set<Fix::Kind> kinds;
-  for (uint64_t seed = 1; seed <= 12; ++seed) {
+  for (uint64_t seed = 1; seed <= 40; ++seed) {
     const Snapshot input = Unwrap(Load(RandomCluster(seed).Whole(6, 40, 15))).snapshot;
     const auto engine = Unwrap(Engine::Make(input, config));
     for (const PodId pod : PendingInQueueOrder(engine->scheduler())) {

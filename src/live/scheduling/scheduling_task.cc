@@ -29,6 +29,11 @@ void SchedulingTask::Start(Instant now) {
   }
   context_.metrics.Count(scheduling_metrics::kPreemptions, {}, 0);
   context_.metrics.Declare(scheduling_metrics::kVictims);
+  for (const auto& [queue, event] : {std::pair("active", "UnschedulablePodAdd"),
+                                     {"gated", "UnschedulablePodAdd"},
+                                     {"backoff", "ScheduleAttemptFailure"},
+                                     {"unschedulable", "ScheduleAttemptFailure"}})
+    context_.metrics.Count(scheduling_metrics::kIncoming, {{"event", event}, {"queue", queue}}, 0);
   for (const PodId pod : PendingInQueueOrder(scheduler_)) {
     if (!cluster_.pod(pod).meta.IsManifest()) Enqueue(pod);  // Another task's stand-in is no pod to bind.
   }
