@@ -3,7 +3,11 @@
 
 #include "controllers/snapshot_builder.h"
 #include "fuzz/harness.h"
+#include "plugins/cpus/annotations.h"
+#include "plugins/cpus/node_topology.h"
 #include "plugins/default_registry.h"
+#include "plugins/devices/gpus/node_devices.h"
+#include "plugins/devices/groups/device_info.h"
 #include "schedule/batch.h"
 #include "schedule/engine.h"
 
@@ -13,7 +17,8 @@ using namespace stowage;
 
 constexpr std::string_view kKeys[] = {
     kDeviceInfoAnnotation,      kCpuManagerPolicyAnnotation, kCpuTopologyAnnotation, kPodCpuAllocsAnnotation,
-    kDeviceAllocatedAnnotation, kResourceStatusAnnotation,   kCpuPiecesAnnotation,   kCpusAnnotation};
+    kDeviceAllocatedAnnotation, kResourceStatusAnnotation,   kCpuPiecesAnnotation,   kCpusAnnotation,
+    kNodeReservationAnnotation};
 
 constexpr std::string_view kCluster = R"(
 kind: List
