@@ -122,12 +122,15 @@ std::vector<PreBindWork> Framework::PreBind(PodId pod) {
 
 const std::vector<size_t>& Framework::NominatedClassesThatMatter(const PodClass& pod) {
   const NominatedPods& nominated = cluster_.nominated();
-  std::vector<FilterPlugin*> minding;
-  for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
-    if (enabled.plugin->PlacementScopeOf(pod) != PlacementScope::kNone) minding.push_back(enabled.plugin);
-  }
-  if (minding.empty()) return repelling_ = nominated.Repelling(pod, cluster_.objects());
+  const auto minds = [&](const EnabledPlugin<FilterPlugin>& enabled) {
+    return enabled.plugin->PlacementScopeOf(pod) != PlacementScope::kNone;
+  };
+  if (std::ranges::none_of(plugins_.filters, minds)) return repelling_ = nominated.Repelling(pod, cluster_.objects());
   return classes_that_matter_.Get(pod.serial, nominated.generation() + cluster_.objects().revision(), [&] {
+    std::vector<FilterPlugin*> minding;
+    for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
+      if (minds(enabled)) minding.push_back(enabled.plugin);
+    }
     std::vector<size_t> positions = nominated.Repelling(pod, cluster_.objects());
     for (size_t i = 0; i < nominated.classes().size(); ++i) {
       const PodClass& other = *nominated.classes()[i].pod_class;

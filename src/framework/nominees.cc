@@ -1,6 +1,7 @@
 #include "framework/nominees.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 namespace stowage {
@@ -8,15 +9,19 @@ namespace stowage {
 void PlaceRegardless(Trial& trial, const Profiles& profiles, PodId pod, NodeId node) {
   const PodClass& pod_class = trial.cluster().ClassOf(pod);
   const Profile* profile = profiles.Find(pod_class.spec->scheduler_name);
-  const bool fits = profile && profile->framework->Fits(pod_class, node);
-  trial.Place(pod, node, fits ? profile->framework->Reserve(pod_class, node) : nullptr);
+  // Most pods reserve nothing, and then the filters need not run.
+  AllocationPtr allocation = profile ? profile->framework->Reserve(pod_class, node) : nullptr;
+  if (allocation && !profile->framework->Fits(pod_class, node)) allocation = nullptr;
+  trial.Place(pod, node, std::move(allocation));
 }
 
 Nominees::Nominees(Cluster& cluster, const Profiles& profiles, Framework& framework, PodId pod)
     : cluster_(cluster), profiles_(profiles), framework_(framework), id_(pod), pod_(cluster.ClassOf(pod)) {
   const NominatedPods& nominated = cluster.nominated();
-  if (nominated.empty() || nominated.HeldAgainst(pod_.priority).nodes().None()) return;
-  room_ = &nominated.HeldAgainst(pod_.priority);
+  if (nominated.empty()) return;
+  NominatedPods::HeldRoom& room = nominated.HeldAgainst(pod_.priority);
+  if (room.nodes().None()) return;
+  room_ = &room;
   to_place_ = cluster.fast_paths().caches ? cluster.nodes().None() : room_->nodes();
   for (const size_t position : framework.NominatedClassesThatMatter(pod_)) {
     const auto& [rival, nodes] = nominated.classes()[position];
@@ -37,13 +42,13 @@ void Nominees::PlaceOn(Trial& trial, NodeId node) const {
 
 void Nominees::Filter(NodeMask& nodes) {
   if (!room_) return;
-  if (const NodeMask summed = to_sum_ & nodes; summed.Any()) {
+  if (to_sum_.Intersects(nodes)) {
     for (const PodResources::Amount& request : framework_.CountedResources(pod_)) {
-      room_->RemoveShort(request, cluster_.resources()[request.resource], summed, nodes);
+      room_->RemoveShort(request, cluster_.resources()[request.resource], to_sum_, nodes);
     }
   }
-  if (!nodes.Intersects(to_place_)) return;
-  for (const NodeId node : (to_place_ & nodes)) {
+  for (const NodeId node : to_place_) {
+    if (!nodes.Has(node)) continue;
     Trial trial(cluster_);
     PlaceOn(trial, node);
     if (!framework_.Fits(pod_, node)) nodes.Remove(node);

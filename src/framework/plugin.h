@@ -140,7 +140,7 @@ class ScorePlugin {
 class ReservePlugin {
  public:
   virtual ~ReservePlugin() = default;
-  // Chooses what the pod gets on a node that the filters passed. The cluster holds it from Place to Unplace.
+  // Chooses what the pod gets on a node, where it may not fit. The cluster holds it from Place to Unplace.
   virtual void Reserve(const PodClass& pod, NodeId node, Allocation& allocation) = 0;
 };
 
