@@ -77,6 +77,8 @@ TEST(Policy, IsFoundWherePeopleKeepIt) {
     EXPECT_EQ(Unwrap(read(text)).caps.total, 7) << text;
   EXPECT_THAT(ErrorOf(read("deschedulerPolicy: {nodeSelector: a=b}")), HasSubstr("helm get values --all"));
   EXPECT_THAT(ErrorOf(read("kind: CronJob")), HasSubstr("Helm values with deschedulerPolicy"));
+  EXPECT_THAT(ErrorOf(read("cmdOptions:\n  dry-run:true\ndeschedulerPolicy: {profiles: []}")),
+              HasSubstr("cmdOptions is a single value"));
   for (const auto& [option, is_dry] :
        {std::pair("dry-run: true", true), {"dry-run: null", true}, {"dry-run: false", false}, {"v: 3", false}}) {
     const std::string text = fmt::format("{{cmdOptions: {{{}}}, deschedulerPolicy: {{profiles: []}}}}", option);

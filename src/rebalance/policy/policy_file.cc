@@ -33,7 +33,14 @@ Result<> CollectPolicies(Field value, int depth, std::vector<PolicyDocument>& fo
     return Result<>();
   };
   if (value.Is(Document::Type::kObject)) {
-    if (value.key() == "deschedulerPolicy") return keep(PolicyForm::kChartValues);
+    if (value.key() == "deschedulerPolicy") {
+      const Field options = value.Parent()["cmdOptions"];
+      if (options.IsContainer() || options.Text().empty()) return keep(PolicyForm::kChartValues);
+      return Fail(
+          "{}: cmdOptions is a single value, so it may hide a dry run; write each option as \"name: value\", "
+          "with an ordinary space",
+          value.document().origin());
+    }
     const std::string_view kind = value["kind"].IsContainer() ? "" : value["kind"].Text();
     if (kind == "DeschedulerPolicy") return keep(PolicyForm::kPolicy);
     if (kind == "DeschedulerConfiguration") return keep(PolicyForm::kKoordinator);
