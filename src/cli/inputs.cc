@@ -41,9 +41,10 @@ Result<SchedulerConfig> ConfigSource::Read() const {
 }
 
 Result<Features> ConfigSource::ReadFeatures() const {
-  Features features{.keeps_pod_conditions = keeps_pod_conditions};
+  Features features;
+  features.keeps_pod_conditions = keeps_pod_conditions;
   for (const std::string& gates : feature_gates) {
-    if (const Result<> set = features.SetGates(gates); !set) return Fail("--feature-gates: {}", set.error().message);
+    if (const auto set = features.SetGates(gates); !set) return Fail("--feature-gates: {}", set.error().message);
   }
   return features;
 }

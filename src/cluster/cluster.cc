@@ -7,11 +7,12 @@
 
 namespace stowage {
 
-Cluster::Cluster(Snapshot snapshot, FastPaths fast_paths)
+Cluster::Cluster(Snapshot snapshot, FastPaths fast_paths, const Features& features)
     : fast_paths_(fast_paths),
+      features_(features),
       objects_(std::move(snapshot.objects)),
       nodes_(std::move(snapshot.nodes)),
-      resources_(nodes_),
+      resources_(nodes_, features),
       classes_(resources_),
       nominated_(nodes_),
       pods_(std::move(snapshot.pods)),

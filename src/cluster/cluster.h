@@ -31,8 +31,8 @@ class Trial;
 class Cluster {
  public:
   // A pod's id is its position in the snapshot.
-  explicit Cluster(Snapshot snapshot = {}, FastPaths fast_paths = {});
-  explicit Cluster(ClusterCopy copy, FastPaths fast_paths = {});
+  explicit Cluster(Snapshot snapshot = {}, FastPaths fast_paths = {}, const Features& features = {});
+  explicit Cluster(ClusterCopy copy, FastPaths fast_paths = {}, const Features& features = {});
   Cluster(const Cluster&) = delete;
   ~Cluster();
 
@@ -40,6 +40,7 @@ class Cluster {
   ClusterCopy Copy() const;
 
   const FastPaths& fast_paths() const { return fast_paths_; }
+  const Features& features() const { return features_; }
   const ObjectStore& objects() const { return objects_; }
   const NodeTable& nodes() const { return nodes_; }
   const ResourceColumns& resources() const { return resources_; }
@@ -139,6 +140,7 @@ class Cluster {
   void AddListener(PlacementListener& listener) const;
 
   FastPaths fast_paths_;
+  Features features_;
   ObjectStore objects_;
   NodeTable nodes_;
   ResourceColumns resources_;

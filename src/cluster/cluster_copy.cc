@@ -24,7 +24,8 @@ ClusterCopy Cluster::Copy() const {
   return copy;
 }
 
-Cluster::Cluster(ClusterCopy copy, FastPaths fast_paths) : Cluster(std::move(copy.snapshot), fast_paths) {
+Cluster::Cluster(ClusterCopy copy, FastPaths fast_paths, const Features& features)
+    : Cluster(std::move(copy.snapshot), fast_paths, features) {
   for (ClusterCopy::PodState& state : copy.pods) {
     const auto id = IdAt<PodId>(state.position);
     if (NodeOf(id)) Unplace(id);

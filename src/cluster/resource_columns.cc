@@ -27,9 +27,26 @@ bool LeavesOutCpuOrMemory(const PodSpec& spec) {
   return std::ranges::any_of(spec.containers, leaves_out) || std::ranges::any_of(spec.init_containers, leaves_out);
 }
 
+// What a bound pod counts for in a score where its sidecars are no part of the sum: the larger of its containers'
+// total and its largest init step. A step takes a default only if none of its containers names the resource.
+ResourceList ScoredWithoutSidecars(const PodSpec& spec) {
+  ResourceList most = PodRequests({.containers = spec.containers}, {.container_defaults = &ScoringDefaults()});
+  ResourceList sidecars;
+  for (const Container& container : spec.init_containers) {
+    ResourceList step = sidecars;
+    step.Add(container.Holds());
+    if (container.sidecar) sidecars = step;
+    step.FillFrom(ScoringDefaults());
+    most.RaiseTo(step);
+  }
+  most.Add(spec.overhead);
+  return most;
+}
+
 }  // namespace
 
-ResourceColumns::ResourceColumns(const NodeTable& nodes) : nodes_(nodes) {
+ResourceColumns::ResourceColumns(const NodeTable& nodes, const Features& features)
+    : nodes_(nodes), scores_placed_sidecars_(features.scores_placed_sidecars) {
   zeros_.Resize(nodes.capacity());
   for (const NodeId node : nodes.all()) {
     zeros_.SetAllocatable(node, 0);
@@ -91,8 +108,9 @@ void ResourceColumns::CountNode(const ResourceList& allocatable, int32_t delta) 
 
 PodResources ResourceColumns::ResourcesOf(const PodSpec& spec) const {
   // Most pods have one container and nothing else, and their requests need no adding up.
-  const bool is_simple =
-      spec.containers.size() == 1 && spec.init_containers.empty() && spec.overhead.empty() && spec.pod_requests.empty();
+  const bool is_resizing = !spec.resize->stages.empty();
+  const bool is_simple = spec.containers.size() == 1 && spec.init_containers.empty() && spec.overhead.empty() &&
+                         spec.pod_requests.empty() && !is_resizing;
   const ResourceList summed = is_simple ? ResourceList() : PodRequests(spec);
   const ResourceList& requests = is_simple ? spec.containers[0].Holds() : summed;
   PodResources resources{.amounts = {{ResourceId::kPods, 1, 1, 1}, {ResourceId::kCpu}, {ResourceId::kMemory}}};
@@ -106,7 +124,7 @@ PodResources ResourceColumns::ResourcesOf(const PodSpec& spec) const {
     (resource <= ResourceId::kMemory ? resources.amounts[Index(resource)] : resources.amounts.emplace_back()) = {
         resource, amount, amount, amount};
   }
-  if (LeavesOutCpuOrMemory(spec) || !spec.pod_requests.empty()) {
+  if (LeavesOutCpuOrMemory(spec) || !spec.pod_requests.empty() || is_resizing) {
     const ResourceList defaulted = PodRequests(spec, {.container_defaults = &ScoringDefaults()});
     // Kubernetes 1.34 scores an incoming pod by its containers alone, even where it has pod-level requests.
     const ResourceList incoming = PodRequests(spec, {.container_defaults = &ScoringDefaults(), .pod_level = false});
@@ -116,6 +134,11 @@ PodResources ResourceColumns::ResourcesOf(const PodSpec& spec) const {
       if (spec.pod_requests.empty() || !requests.Has(name)) amount.scored_when_placed = defaulted.Amount(name);
       amount.scored_when_incoming = incoming.Amount(name);
     }
+  }
+  if (!scores_placed_sidecars_ && !spec.init_containers.empty()) {
+    const ResourceList placed = ScoredWithoutSidecars(spec);
+    for (const ResourceId resource : {ResourceId::kCpu, ResourceId::kMemory})
+      resources.amounts[Index(resource)].scored_when_placed = placed.Amount((*this)[resource].name());
   }
   for (const PodResources::Amount& amount : resources.amounts) {
     resources.hash =

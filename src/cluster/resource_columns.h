@@ -7,6 +7,7 @@
 #include "cluster/node_table.h"
 #include "cluster/pod_resources.h"
 #include "cluster/resource_arrays.h"
+#include "model/features.h"
 
 namespace stowage {
 
@@ -55,7 +56,7 @@ class ResourceColumn {
 // resource takes memory by the node only while some node has it, and its id goes with the last pod that names it.
 class ResourceColumns {
  public:
-  explicit ResourceColumns(const NodeTable& nodes);
+  explicit ResourceColumns(const NodeTable& nodes, const Features& features = {});
 
   const ResourceColumn& operator[](ResourceId resource) const { return *columns_[resource]; }
   // This id lasts as long as the cluster.
@@ -82,6 +83,7 @@ class ResourceColumns {
   void CountNode(const ResourceList& allocatable, int32_t delta);
 
   const NodeTable& nodes_;
+  bool scores_placed_sidecars_;
   ResourceArrays zeros_;
   FlatMap<std::string, int32_t> nodes_with_;  // How many have each extended resource.
   uint64_t generation_ = 0;

@@ -85,13 +85,9 @@ Pod Unbound(const Pod& pod, const Schema& schema) {
   Pod unbound{.meta = pod.meta, .spec = pod.spec};
   unbound.meta.terminating = false;
   unbound.meta.annotations = schema.WithoutAllocations(pod.meta.annotations);
-  const auto is_resizing = [](const Container& container) { return container.resizing.has_value(); };
-  if (std::ranges::any_of(pod.spec->containers, is_resizing) ||
-      std::ranges::any_of(pod.spec->init_containers, is_resizing)) {
+  if (pod.spec->IsResizing()) {
     PodSpec spec = *pod.spec;
-    for (auto* containers : {&spec.containers, &spec.init_containers}) {
-      for (Container& container : *containers) container.resizing.reset();
-    }
+    spec.ForgetResize();
     unbound.spec = std::move(spec);
   }
   return unbound;

@@ -116,7 +116,8 @@ class AdditionKeeper {
     if (actual_.tolerations == source_.tolerations) return;
     Tolerations tolerations = *spec_.tolerations;
     KeepAdded(*source_.tolerations, *actual_.tolerations, tolerations, [](const Toleration& a, const Toleration& b) {
-      return a.key == b.key && a.any_value == b.any_value && a.value == b.value && a.effect == b.effect;
+      return a.key == b.key && a.any_value == b.any_value && a.value == b.value && a.effect == b.effect &&
+             a.comparison == b.comparison;
     });
     spec_.tolerations = std::move(tolerations);
   }

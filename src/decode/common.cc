@@ -161,11 +161,14 @@ std::optional<TaintEffect> DecodeTaintEffect(Field effect) {
 
 Tolerations DecodeTolerations(Field tolerations) {
   return DecodeEach(tolerations, [](Field toleration) {
+    const size_t op = toleration["operator"].OneOf({"Equal", "Gt", "Lt", "Exists"}).value_or(0);
+    const bool exists = op == 3;
     return Toleration{.key = toleration["key"].String(),
-                      .any_value = toleration["operator"].OneOf({"Equal", "Exists"}) == 1U,
+                      .any_value = exists,
                       .value = toleration["value"].String(),
                       .effect = DecodeTaintEffect(toleration["effect"]),
-                      .seconds = toleration["tolerationSeconds"].Int()};
+                      .seconds = toleration["tolerationSeconds"].Int(),
+                      .comparison = static_cast<Toleration::Comparison>(exists ? 0 : op)};
   });
 }
 

@@ -34,7 +34,7 @@ Object DecodeKoordNodeMetric(Field object, ObjectMeta meta, const Schema& schema
 
 // Parts that kinds share.
 // Where claim templates replace volumes, a volume need not name its claim.
-PodSpec DecodePodSpec(Field spec, std::string_view ns, const Features& features, bool has_claim_templates = false);
+PodSpec DecodePodSpec(Field spec, std::string_view ns, bool has_claim_templates = false);
 // The API server lets every new pod stay on a node that is not ready or unreachable for a while.
 void AddDefaultTolerations(PodSpec& spec);
 // `most_percent` is the highest percentage that the field takes.

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "decode/caveats.h"
 #include "decode/common.h"
+#include "decode/disabled_fields.h"
 #include "decode/kinds.h"
 #include "decode/misspellings.h"
 
@@ -49,6 +50,7 @@ Result<Object> ObjectDecoder::Decode(Field object, const KindInfo& kind) {
     NoteFault(object, decoded);
   }
 
+  if (!keeps_disabled_fields_) DropDisabledFields(decoded, schema_.features());
   auto* workload = decoded.Edit<Workload>();
   if (Pod* pod = workload ? &workload->pod_template : decoded.Edit<Pod>()) {
     Share(*pod);

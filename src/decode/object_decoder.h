@@ -26,6 +26,9 @@ class ObjectDecoder {
   // For objects that name no namespace.
   void set_default_namespace(std::string ns) { default_namespace_ = std::move(ns); }
 
+  // For a caller that learns the features only later, and then calls DropDisabledFields itself.
+  void KeepDisabledFields() { keeps_disabled_fields_ = true; }
+
   // A server keeps objects that older or newer rules allowed. Such an object gets a warning, and what can be read of it
   // is used; a pod or a template has its `fault` set. A manifest with a fault is refused, and so is a damaged object.
   [[nodiscard]] Result<Object> Decode(Field object, const KindInfo& kind);
@@ -41,6 +44,7 @@ class ObjectDecoder {
   Schema schema_;
   bool may_be_edited_;
   bool reads_server_ = false;
+  bool keeps_disabled_fields_ = false;
   size_t faulty_objects_ = 0;
   std::string default_namespace_ = "default";
   Interner<PodSpec> specs_;

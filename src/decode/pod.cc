@@ -1,7 +1,6 @@
-#include <algorithm>
-
 #include "decode/common.h"
 #include "decode/kinds.h"
+#include "decode/resize.h"
 
 namespace stowage {
 namespace {
@@ -16,20 +15,6 @@ void DecodeContainerStatuses(Field statuses, ContainerStatus::Role role, std::ve
                            .terminated_reason = terminated["reason"].String()};
     if (terminated) status.exit_code = terminated["exitCode"].Int32().value_or(0);
     if (status.restarts > 0 || waiting || terminated) troubled.push_back(std::move(status));
-  }
-}
-
-// During a resize a container holds the most of what it has and what it asks for, unless that can never be given.
-void DecodeResizes(Field statuses, bool infeasible, std::vector<Container>& containers) {
-  for (const Field status : statuses.Items()) {
-    const Field actual = status["resources"];
-    if (!actual) continue;
-    const auto container = std::ranges::find(containers, status["name"].Text(), &Container::name);
-    if (container == containers.end()) continue;
-    ResourceList held = DecodeResources(actual["requests"]);
-    held.RaiseTo(DecodeResources(status["allocatedResources"]));
-    if (!infeasible) held.RaiseTo(container->requests);
-    if (held != container->requests) container->resizing = std::move(held);
   }
 }
 
@@ -49,7 +34,10 @@ PodStatus DecodePodStatus(Field field, const Features& features, PodSpec& spec) 
     if (type == "Ready" && holds) status.ready_since = condition["lastTransitionTime"].AsTime();
     if (type == "PodScheduled" && !holds) status.unscheduled_message = condition["message"].String();
     if (type == "DisruptionTarget") status.preempted = holds && condition["reason"].Text() == "PreemptionByScheduler";
-    if (type == "PodResizePending") resize_infeasible = condition["reason"].Text() == "Infeasible";
+    if (type == "PodResizePending") {
+      resize_infeasible = condition["reason"].Text() == "Infeasible";
+      status.resize_deferred = condition["reason"].Text() == "Deferred";
+    }
     condition.Accept({"reason", "lastTransitionTime"});  // So that a snapshot serves any policy.
     if (features.keeps_pod_conditions) {
       status.conditions.push_back({std::string(type), condition["status"].String(), condition["reason"].String(),
@@ -59,9 +47,7 @@ PodStatus DecodePodStatus(Field field, const Features& features, PodSpec& spec) 
   DecodeContainerStatuses(field["containerStatuses"], ContainerStatus::Role::kRegular, status.containers);
   DecodeContainerStatuses(field["initContainerStatuses"], ContainerStatus::Role::kInit, status.containers);
   DecodeContainerStatuses(field["ephemeralContainerStatuses"], ContainerStatus::Role::kEphemeral, status.containers);
-  if (!features.in_place_pod_vertical_scaling) return status;
-  DecodeResizes(field["containerStatuses"], resize_infeasible, spec.containers);
-  DecodeResizes(field["initContainerStatuses"], resize_infeasible, spec.init_containers);
+  DecodeResize(field, resize_infeasible, spec);
   return status;
 }
 
@@ -69,7 +55,7 @@ PodStatus DecodePodStatus(Field field, const Features& features, PodSpec& spec) 
 
 Object DecodePod(Field object, ObjectMeta meta, const Schema& schema) {
   if (!object["spec"]["containers"]) object["spec"]["containers"].RejectForm("is missing; it is required");
-  PodSpec spec = DecodePodSpec(object["spec"], meta.ns, schema.features());
+  PodSpec spec = DecodePodSpec(object["spec"], meta.ns);
   if (meta.IsManifest()) AddDefaultTolerations(spec);
   spec.ClaimEphemeralVolumes(meta.name);
   if (!spec.ephemeral_volumes.empty()) spec.claim_owner_uid = meta.uid;

@@ -103,10 +103,41 @@ void DecodePodVolumes(Field volumes, bool may_be_replaced, PodSpec& spec) {
       spec.has_local_storage = true;
     } else if (volume["projected"] || volume["configMap"] || volume["secret"] || volume["csi"]) {
       continue;  // An inline CSI volume is not attached, so it counts toward no limit.
+    } else if (const Field image = volume["image"]) {
+      spec.volume_images.push_back(image["reference"].String());
     } else if (std::optional<Disk> disk = DecodeDisk(volume)) {
       spec.disks.push_back(std::move(*disk));
     }
   }
+}
+
+// Whether an item of `list` has `key`. It counts nothing as read, so that a snapshot keeps only the lists that matter.
+bool AnyItemHas(Field list, std::string_view key, std::string_view text = {}) {
+  for (const Field item : list.Peek()) {
+    for (const Field member : item.Peek()) {
+      if (member.key() == key && (text.empty() ? !member.Peek().empty() : member.Text() == text)) return true;
+    }
+  }
+  return false;
+}
+
+NodeFeatures DecodeRequiredNodeFeatures(Field spec, bool host_network) {
+  NodeFeatures required;
+  if (host_network && !spec["hostUsers"].Bool(true)) required.Add(NodeFeature::kHostNetworkInUserNamespace);
+  for (const std::string_view list : {"containers", "initContainers"}) {
+    for (const Field container : spec[list].Peek()) {
+      for (const Field member : container.Peek()) {
+        if (member.key() == "restartPolicyRules" && AnyItemHas(member, "action", "RestartAllContainers")) {
+          required.Add(NodeFeature::kRestartAllContainers);
+          member.Accept();
+        } else if (member.key() == "volumeMounts" && AnyItemHas(member, "bindMountOptions")) {
+          required.Add(NodeFeature::kBindMountOptions);
+          member.Accept();
+        }
+      }
+    }
+  }
+  return required;
 }
 
 Tolerations WithDefaultTolerations(Tolerations tolerations) {
@@ -126,7 +157,7 @@ void AddDefaultTolerations(PodSpec& spec) {
   spec.tolerations = spec.tolerations->empty() ? only_defaults : WithDefaultTolerations(*spec.tolerations);
 }
 
-PodSpec DecodePodSpec(Field field, std::string_view ns, const Features& features, bool has_claim_templates) {
+PodSpec DecodePodSpec(Field field, std::string_view ns, bool has_claim_templates) {
   const bool host_network = field["hostNetwork"].Bool();
   const auto decode_container = [&](Field container) { return DecodeContainer(container, host_network); };
   const Field affinity = field["affinity"];
@@ -149,7 +180,6 @@ PodSpec DecodePodSpec(Field field, std::string_view ns, const Features& features
       .has_resource_claims = !field["resourceClaims"].Items().empty(),
       .grace_period_seconds = field["terminationGracePeriodSeconds"].Int().value_or(30),
       .has_deadline = field["activeDeadlineSeconds"].Int().has_value()};
-  if (!features.pod_level_resources) spec.pod_requests = spec.pod_limits = {};
   if (node_constraints != NodeConstraints()) spec.node_constraints = std::move(node_constraints);
   if (Tolerations tolerations = DecodeTolerations(field["tolerations"]); !tolerations.empty()) {
     spec.tolerations = std::move(tolerations);
@@ -161,6 +191,7 @@ PodSpec DecodePodSpec(Field field, std::string_view ns, const Features& features
     field.Reject("its containers request over {} resources, which is the limit", limits::kResources);
     KeepOnlyCpuAndMemory(spec);
   }
+  spec.required_node_features = DecodeRequiredNodeFeatures(field, host_network);
   DefaultPodLevelRequests(spec);
   return spec;
 }

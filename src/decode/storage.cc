@@ -130,22 +130,25 @@ Object DecodeCsiNode(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   CsiNode node{.meta = std::move(meta)};
   for (const Field driver : object["spec"]["drivers"].Items()) {
     std::string name = driver["name"].String();
-    if (const auto count = driver["allocatable"]["count"].Int32(0)) node.limits.push_back({std::move(name), *count});
+    if (const auto count = driver["allocatable"]["count"].Int32(0)) node.limits.push_back({name, *count});
+    node.drivers.push_back(std::move(name));
   }
   return node;
 }
 
 Object DecodeCsiDriver(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   return CsiDriver{std::move(meta), object["spec"]["storageCapacity"].Bool(),
-                   object["spec"]["attachRequired"].Bool(true)};
+                   object["spec"]["attachRequired"].Bool(true), object["spec"]["preventPodSchedulingIfMissing"].Bool()};
 }
 
 Object DecodeStorageCapacity(Field object, ObjectMeta meta, const Schema& /*schema*/) {
-  const Field largest = object["maximumVolumeSize"] ? object["maximumVolumeSize"] : object["capacity"];
+  const Field total = object["capacity"];
+  const Field largest = object["maximumVolumeSize"] ? object["maximumVolumeSize"] : total;
   return StorageCapacity{.meta = std::move(meta),
                          .storage_class = object["storageClassName"].String(),
                          .nodes = DecodeSelector(object["nodeTopology"]),
-                         .largest_volume_bytes = largest ? std::optional(DecodeBytes(largest)) : std::nullopt};
+                         .largest_volume_bytes = largest ? std::optional(DecodeBytes(largest)) : std::nullopt,
+                         .bytes = total ? std::optional(DecodeBytes(total)) : std::nullopt};
 }
 
 Object DecodeVolumeAttachment(Field object, ObjectMeta meta, const Schema& /*schema*/) {

@@ -13,11 +13,11 @@ Selector DecodeWorkloadSelector(Field selector, const Workload& workload) {
   return workload.kind == "ReplicationController" ? Selector::Of(DecodeLabels(selector)) : DecodeSelector(selector);
 }
 
-PodSpec DecodeTemplateSpec(Field field, const Workload& workload, const Features& features) {
+PodSpec DecodeTemplateSpec(Field field, const Workload& workload) {
   // A ControllerRevision does not say which claim templates its StatefulSet has.
   const bool has_claim_templates =
       workload.kind == "StatefulSet" && (!workload.claim_templates.empty() || !workload.meta.IsManifest());
-  PodSpec spec = DecodePodSpec(field, workload.meta.ns, features, has_claim_templates);
+  PodSpec spec = DecodePodSpec(field, workload.meta.ns, has_claim_templates);
   AddDefaultTolerations(spec);
   spec.pinned_node = field["nodeName"].String();
   // A claim template replaces the volume of its name.
@@ -38,8 +38,7 @@ void DecodeTemplate(Field pod, const Schema& schema, Workload& workload) {
   workload.pod_template.meta = {.ns = workload.meta.ns,
                                 .labels = DecodeLabels(pod["metadata"]["labels"]),
                                 .annotations = DecodeAnnotations(pod["metadata"]["annotations"], schema)};
-  if (pod["spec"] || workload.meta.IsManifest())
-    workload.pod_template.spec = DecodeTemplateSpec(pod["spec"], workload, schema.features());
+  if (pod["spec"] || workload.meta.IsManifest()) workload.pod_template.spec = DecodeTemplateSpec(pod["spec"], workload);
 }
 
 UpdateStrategy DecodeDeploymentStrategy(Field spec) {

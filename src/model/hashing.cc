@@ -36,6 +36,7 @@ uint64_t HashOf(const NodeConstraints& rules) { return HashFields(rules); }
 uint64_t HashOf(const Selector& selector) { return HashFields(selector); }
 uint64_t HashOf(const PodSelector& selector) { return HashFields(selector); }
 uint64_t HashOf(const AffinityTerm& term) { return HashFields(term); }
+uint64_t HashOf(const Resize& resize) { return HashFields(resize); }
 uint64_t HashOf(const PodSpec& spec) { return HashFields(spec); }
 
 }  // namespace stowage

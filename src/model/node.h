@@ -1,11 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/meta.h"
+#include "model/node_features.h"
 #include "model/resources.h"
 #include "model/taint.h"
+#include "model/version.h"
 
 namespace stowage {
 
@@ -23,10 +26,14 @@ struct Node {
   std::vector<NodeImage> images;  // One entry for each name of each image.
   bool cordoned = false;
   bool ready = true;  // False only where a Ready condition says so.
+  bool preempts_for_resizes = true;
+  NodeFeatures declared_features;
+  std::optional<KubernetesVersion> kubelet_version;
 
   // Whether all that selects one would select the other.
   bool IsSelectedLike(const Node& other) const {
-    return meta.labels == other.meta.labels && taints == other.taints && ready == other.ready;
+    return meta.labels == other.meta.labels && taints == other.taints && ready == other.ready &&
+           declared_features == other.declared_features;
   }
 };
 

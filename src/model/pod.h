@@ -34,7 +34,8 @@ struct PodStatus {
   std::optional<Qos> qos;
   std::optional<Time> started;
   bool ready = false;
-  bool preempted = false;  // It has the DisruptionTarget condition from a scheduler.
+  bool preempted = false;        // It has the DisruptionTarget condition from a scheduler.
+  bool resize_deferred = false;  // Its kubelet has no room for a resize in place yet.
   std::string reason;
   std::string nominated_node;
   std::string unscheduled_message;          // Of a PodScheduled condition that is False.

@@ -1,15 +1,37 @@
 #include "model/pod_spec.h"
 
+#include <algorithm>
+
 namespace stowage {
 namespace {
 
-void AddContainer(ResourceList& total, const Container& container, const ResourceList* defaults) {
-  const ResourceList& requests = container.Holds();
+void AddContainer(ResourceList& total, const ResourceList& requests, const ResourceList* defaults) {
   total.Add(requests);
   if (!defaults) return;
   for (const auto& [name, quantity] : *defaults) {
     if (!requests.Has(name)) total[name] += quantity;
   }
+}
+
+// `stage` has each container's requests, as a Resize does. Without it, they are what the containers hold.
+ResourceList ContainersTotal(const PodSpec& spec, const ResourceList* defaults,
+                             const std::vector<ResourceList>* stage = nullptr) {
+  size_t next = 0;
+  const auto requests_of = [&](const Container& container) -> const ResourceList& {
+    return stage && next < stage->size() ? (*stage)[next++] : container.Holds();
+  };
+  // Each init container runs beside the sidecars that started before it.
+  ResourceList running;
+  ResourceList starting;
+  for (const Container& container : spec.init_containers) {
+    ResourceList together = running;
+    AddContainer(together, requests_of(container), defaults);
+    starting.RaiseTo(together);
+    if (container.sidecar) running = std::move(together);
+  }
+  for (const Container& container : spec.containers) AddContainer(running, requests_of(container), defaults);
+  running.RaiseTo(starting);
+  return running;
 }
 
 }  // namespace
@@ -33,6 +55,19 @@ std::string_view PodSpec::TargetNode() const {
   return targeted ? terms->front().names[0].values[0] : pinned_node;
 }
 
+bool PodSpec::IsResizing() const {
+  const auto is_resizing = [](const Container& container) { return container.resizing.has_value(); };
+  return *resize != Resize() || std::ranges::any_of(containers, is_resizing) ||
+         std::ranges::any_of(init_containers, is_resizing);
+}
+
+void PodSpec::ForgetResize() {
+  resize = {};
+  for (auto* list : {&containers, &init_containers}) {
+    for (Container& container : *list) container.resizing.reset();
+  }
+}
+
 std::vector<HostPort> PodSpec::HostPorts() const {
   std::vector<HostPort> ports;
   for (const Container& container : init_containers) {
@@ -45,22 +80,16 @@ std::vector<HostPort> PodSpec::HostPorts() const {
 }
 
 ResourceList PodRequests(const PodSpec& spec, RequestOptions options) {
-  // Each init container runs beside the sidecars that started before it.
-  ResourceList running;
-  ResourceList starting;
-  for (const Container& container : spec.init_containers) {
-    ResourceList together = running;
-    AddContainer(together, container, options.container_defaults);
-    starting.RaiseTo(together);
-    if (container.sidecar) running = std::move(together);
-  }
-  for (const Container& container : spec.containers) AddContainer(running, container, options.container_defaults);
-  running.RaiseTo(starting);
+  const Resize& resize = *spec.resize;
+  ResourceList total = resize.stages.empty() ? ContainersTotal(spec, options.container_defaults) : ResourceList();
+  for (const std::vector<ResourceList>& stage : resize.stages)
+    total.RaiseTo(ContainersTotal(spec, options.container_defaults, &stage));
   if (options.pod_level) {
-    for (const auto& [name, quantity] : spec.pod_requests) running[name] = quantity;
+    for (const auto& [name, quantity] : resize.pod_requests ? *resize.pod_requests : spec.pod_requests)
+      total[name] = quantity;
   }
-  running.Add(spec.overhead);
-  return running;
+  total.Add(spec.overhead);
+  return total;
 }
 
 }  // namespace stowage

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/shared.h"
+#include "model/node_features.h"
 #include "model/resources.h"
 #include "model/selector.h"
 #include "model/taint.h"
@@ -33,6 +34,18 @@ struct Container {
   const ResourceList& Holds() const { return resizing ? *resizing : requests; }
   bool operator==(const Container&) const = default;
 };
+
+// What a pod as a whole holds while a resize in place is unfinished.
+struct Resize {
+  // Each container's requests, init containers first: as the spec asks, as allocated and as in force. The pod holds the
+  // largest of these totals. Where there are none, it holds the total of what each container does.
+  std::vector<std::vector<ResourceList>> stages;
+  std::optional<ResourceList> pod_requests;  // In place of the spec's.
+
+  bool operator==(const Resize&) const = default;
+};
+
+uint64_t HashOf(const Resize& resize);
 
 struct PreferredSchedulingTerm {
   int32_t weight = 0;
@@ -135,6 +148,7 @@ struct PodSpec {
   ResourceList pod_requests;  // spec.resources
   ResourceList pod_limits;
   ResourceList overhead;
+  Shared<Resize> resize;
 
   Shared<NodeConstraints> node_constraints;
   Shared<Tolerations> tolerations;
@@ -146,6 +160,8 @@ struct PodSpec {
   std::vector<ClaimTemplate> ephemeral_volumes;
   std::string claim_owner_uid;  // Of a stored pod with ephemeral volumes: its own, which their claims must name.
   std::vector<Disk> disks;
+  std::vector<std::string> volume_images;
+  NodeFeatures required_node_features;
   bool has_local_storage = false;  // An emptyDir or hostPath volume.
   bool has_resource_claims = false;
   int64_t grace_period_seconds = 30;
@@ -158,6 +174,10 @@ struct PodSpec {
   void ClaimEphemeralVolumes(std::string_view pod_name);
   // The one node that it is meant for, as a DaemonSet's pod is. Empty if there is none.
   std::string_view TargetNode() const;
+  // Whether it holds anything but what it asks for.
+  bool IsResizing() const;
+  // Leaves it holding what it asks for.
+  void ForgetResize();
   // The ports held for as long as the pod runs.
   std::vector<HostPort> HostPorts() const;
   bool operator==(const PodSpec&) const = default;

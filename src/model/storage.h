@@ -59,9 +59,10 @@ struct CsiNode {
 
   ObjectMeta meta;
   std::vector<Limit> limits;
+  std::vector<std::string> drivers;  // Those without a limit too.
 
   std::optional<CsiNode> CopyFor(const Node& /*model*/, const Node& copy) const {
-    return CsiNode{{.name = copy.meta.name}, limits};
+    return CsiNode{{.name = copy.meta.name}, limits, drivers};
   }
 };
 
@@ -69,6 +70,7 @@ struct CsiDriver {
   ObjectMeta meta;
   bool reports_capacity = false;
   bool attach_required = true;
+  bool prevents_scheduling_if_missing = false;
 };
 
 // A CSIStorageCapacity.
@@ -77,6 +79,7 @@ struct StorageCapacity {
   std::string storage_class;
   Selector nodes;
   std::optional<int64_t> largest_volume_bytes;
+  std::optional<int64_t> bytes;
 
   // Storage that is local to the model, of which a new node has as much.
   std::optional<StorageCapacity> CopyFor(const Node& model, const Node& copy) const;

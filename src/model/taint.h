@@ -28,11 +28,14 @@ struct Taint {
 };
 
 struct Toleration {
+  enum class Comparison { kEqual, kGreater, kLess };  // Of the taint's value with this one's.
+
   std::string key;  // Empty for every key.
   bool any_value = false;
   std::string value;
   std::optional<TaintEffect> effect;  // Absent for every effect.
   std::optional<int64_t> seconds;     // How long a pod stays under a NoExecute taint. Absent for ever.
+  Comparison comparison = Comparison::kEqual;
 
   bool Tolerates(const Taint& taint) const;
   bool operator==(const Toleration&) const = default;

@@ -6,7 +6,7 @@ Engine::Engine(EngineCopy copy)
     : config_(std::move(copy.config)),
       options_(std::move(copy.options)),
       schema_(SchemaOf(options_.registry, options_.features)),
-      cluster_(std::move(copy.cluster), options_.fast_paths),
+      cluster_(std::move(copy.cluster), options_.fast_paths, options_.features),
       scheduler_(cluster_, profiles_, schema_, config_.extenders, options_.scheduling) {}
 
 Result<std::unique_ptr<Engine>> Engine::Make(Snapshot snapshot, const SchedulerConfig& config,

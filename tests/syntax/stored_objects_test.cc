@@ -3,7 +3,7 @@
 namespace stowage::test {
 namespace {
 
-constexpr std::string_view kNewerToleration = "tolerations: [{key: tier, operator: Gt, value: '1'}]";
+constexpr std::string_view kNewerToleration = "tolerations: [{key: tier, operator: Near, value: '1'}]";
 
 TEST(StoredObjects, ABoundPodThatCannotBeReadHoldsItsRoomAndAPendingOneIsSkipped) {
   const std::string text = MakeNode("n") +

@@ -1,0 +1,109 @@
+#include "model/other_gates.h"
+
+#include <vector>
+
+#include "base/text.h"
+
+namespace stowage {
+namespace {
+
+constexpr std::string_view kOtherGates = R"(
+  APIListChunking APIResponseCompression APIServerIdentity APIServerTracing APIServerWebhookAuthenticationToken
+  APIServingWithRoutine AdmissionWebhookMatchConditions AggregatedDiscoveryEndpoint AggregatedDiscoveryRemoveBetaType
+  AllAlpha AllBeta AllowDNSOnlyNodeCSR AllowInsecureKubeletCertificateSigningRequests
+  AllowOverwriteTerminationGracePeriodSeconds AllowParsingUserUIDFromCertAuth AllowServiceExternalIPs
+  AllowServiceLBStatusOnNonLB AllowUnsafeMalformedObjectDeletion AnonymousAuthConfigurableEndpoints
+  AnyVolumeDataSource AppArmor AppArmorFields AtomicFIFO AtomicWriteVolumeUserFields AuthorizeNodeWithSelectors
+  AuthorizePodWebsocketUpgradeCreatePermission AuthorizeWithSelectors BtreeWatchCache CBORServingAndStorage CPUManager
+  CPUManagerPolicyAlphaOptions CPUManagerPolicyBetaOptions CPUManagerPolicyOptions CRDObservedGenerationTracking
+  CRDValidationRatcheting CRIListStreaming CSIMigrationPortworx CSIServiceAccountTokenSecrets CSIVolumeHealth
+  ChangeContainerStatusOnKubeletRestart ClearingNominatedNodeNameAfterBinding ClientsAllowCARotation ClientsAllowCBOR
+  ClientsAllowTLSCacheGC ClientsPreferCBOR CloudControllerManagerWatchBasedRoutesReconciliation
+  CloudControllerManagerWebhook CloudDualStackNodeIPs ClusterTrustBundle ClusterTrustBundleProjection ComponentFlagz
+  ComponentSLIs ComponentStatusz ConcurrentWatchObjectDecode ConsistentListFromCache
+  ConsistentListFromCacheSkipTimeoutFallback ConstrainedImpersonation ContainerCheckpoint ContainerRestartRules
+  ContainerStopSignals ContextualLogging CoordinatedLeaderElection CronJobsScheduledAnnotation
+  CrossNamespaceVolumeDataSource CustomCPUCFSQuotaPeriod CustomResourceFieldSelectors DRAControlPlaneController
+  DRADerivedAttributes DRADeviceCompatibilityGroups DRAFractionalCapacityRange DRAListTypeAttributes
+  DRANodeAllocatableResources DRAOptionalNodeOperations DRAPartitionableDevicesType DRAResourceClaimDeviceStatus
+  DRAResourceClaimGranularStatusAuthorization DRAResourcePoolStatus DRAWorkloadResourceClaims DeclarativeValidation
+  DeclarativeValidationBeta DeclarativeValidationTakeover DefaultPodSysctls DeploymentReplicaSetTerminatingReplicas
+  DetectCacheInconsistency DevicePluginCDIDevices DisableAllocatorDualWrite DisableCPUQuotaWithExclusiveCPUs
+  DisableCloudProviders DisableKubeletCloudCredentialProviders DisableNodeKubeProxyVersion EfficientWatchResumption
+  ElasticIndexedJob EmptyDirVolumeMode EnvFiles EtcdRangeStream EventedPLEG EvictionRequestAPI
+  ExcludeAdmissionWebhookVirtualResources ExecProbeTimeout ExtendWebSocketsToKubelet ExternalServiceAccountTokenSigner
+  GRPCContainerProbeTLS GitRepoVolumeDriver GracefulNodeShutdown GracefulNodeShutdownBasedOnPodPriority
+  H2CContainerProbe HPAConfigurableTolerance HPAContainerMetrics HPAGeneration HPAOptimizedSelectorStore
+  HPAScaleToZero HonorPVReclaimPolicy HostnameOverride HugepageAwareEviction ImageMaximumGCAge ImageVolume
+  ImageVolumeWithDigest InOrderInformers InOrderInformersBatchProcess InPlacePodVerticalScalingAllocatedStatus
+  InPlacePodVerticalScalingExclusiveCPUs InPlacePodVerticalScalingExclusiveMemory
+  InPlacePodVerticalScalingInitContainers InPlacePodVerticalScalingMemoryBackedVolumes InTreePluginPortworxUnregister
+  InformerResourceVersion InterPodAffinityHostnameFastPath JobBackoffLimitPerIndex JobManagedBy JobPodFailurePolicy
+  JobPodReplacementPolicy JobSuccessPolicy KMSv1 KMSv2 KMSv2KDF KubeProxyDrainingTerminatingNodes KubeProxyIPVS
+  KubeProxyNFTablesLocalhostNodePorts KubeletAllocatedPodsEndpoint KubeletCgroupDriverFromCRI
+  KubeletCrashLoopBackOffMax KubeletEnsureSecretPulledImages KubeletFineGrainedAuthz KubeletInUserNamespace KubeletPSI
+  KubeletPodResourcesDynamicResources KubeletPodResourcesGet KubeletPodResourcesListUseActivePods
+  KubeletRegistrationGetOnExistsOnly KubeletSeparateDiskGC KubeletServiceAccountTokenForCredentialProviders
+  KubeletTracing LegacyServiceAccountTokenCleanUp ListFromCacheSnapshot LoadBalancerIPMode
+  LocalStorageCapacityIsolationFSQuotaMonitoring LogarithmicScaleDown LoggingAlphaOptions LoggingBetaOptions
+  ManifestBasedAdmissionControlConfig MatchLabelKeysInPodTopologySpreadSelectorMerge MaxUnavailableStatefulSet
+  MemoryManager MemoryQoS MinDomainsInPodTopologySpread MultiCIDRServiceAllocator MutableCSINodeAllocatableCount
+  MutablePVNodeAffinity MutablePodResourcesForSuspendedJobs MutableSchedulingDirectivesForSuspendedJobs
+  MutatingAdmissionPolicy NFTablesNetlink NFTablesProxyMode NativeHistograms NewVolumeManagerReconstruction
+  NodeControllerLeaseCircuitBreaker NodeLifecycleConditions NodeLogQuery NodeOutOfServiceVolumeDetach NodeSwap
+  OpenAPIEnums OpportunisticBatching OrderedNamespaceDeletion PDBUnhealthyPodEvictionPolicy PLEGOnDemandRelist
+  PersistentVolumeClaimUnusedSinceTime PersistentVolumeLastPhaseTransitionTime PodAndContainerStatsFromCRI
+  PodCertificateRequest PodDeletionCost PodDisruptionConditions PodGroupPreemptionPolicy PodHostIPs PodIndexLabel
+  PodLevelResourceManagers PodLevelResourcesFixDefaulting PodLevelResourcesFixKubeletQOSClass PodLifecycleSleepAction
+  PodLifecycleSleepActionAllowZero PodLogsQuerySplitStreams PodObservedGenerationTracking
+  PodReadyToStartContainersCondition PodSchedulingReadiness PodTopologyLabelsAdmission PodsAPI PortForwardWebsockets
+  PreferSameTrafficDistribution PreventStaticPodAPIReferences ProbeHostPodSecurityStandards ProcMountType QOSReserved
+  RecoverVolumeExpansionFailure RecursiveReadOnlyMounts ReduceDefaultCrashLoopBackOffDecay RelaxedDNSSearchValidation
+  RelaxedEnvironmentVariableValidation RelaxedServiceNameValidation ReloadKubeletClientCAFile
+  ReloadKubeletServerCertificateFile RemainingItemCount RemoteRequestHeaderUID ResilientWatchCacheInitialization
+  ResourceHealthStatus ResourceHealthStatusMessage RestartAllContainersOnContainerExits RetryGenerateName
+  RotateKubeletServerCertificate RuntimeClassInImageCriApi SELinuxChangePolicy SELinuxMount
+  SELinuxMountReadWriteOncePod SchedulerAsyncAPICalls SchedulerAsyncPreemption SchedulerPopFromBackoffQ
+  SchedulerPreQueueingHints SchedulerQueueingHints SeparateCacheWatchRPC SeparateTaintEvictionController
+  ServerSideApply ServerSideFieldValidation ServiceAccountNodeAudienceRestriction ServiceAccountTokenJTI
+  ServiceAccountTokenNodeBinding ServiceAccountTokenNodeBindingValidation ServiceAccountTokenPodNodeInfo
+  ServiceCIDRStatusFieldWiping ServiceTrafficDistribution ShardedListAndWatch SizeBasedListCostEstimate
+  SizeMemoryBackedVolumes StableLoadBalancerNodeSet StaleControllerConsistencyDaemonSet StaleControllerConsistencyHPA
+  StaleControllerConsistencyJob StaleControllerConsistencyReplicaSet StaleControllerConsistencyStatefulSet
+  StatefulSetAutoDeletePVC StatefulSetRecreateStrategy StatefulSetSemanticRevisionComparison StatefulSetStartOrdinal
+  StorageNamespaceIndex StorageVersionAPI StorageVersionHash StorageVersionMigrator StreamingCollectionEncodingToJSON
+  StreamingCollectionEncodingToProtobuf StrictCostEnforcementForVAP StrictCostEnforcementForWebhooks
+  StrictIPCIDRValidation StructuredAuthenticationConfiguration StructuredAuthenticationConfigurationEgressSelector
+  StructuredAuthenticationConfigurationJWKSMetrics StructuredAuthorizationConfiguration SupplementalGroupsPolicy
+  SystemdWatchdog TokenRequestServiceAccountUIDValidation TopologyAwareHints TopologyManagerPolicyAlphaOptions
+  TopologyManagerPolicyBetaOptions TopologyManagerPolicyOptions TranslateStreamCloseWebsocketRequests
+  UnauthenticatedHTTP2DOSMitigation UnknownVersionInteroperabilityProxy UnlockWhileProcessingFIFO
+  UserNamespacesHostNetworkSupport UserNamespacesPodSecurityStandards UserNamespacesSupport ValidatingAdmissionPolicy
+  VolumeBindMountOptions WatchBookmark WatchCacheInitializationPostStartHook WatchFromStorageWithoutResourceVersion
+  WatchList WatchListClient WatchListCompression WebhookRoundTripLoadBalancing WinDSR WinOverlay
+  WindowsCPUAndMemoryAffinity WindowsGracefulNodeShutdown WindowsHostNetwork WorkloadAwarePreemption WorkloadWithJob
+  ZeroLimitedNominalConcurrencyShares
+)";
+
+}  // namespace
+
+std::span<const std::string_view> OtherGates() {
+  static const std::vector<std::string_view> names = [] {
+    std::vector<std::string_view> words;
+    for (const std::string_view word : Split(kOtherGates, " ")) {
+      if (!Trim(word).empty()) words.push_back(Trim(word));
+    }
+    return words;
+  }();
+  return names;
+}
+
+bool IsUnfollowedGate(std::string_view name) {
+  constexpr std::string_view kUnfollowed[] = {"DRAControlPlaneController",    "DRADerivedAttributes",
+                                              "DRADeviceCompatibilityGroups", "DRAListTypeAttributes",
+                                              "DRANodeAllocatableResources",  "DRAOptionalNodeOperations",
+                                              "DRAWorkloadResourceClaims"};
+  return Contains(kUnfollowed, name);
+}
+
+}  // namespace stowage
