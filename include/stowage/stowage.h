@@ -76,14 +76,24 @@ class EventRecorder {
 
 using RecorderFactory = std::function<std::unique_ptr<EventRecorder>(std::string_view scheduler_name)>;
 
+// Whose answers to give, as --kubernetes-version and --feature-gates say it.
+struct VersionOptions {
+  std::string kubernetes_version;  // Such as "1.33". Empty for the snapshot's, else the newest kubelet's, else 1.34.
+  std::string feature_gates;       // Such as "StorageCapacityScoring=true,PodLevelResources=false".
+};
+
 // A dump with manifests laid over it. It never changes, and copies are cheap.
 class Cluster {
  public:
   // Files and folders, as `stowage -f` reads them. Throws Error.
   static Cluster Load(const std::vector<std::string>& paths);
+  static Cluster Load(const std::vector<std::string>& paths, const VersionOptions& options);
   // JSON or YAML text. Throws Error.
   static Cluster Parse(std::string_view text);
+  static Cluster Parse(std::string_view text, const VersionOptions& options);
 
+  // The version whose answers a Scheduler gives on it, such as "1.33.4".
+  std::string KubernetesVersion() const;
   const std::vector<std::string>& Warnings() const;
 
  private:

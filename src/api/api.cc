@@ -34,8 +34,8 @@ class UserRecorder final : public stowage::EventRecorder {
   std::unique_ptr<v1::EventRecorder> recorder_;
 };
 
-EngineOptions EngineOptionsOf(const SchedulerOptions& options) {
-  EngineOptions engine{.scheduling = {.seed = options.seed}};
+EngineOptions EngineOptionsOf(const SchedulerOptions& options, const Features& features) {
+  EngineOptions engine{.scheduling = {.seed = options.seed}, .features = features};
   for (const auto& [name, make] : options.plugins) {
     if (std::ranges::count(engine.registry, name, &PluginRegistration::name) > 0)
       throw Error(name + " is a built-in plugin; choose another name");
@@ -49,23 +49,44 @@ EngineOptions EngineOptionsOf(const SchedulerOptions& options) {
   return engine;
 }
 
+struct VersionedSnapshot : LoadedSnapshot {
+  Features features;
+};
+
+// `add` gives the builder its input.
+template <class Add>
+VersionedSnapshot LoadSnapshot(const VersionOptions& options, Add add) {
+  const FeatureChoice choice = OrThrow(FeatureChoice::Parse(options.kubernetes_version, options.feature_gates));
+  SnapshotBuilder builder(DefaultSchema());
+  builder.DeferFeatures();
+  add(builder);
+  const Features features = OrThrow(builder.SettleFeatures(choice));
+  return {OrThrow(std::move(builder).Finish()), features};
+}
+
 }  // namespace
 
-struct Cluster::State : LoadedSnapshot {};
+struct Cluster::State : VersionedSnapshot {};
 
 Cluster::Cluster(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
-Cluster Cluster::Load(const std::vector<std::string>& paths) {
-  SnapshotBuilder builder(DefaultSchema());
-  for (const std::string& path : paths) OrThrow(builder.AddPath(path));
-  return Cluster(std::make_shared<const State>(State{OrThrow(std::move(builder).Finish())}));
+Cluster Cluster::Load(const std::vector<std::string>& paths) { return Load(paths, {}); }
+
+Cluster Cluster::Load(const std::vector<std::string>& paths, const VersionOptions& options) {
+  const auto add = [&](SnapshotBuilder& builder) {
+    for (const std::string& path : paths) OrThrow(builder.AddPath(path));
+  };
+  return Cluster(std::make_shared<const State>(State{LoadSnapshot(options, add)}));
 }
 
-Cluster Cluster::Parse(std::string_view text) {
-  SnapshotBuilder builder(DefaultSchema());
-  OrThrow(builder.AddStream(OpenMemory(text), "text"));
-  return Cluster(std::make_shared<const State>(State{OrThrow(std::move(builder).Finish())}));
+Cluster Cluster::Parse(std::string_view text) { return Parse(text, {}); }
+
+Cluster Cluster::Parse(std::string_view text, const VersionOptions& options) {
+  const auto add = [&](SnapshotBuilder& builder) { OrThrow(builder.AddStream(OpenMemory(text), "text")); };
+  return Cluster(std::make_shared<const State>(State{LoadSnapshot(options, add)}));
 }
+
+std::string Cluster::KubernetesVersion() const { return state_->features.version.ToString(); }
 
 const std::vector<std::string>& Cluster::Warnings() const { return state_->warnings; }
 
@@ -77,7 +98,8 @@ struct Scheduler::State {
 Scheduler::Scheduler(const Cluster& cluster, const SchedulerOptions& options) : state_(std::make_unique<State>()) {
   const std::string& file = options.config_file;
   state_->config = OrThrow(file.empty() ? PresetConfig("default") : ReadSchedulerConfig(OrThrow(OpenFile(file)), file));
-  state_->engine = OrThrow(Engine::Make(cluster.state_->snapshot, state_->config, EngineOptionsOf(options)));
+  state_->engine = OrThrow(
+      Engine::Make(cluster.state_->snapshot, state_->config, EngineOptionsOf(options, cluster.state_->features)));
 }
 
 Scheduler::Scheduler(Scheduler&&) noexcept = default;

@@ -26,9 +26,9 @@ class CheckCommand final : public Command {
   Result<ExitStatus> Run() override {
     if (Contains(paths_, "-") && Contains(inputs_.common.files, "-"))
       return Fail("-f and --release both read standard input; give one of them a file");
-    STOWAGE_ASSIGN(const Features features, inputs_.common.config.ReadFeatures());
-    STOWAGE_ASSIGN(const Release release, ReadRelease(paths_, DefaultNamespace(), DefaultSchema(features)));
+    STOWAGE_ASSIGN(Release release, ReadRelease(paths_, DefaultNamespace(), DefaultSchema()));
     STOWAGE_ASSIGN(Baseline* const baseline, inputs_.Load());
+    release.DropDisabledFields(inputs_.common.features);
     CheckResult result = Check(*baseline, release);
     result.warnings.insert(result.warnings.begin(), release.warnings.begin(), release.warnings.end());
     PrintWarnings(result.warnings);

@@ -2,6 +2,7 @@
 
 #include "cli/terminal.h"
 #include "kube/list.h"
+#include "kube/server_version.h"
 
 namespace stowage {
 
@@ -16,12 +17,14 @@ Result<> ClusterSource::ReadInto(SnapshotBuilder& builder) const {
     return Fail("{}{}", rest_config.error().message, kubeconfig.empty() ? "; or read files with -f" : "");
   ApiServer server(std::move(*rest_config));
   ObjectDecoder decoder = ObjectDecoder::ForServer(builder.schema());
+  decoder.KeepDisabledFields();
   const auto add = [&](Field object, const KindInfo& kind) {
     return decoder.Decode(object, kind).map([&](Object decoded) { builder.Add(std::move(decoded)); });
   };
-  const Schema schema = builder.schema();
+  const SnapshotBuilder empty = builder;
   STOWAGE_ASSIGN(const std::vector<std::string> warnings,
-                 ListCluster(server, schema, add, [&] { builder = SnapshotBuilder(schema); }));
+                 ListCluster(server, empty.schema(), add, [&] { builder = empty; }));
+  builder.OfferVersion(AskVersion(server), VersionSource::kServer);
   PrintWarnings(warnings);
   PrintWarnings(decoder.TakeWarnings());
   return {};

@@ -121,7 +121,7 @@ Result<DaemonOptions> DaemonFlags::Options(bool config_is_anothers) const {
   STOWAGE_TRY(Override(options.config.client));
   STOWAGE_TRY(Override(options.config.leader_election));
   STOWAGE_TRY(ReadServing(options));
-  STOWAGE_ASSIGN(options.engine.features, config.ReadFeatures());
+  STOWAGE_ASSIGN(options.features, config.ReadFeatureChoice());
   options.engine.scheduling.strict_budgets = strict_budgets;
   STOWAGE_ASSIGN(options.rest_config, LoadRestConfig({options.config.client.kubeconfig, cluster.context}));
   options.rest_config.compresses = false;  // A scheduler is near its API server, whose CPU is scarcer than the network.

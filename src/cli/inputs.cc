@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/text.h"
 #include "cli/terminal.h"
 #include "syntax/input_files.h"
 
@@ -28,8 +29,10 @@ void AppendFlags(std::vector<Flag>& flags, const std::vector<Flag>& more) {
 }  // namespace
 
 std::vector<Flag> ConfigSource::Flags() {
-  return {{"--config", &file, "FILE", "A KubeSchedulerConfiguration. Default: kube-scheduler 1.34's"},
+  return {{"--config", &file, "FILE", "A KubeSchedulerConfiguration. Default: kube-scheduler's"},
           {"--preset", &preset, "", "A built-in config instead", {"default", "packing", "gpu-packing"}, false, true},
+          {"--kubernetes-version", &kubernetes_version, "1.NN",
+           "Whose answers to give. Default: the server's, the snapshot's or the newest kubelet's, else 1.34"},
           {"--feature-gates", &feature_gates, "NAME=BOOL,...", "The gates that the scheduler runs with. Repeatable"}};
 }
 
@@ -40,13 +43,10 @@ Result<SchedulerConfig> ConfigSource::Read() const {
   return ReadSchedulerConfig(std::move(bytes), file);
 }
 
-Result<Features> ConfigSource::ReadFeatures() const {
-  Features features;
-  features.keeps_pod_conditions = keeps_pod_conditions;
-  for (const std::string& gates : feature_gates) {
-    if (const auto set = features.SetGates(gates); !set) return Fail("--feature-gates: {}", set.error().message);
-  }
-  return features;
+Result<FeatureChoice> ConfigSource::ReadFeatureChoice() const {
+  STOWAGE_ASSIGN(FeatureChoice choice, FeatureChoice::Parse(kubernetes_version, Join(feature_gates, ",")));
+  choice.keeps_pod_conditions = keeps_pod_conditions;
+  return choice;
 }
 
 std::vector<Flag> Inputs::FlagsAfter(std::vector<Flag> own) {
@@ -61,14 +61,17 @@ std::vector<Flag> Inputs::FlagsAfter(std::vector<Flag> own) {
   return own;
 }
 
-Result<SnapshotBuilder> Inputs::Decode() const {
+Result<SnapshotBuilder> Inputs::Decode() {
   STOWAGE_TRY(Now());
-  STOWAGE_ASSIGN(const Features features, config.ReadFeatures());
+  STOWAGE_ASSIGN(const FeatureChoice choice, config.ReadFeatureChoice());
+  features.keeps_pod_conditions = choice.keeps_pod_conditions;
   SnapshotBuilder builder(SchemaOf(registry, features));
+  builder.DeferFeatures();
   if (files.empty() || from_cluster) STOWAGE_TRY(cluster.ReadInto(builder));
   ProgressBar progress(TotalBytes(files));
   for (const std::string& path : files)
     STOWAGE_TRY(builder.AddPath(path, [&](size_t bytes) { progress.Advance(bytes); }));
+  STOWAGE_ASSIGN(features, builder.SettleFeatures(choice));
   return builder;
 }
 
@@ -78,11 +81,10 @@ Result<Snapshot> FinishSnapshot(SnapshotBuilder builder) {
   return std::move(loaded.snapshot);
 }
 
-Result<Snapshot> Inputs::ReadSnapshot() const { return Decode().and_then(FinishSnapshot); }
+Result<Snapshot> Inputs::ReadSnapshot() { return Decode().and_then(FinishSnapshot); }
 
 Result<Engine*> Inputs::MakeEngine(Snapshot snapshot, const SchedulerConfig& scheduler_config, bool strict_budgets) {
   const SchedulerOptions options{.seed = static_cast<uint64_t>(seed.value_or(0)), .strict_budgets = strict_budgets};
-  STOWAGE_ASSIGN(const Features features, config.ReadFeatures());
   STOWAGE_ASSIGN(engine, Engine::Make(std::move(snapshot), scheduler_config,
                                       {.scheduling = options, .features = features, .registry = registry}));
   return engine.get();
@@ -95,7 +97,14 @@ Result<Time> Inputs::Now() const {
 }
 
 Output Inputs::OpenOutput() const {
-  return StandardOutput(output == "json" ? Format::kJson : output == "yaml" ? Format::kYaml : Format::kTable);
+  Output out = StandardOutput(output == "json" ? Format::kJson : output == "yaml" ? Format::kYaml : Format::kTable);
+  if (engine) out.NameVersion(features);
+  return out;
+}
+
+Page Inputs::WithVersion(Page page) const {
+  page.context += (page.context.empty() ? "" : " ") + VersionSentence(features);
+  return page;
 }
 
 }  // namespace stowage

@@ -6,21 +6,23 @@
 #include <vector>
 
 #include "cli/cluster_source.h"
+#include "report/html/page.h"
 #include "report/output.h"
 #include "schedule/engine.h"
 
 namespace stowage {
 
-// --config, --preset and --feature-gates.
+// --config, --preset, --kubernetes-version and --feature-gates.
 struct ConfigSource {
   std::string file;
   std::string preset;
+  std::string kubernetes_version;
   std::vector<std::string> feature_gates;
   bool keeps_pod_conditions = false;  // See Features.
 
   std::vector<Flag> Flags();
   [[nodiscard]] Result<SchedulerConfig> Read() const;
-  [[nodiscard]] Result<Features> ReadFeatures() const;
+  [[nodiscard]] Result<FeatureChoice> ReadFeatureChoice() const;
 };
 
 inline Flag StrictBudgetsFlag(bool& target) {
@@ -37,20 +39,24 @@ struct Inputs {
   std::optional<int64_t> seed;
   std::string now;
   Registry registry = DefaultRegistry();
+  Features features;  // Settled by Decode.
   std::unique_ptr<Engine> engine;
 
   // These flags, after the command's own.
   std::vector<Flag> FlagsAfter(std::vector<Flag> own);
 
   // Decodes the cluster and the files. It is what `stats.loadSeconds` times.
-  [[nodiscard]] Result<SnapshotBuilder> Decode() const;
-  [[nodiscard]] Result<Snapshot> ReadSnapshot() const;
+  [[nodiscard]] Result<SnapshotBuilder> Decode();
+  [[nodiscard]] Result<Snapshot> ReadSnapshot();
   // The engine is ours to keep, so that it lasts as long as the command: see main.cc.
   [[nodiscard]] Result<Engine*> MakeEngine(Snapshot snapshot, const SchedulerConfig& scheduler_config,
                                            bool strict_budgets = false);
 
   [[nodiscard]] Result<Time> Now() const;
+  // Once there is an engine, the output says which version it answers as.
   Output OpenOutput() const;
+  // The same for a report.
+  Page WithVersion(Page page) const;
 };
 
 // SnapshotBuilder::Finish, with its warnings printed.

@@ -51,6 +51,7 @@ class RebalanceCommand final : public Command {
     STOWAGE_ASSIGN(options.prometheus,
                    QueryPrometheus(policy.metrics, [&] { return LoadRestConfig(inputs_.cluster); }, {}));
     STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config));
+    out.NameVersion(inputs_.features);
     STOWAGE_ASSIGN(const Plan plan, PlanRebalance(engine->scheduler(), policy, options));
     PrintWarnings(engine->TakeWarnings());
     STOWAGE_TRY(WriteReport(engine->scheduler(), plan));
@@ -68,7 +69,7 @@ class RebalanceCommand final : public Command {
     DaemonOptions setup{.config = config, .fails_fast = true};
     setup.config.leader_election.enabled = false;
     STOWAGE_ASSIGN(setup.rest_config, LoadRestConfig(inputs_.cluster));
-    STOWAGE_ASSIGN(setup.engine.features, inputs_.config.ReadFeatures());
+    STOWAGE_ASSIGN(setup.features, inputs_.config.ReadFeatureChoice());
     STOWAGE_ASSIGN(options.now, inputs_.Now());
     options.rest_config = setup.rest_config;
     bool planned = false;
@@ -79,7 +80,9 @@ class RebalanceCommand final : public Command {
       std::fflush(stdout);  // The rest may take minutes.
       return {};
     };
-    STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(std::move(setup)));
+    STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(std::move(setup), signals.token()));
+    inputs_.features = daemon->context().cluster.features();
+    out.NameVersion(inputs_.features);
     auto owned = std::make_unique<RebalancingTask>(daemon->context(), std::move(policy), std::move(options));
     const RebalancingTask& task = *owned;
     daemon->Add(std::move(owned));

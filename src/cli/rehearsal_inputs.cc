@@ -39,7 +39,7 @@ Result<> RehearsalInputs::Write(const std::function<void(Output&)>& print,
                                 const std::function<Page()>& make_page) const {
   PrintWarnings(common.engine->TakeWarnings());
   Output out = common.OpenOutput();
-  common.output == "markdown" ? out.Verbatim(RenderMarkdown(make_page())) : print(out);
+  common.output == "markdown" ? out.Verbatim(RenderMarkdown(common.WithVersion(make_page()))) : print(out);
   STOWAGE_TRY(out.Finish());
   return report.wanted() ? report.Write(make_page(), common) : Result<>();
 }

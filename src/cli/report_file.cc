@@ -51,7 +51,7 @@ Result<> ReportFile::Write(const Page& page, const Inputs& inputs) const {
     return Fail("--report: {} exists and is not an .html file; name another", path);
   }
   STOWAGE_ASSIGN(const Time now, inputs.Now());
-  if (const std::error_code error = ReplaceFile(path, RenderPage(page, now)))
+  if (const std::error_code error = ReplaceFile(path, RenderPage(inputs.WithVersion(page), now)))
     return Fail("--report: {} cannot be written: {}", path, error.message());
   return {};
 }

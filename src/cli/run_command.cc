@@ -33,11 +33,11 @@ class RunCommand final : public Command {
     const StopSignals signals;
     STOWAGE_ASSIGN(Policy policy, rebalances ? rebalancing_.ReadPolicyFile() : Policy());
     STOWAGE_ASSIGN(DaemonOptions options, flags_.Options(rebalance_only_));
-    options.engine.features.keeps_pod_conditions = policy.ReadsPodConditions();
+    options.features.keeps_pod_conditions = policy.ReadsPodConditions();
     STOWAGE_ASSIGN(RebalancingOptions rebalancing, RebalancingOptionsFor(options));
     rebalancing.dry_run |= policy.dry_run;
     if (rebalance_only_) FitToRebalancing(rebalancing, options);
-    STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(options));
+    STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(options, signals.token()));
 
     // It comes first, so that it can steer a replacement before the scheduler sees it.
     auto rebalancer = std::make_unique<RebalancingTask>(daemon->context(), std::move(policy), std::move(rebalancing));

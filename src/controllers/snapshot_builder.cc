@@ -8,6 +8,7 @@
 #include "controllers/gaps.h"
 #include "controllers/manifests.h"
 #include "decode/caveats.h"
+#include "decode/disabled_fields.h"
 
 namespace stowage {
 namespace {
@@ -47,11 +48,37 @@ Result<const KindInfo*> FindKindOf(Field object, TypeName type, const Schema& sc
 }
 
 Result<> SnapshotBuilder::AddPath(const std::string& path, const std::function<void(size_t)>& on_read) {
-  return ReadPath(path, [&](Field object, TypeName type) { return AddDocument(object, type); }, warnings_, on_read);
+  return ReadPath(
+      path, [&](Field object, TypeName type) { return AddDocument(object, type); }, warnings_, on_read,
+      [&](Field metadata) { NoteList(metadata); });
 }
 
 Result<> SnapshotBuilder::AddStream(std::unique_ptr<ByteSource> bytes, std::string_view origin) {
-  return ReadObjects(std::move(bytes), origin, [&](Field object, TypeName type) { return AddDocument(object, type); });
+  return ReadObjects(std::move(bytes), origin, [&](Field object, TypeName type) { return AddDocument(object, type); },
+                     {.on_list = [&](Field metadata) { NoteList(metadata); }});
+}
+
+// It only peeks, since nothing that a list says of itself is a fault.
+void SnapshotBuilder::NoteList(Field metadata) {
+  for (const Field member : metadata.Peek()) {
+    for (const Field annotation : member.Peek()) {
+      if (member.key() == "annotations" && annotation.key() == kVersionAnnotation && !annotation.IsContainer())
+        found_.Offer(KubernetesVersion::ParseReported(annotation.Text()), VersionSource::kSnapshot);
+    }
+  }
+}
+
+Result<Features> SnapshotBuilder::SettleFeatures(const FeatureChoice& choice) {
+  for (const Node& node : snapshot_.nodes) found_.Offer(node.kubelet_version, VersionSource::kKubelet);
+  STOWAGE_ASSIGN(const Features features, choice.Resolve(found_, warnings_));
+  decoder_.SetFeatures(features);
+  Interner<PodSpec> specs;  // So that replicas go on sharing one.
+  for (Pod& pod : snapshot_.pods) {
+    if (std::optional<PodSpec> spec = WithoutDisabledFields(*pod.spec, features))
+      pod.spec = specs.Intern(std::move(*spec));
+  }
+  DropDisabledFields(snapshot_.objects, features);
+  return features;
 }
 
 Result<> SnapshotBuilder::AddDocument(Field object, TypeName type) {

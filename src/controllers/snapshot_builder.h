@@ -6,6 +6,7 @@
 #include "base/flat_map.h"
 #include "controllers/admission.h"
 #include "decode/object_decoder.h"
+#include "model/feature_choice.h"
 #include "model/snapshot.h"
 #include "syntax/object_files.h"
 
@@ -34,13 +35,21 @@ class SnapshotBuilder {
   [[nodiscard]] Result<> AddDocument(Field object, TypeName type);
   void Add(Object object);
 
+  // For input whose version is not known yet. Call the first before anything is added, and the last when all is. The
+  // version comes from what is offered, from a snapshot or from the kubelets.
+  void DeferFeatures() { decoder_.KeepDisabledFields(); }
+  void OfferVersion(std::optional<KubernetesVersion> version, VersionSource source) { found_.Offer(version, source); }
+  [[nodiscard]] Result<Features> SettleFeatures(const FeatureChoice& choice);
+
   // Gives the manifests what the API server and the controllers would.
   [[nodiscard]] Result<LoadedSnapshot> Finish() &&;
 
  private:
+  void NoteList(Field metadata);
   Result<> AdmitPods(const Admission& admission);
 
   ObjectDecoder decoder_;
+  FoundVersion found_;
   Snapshot snapshot_;
   FlatMap<uint64_t, size_t> node_positions_;
   FlatMap<uint64_t, size_t> pod_positions_;

@@ -1,6 +1,7 @@
 #include "decode/disabled_fields.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "model/pod.h"
 #include "model/workload.h"
@@ -14,6 +15,21 @@ bool HasLabelKeys(const AffinityTerm& term) {
   return !term.match_label_keys.empty() || !term.mismatch_label_keys.empty();
 }
 bool HasInclusionPolicy(const SpreadConstraint& each) { return !each.honors_node_affinity || each.honors_taints; }
+
+bool DropFromPod(Pod& pod, const Features& features) {
+  std::optional<PodSpec> spec = WithoutDisabledFields(*pod.spec, features);
+  if (spec) pod.spec = std::move(*spec);
+  return spec.has_value();
+}
+
+template <class T>
+void DropFromAll(ObjectStore& objects, const Features& features) {
+  std::vector<Object> changed;
+  for (const auto& [key, stored] : objects.All<T>()) {
+    if (Object copy = stored; DropDisabledFields(copy, features)) changed.push_back(std::move(copy));
+  }
+  for (Object& object : changed) objects.Set(std::move(object));
+}
 
 }  // namespace
 
@@ -53,15 +69,23 @@ std::optional<PodSpec> WithoutDisabledFields(const PodSpec& spec, const Features
   return edited;
 }
 
+bool DropDisabledFields(Workload& workload, const Features& features) {
+  return DropFromPod(workload.pod_template, features);
+}
+
 bool DropDisabledFields(Object& object, const Features& features) {
-  if (auto* runtime = object.Edit<RuntimeClass>())
-    return !features.taint_toleration_comparison_operators && std::erase_if(runtime->tolerations, Compares) > 0;
-  auto* workload = object.Edit<Workload>();
-  if (auto* revision = object.Edit<ControllerRevision>()) workload = &revision->workload;
-  Pod* pod = workload ? &workload->pod_template : object.Edit<Pod>();
-  std::optional<PodSpec> spec = pod ? WithoutDisabledFields(*pod->spec, features) : std::nullopt;
-  if (spec) pod->spec = std::move(*spec);
-  return spec.has_value();
+  if (auto* pod = object.Edit<Pod>()) return DropFromPod(*pod, features);
+  if (auto* workload = object.Edit<Workload>()) return DropDisabledFields(*workload, features);
+  if (auto* revision = object.Edit<ControllerRevision>()) return DropDisabledFields(revision->workload, features);
+  auto* runtime = object.Edit<RuntimeClass>();
+  return runtime && !features.taint_toleration_comparison_operators &&
+         std::erase_if(runtime->tolerations, Compares) > 0;
+}
+
+void DropDisabledFields(ObjectStore& objects, const Features& features) {
+  DropFromAll<Workload>(objects, features);
+  DropFromAll<ControllerRevision>(objects, features);
+  DropFromAll<RuntimeClass>(objects, features);
 }
 
 }  // namespace stowage

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "model/features.h"
-#include "model/object.h"
+#include "model/object_store.h"
 
 // The decoders read the fields of every version, since a dump may say only at its end which version it is from. These
 // then take out what a scheduler with the given features would not see.
@@ -10,7 +12,10 @@ namespace stowage {
 // Nothing where that leaves the spec as it is.
 std::optional<PodSpec> WithoutDisabledFields(const PodSpec& spec, const Features& features);
 
-// For an object that has just been decoded. It returns whether it changed the object.
+// Each returns whether it changed anything.
+bool DropDisabledFields(Workload& workload, const Features& features);
 bool DropDisabledFields(Object& object, const Features& features);
+
+void DropDisabledFields(ObjectStore& objects, const Features& features);
 
 }  // namespace stowage

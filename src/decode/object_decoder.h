@@ -28,6 +28,11 @@ class ObjectDecoder {
 
   // For a caller that learns the features only later, and then calls DropDisabledFields itself.
   void KeepDisabledFields() { keeps_disabled_fields_ = true; }
+  // For the objects that follow.
+  void SetFeatures(const Features& features) {
+    schema_.set_features(features);
+    keeps_disabled_fields_ = false;
+  }
 
   // A server keeps objects that older or newer rules allowed. Such an object gets a warning, and what can be read of it
   // is used; a pod or a template has its `fault` set. A manifest with a fault is refused, and so is a damaged object.

@@ -24,13 +24,18 @@ enum class ExtensionPoint {
   kPreBind,
   kBind,
   kPostBind,
+  kPlacementGenerate,
+  kPlacementScore,
+  kPodGroupPostFilter,
   kMultiPoint,
 };
 
 // The keys of a profile's `plugins`, in the order of Point.
-inline constexpr std::array<std::string_view, 13> kExtensionPointNames = {
-    "preEnqueue", "queueSort", "preFilter", "filter", "postFilter", "preScore",  "score",
-    "reserve",    "permit",    "preBind",   "bind",   "postBind",   "multiPoint"};
+inline constexpr std::array<std::string_view, 16> kExtensionPointNames = {
+    "preEnqueue", "queueSort", "preFilter",         "filter",         "postFilter",
+    "preScore",   "score",     "reserve",           "permit",         "preBind",
+    "bind",       "postBind",  "placementGenerate", "placementScore", "podGroupPostFilter",
+    "multiPoint"};
 
 struct PluginEntry {
   std::string name;

@@ -49,6 +49,7 @@ class Schema {
   void Add(const AnnotationInfo& annotation);
 
   const Features& features() const { return features_; }
+  void set_features(const Features& features) { features_ = features; }
   std::span<const KindInfo* const> kinds() const { return kinds_; }
   // Null for a kind that nothing reads. Any version of the kind's API group will do.
   const KindInfo* FindKind(TypeName type) const;

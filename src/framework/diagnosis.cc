@@ -29,7 +29,12 @@ std::string Diagnosis::Message() const {
   if (node_count == 0) return "no nodes available to schedule pods";
   if (pre_filter_message) return fmt::format("0/{} nodes are available: {}.", node_count, *pre_filter_message);
   std::map<std::string, size_t> counts;
-  for (const Rejection& rejection : FirstRejections()) counts[rejection.reason] += rejection.nodes.Count();
+  for (Rejection& rejection : FirstRejections()) {
+    for (size_t i = 0; i < pre_filter_rejections && !counts_pre_filter_rejections; ++i)
+      rejection.nodes -= rejections[i].nodes;
+    if (rejection.nodes.Any()) counts[rejection.reason] += rejection.nodes.Count();
+  }
+  if (counts.empty()) return fmt::format("0/{} nodes are available:", node_count);
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [reason, count] : counts) parts.push_back(fmt::format("{} {}", count, reason));

@@ -16,7 +16,8 @@ struct Diagnosis {
   std::optional<std::string> pre_filter_message;
   // Every failing filter for every node, in the profile's order.
   std::vector<Rejection> rejections;
-  size_t pre_filter_rejections = 0;  // The first this many rejections are from preFilter plugins.
+  size_t pre_filter_rejections = 0;          // The first this many rejections are from preFilter plugins.
+  bool counts_pre_filter_rejections = true;  // In the message.
 
   // Each node under only the first plugin that rejected it, which is all that kube-scheduler reports.
   std::vector<Rejection> FirstRejections() const;

@@ -152,6 +152,7 @@ Diagnosis Framework::Diagnose(const PodClass& pod, const NodeMask& nodes) {
     break;
   }
   diagnosis.pre_filter_rejections = diagnosis.rejections.size();
+  diagnosis.counts_pre_filter_rejections = cluster_.features().counts_nodes_ruled_out_by_name;
   for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
     stale_ = nodes;
     FeasibleNodes filtered(stale_, enabled.name, diagnosis.rejections);

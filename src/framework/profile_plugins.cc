@@ -1,6 +1,7 @@
 #include "framework/profile_plugins.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 
@@ -12,6 +13,26 @@ using Entries = std::vector<PluginEntry>;
 // Configs written for older releases still turn these off, and upstream lets them.
 constexpr std::string_view kRetired[] = {"SelectorSpread", "EBSLimits", "GCEPDLimits", "AzureDiskLimits",
                                          "CinderLimits"};
+
+// The plugins and extension points that not every version has. A plugin here that the registry lacks needs none of its
+// own: the engine does its work.
+constexpr std::pair<std::string_view, bool Features::*> kLaterNames[] = {
+    {"NodeDeclaredFeatures", &Features::config_has_node_declared_features},
+    {"GangScheduling", &Features::config_has_gang_scheduling},
+    {"TopologyPlacementGenerator", &Features::config_has_placements},
+    {"PodGroupPodsCount", &Features::config_has_placements},
+    {"placementGenerate", &Features::config_has_placements},
+    {"placementScore", &Features::config_has_placements},
+    {"podGroupPostFilter", &Features::config_has_pod_group_post_filter},
+    {"DeferredPodScheduling", &Features::config_has_deferred_pod_scheduling}};
+
+// Null for a name that is not among them.
+bool Features::* FeatureOfLaterName(std::string_view name) {
+  for (const auto& [later, feature] : kLaterNames) {
+    if (later == name) return feature;
+  }
+  return nullptr;
+}
 
 const PluginEntry* FindEntry(const Entries& entries, std::string_view name) {
   const auto found = std::ranges::find(entries, name, &PluginEntry::name);
@@ -56,7 +77,7 @@ class PluginEnabler {
   }
 
   Result<> CheckName(const PluginEntry& entry) const {
-    if (FindRegistration(entry.name)) return {};
+    if (FindRegistration(entry.name) || FeatureOfLaterName(entry.name)) return {};
     std::vector<std::string_view> names;
     for (const PluginRegistration& type : registry_) names.emplace_back(type.name);
     if (Contains(kRetired, entry.name)) {
@@ -68,10 +89,21 @@ class PluginEnabler {
         Suggest(entry.name, names, "; Stowage cannot run out-of-tree Go plugins, and has " + Join(names, ", ")));
   }
 
+  // Only a version that the user named is sure to be the one that the config was written for.
+  Result<> CheckVersionHas(std::string_view name, const std::string& where) const {
+    bool Features::* const feature = FeatureOfLaterName(name);
+    if (!feature || features_.*feature || features_.version_source != VersionSource::kUser) return {};
+    return Fail("{}: Kubernetes {} has no {}; remove it, or name a later version", where, features_.version.ToString(),
+                name);
+  }
+
   Result<> CheckNames() const {
-    for (const PluginLists& lists : config_.points) {
+    for (size_t point = 0; point < config_.points.size(); ++point) {
+      const PluginLists& lists = config_.points.at(point);
       for (const PluginEntry& entry : lists.enabled) {
         STOWAGE_TRY(CheckName(entry));
+        STOWAGE_TRY(CheckVersionHas(kExtensionPointNames.at(point), entry.where));
+        STOWAGE_TRY(CheckVersionHas(entry.name, entry.where));
         if (FindEntry(lists.enabled, entry.name) != &entry)
           return Fail("{}: {} is enabled twice; keep one", entry.where, entry.name);
       }
@@ -140,7 +172,9 @@ class PluginEnabler {
   template <class Interface>
   Result<> EnableAt(ExtensionPoint point, std::vector<EnabledPlugin<Interface>>& plugins) {
     for (const PluginEntry& entry : OrderAt(point)) {
-      const ProfilePlugins::Member& member = plugins_.members[FindRegistration(entry.name) - registry_.data()];
+      const PluginRegistration* registration = FindRegistration(entry.name);
+      if (!registration) continue;
+      const ProfilePlugins::Member& member = plugins_.members[registration - registry_.data()];
       if (auto* extension = dynamic_cast<Interface*>(member.plugin.get())) {
         plugins.push_back({*member.name, member.plugin.get(), extension, std::max(entry.weight, 1)});
       } else if (FindEntry(config_.At(point).enabled, entry.name) && !IsIgnoredAt(point, member)) {

@@ -2,6 +2,7 @@
 
 #include "decode/template_digest.h"
 #include "kube/list.h"
+#include "kube/server_version.h"
 #include "kube/spool.h"
 #include "syntax/json_writer.h"
 #include "syntax/yaml_writer.h"
@@ -11,7 +12,8 @@ namespace {
 
 // Each piece is some items in JSON, with commas between them. The kind comes last, so that YAML that is cut off has
 // none, and is refused.
-Result<> WriteList(Spool& pieces, SnapshotSyntax syntax, const std::function<void(std::string_view)>& write) {
+Result<> WriteList(Spool& pieces, std::optional<KubernetesVersion> version, SnapshotSyntax syntax,
+                   const std::function<void(std::string_view)>& write) {
   const bool is_json = syntax == SnapshotSyntax::kJson;
   bool is_first = true;
   write(is_json ? R"({"apiVersion":"v1","items":[)" : "apiVersion: v1\nitems:");
@@ -27,7 +29,12 @@ Result<> WriteList(Spool& pieces, SnapshotSyntax syntax, const std::function<voi
     return {};
   }));
   if (is_first && !is_json) write(" []");
-  write(is_json ? "],\"kind\":\"List\"}\n" : "\nkind: List\n");
+  if (is_json) write("]");
+  if (version) {
+    const std::string entry = fmt::format(R"("{}": "v{}")", kVersionAnnotation, version->ToString());
+    write(is_json ? R"(,"metadata":{"annotations":{)" + entry + "}}" : "\nmetadata:\n  annotations:\n    " + entry);
+  }
+  write(is_json ? ",\"kind\":\"List\"}\n" : "\nkind: List\n");
   return {};
 }
 
@@ -60,7 +67,7 @@ Result<std::vector<std::string>> WriteSnapshot(ApiServer& server, const Schema& 
   };
   STOWAGE_ASSIGN(std::vector<std::string> warnings, ListCluster(server, schema, add, forget_all));
   if (!piece.empty()) pieces.Add(std::move(piece));
-  STOWAGE_TRY(WriteList(pieces, syntax, write));
+  STOWAGE_TRY(WriteList(pieces, AskVersion(server), syntax, write));
   for (std::string& warning : decoder.TakeWarnings()) warnings.push_back(std::move(warning));
   return warnings;
 }

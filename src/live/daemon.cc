@@ -1,7 +1,9 @@
 #include "live/daemon.h"
 
+#include "base/text.h"
 #include "kube/lease.h"
 #include "kube/log.h"
+#include "kube/server_version.h"
 #include "live/informers.h"
 
 namespace stowage {
@@ -14,6 +16,7 @@ constexpr double kRequestBounds[] = {0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 4, 8, 1
 constexpr Metric kRequestSeconds{.name = "rest_client_request_duration_seconds",
                                  .help = "Time until a reply, watches aside.",
                                  .bounds = kRequestBounds};
+constexpr Metric kBuildInfo{"stowage_build_info", "Always 1, with our version and the Kubernetes that we answer as."};
 constexpr Metric kLeading{"leader_election_master_status", "1 while this replica holds the named lease, else 0."};
 
 bool MayWrite(const Lease* lease) { return !lease || lease->IsHeld(); }
@@ -21,7 +24,11 @@ bool MayWrite(const Lease* lease) { return !lease || lease->IsHeld(); }
 }  // namespace
 
 Daemon::Daemon(DaemonOptions options)
-    : options_(std::move(options)), server_(options_.rest_config), pool_(server_, options_.config.client) {
+    : options_(std::move(options)),
+      server_(options_.rest_config),
+      pool_(server_, options_.config.client),
+      authenticator_(options_.authentication.value_or(options_.rest_config)),
+      authorizer_(options_.authorization.value_or(options_.rest_config)) {
   const std::string& url = options_.rest_config.server;
   server_.on_reply = [this, host = url.substr(url.find("://") + 3)](const Request& request, const Response& response) {
     const std::string code = response.status == Response::kNone ? "<error>" : std::to_string(response.status);
@@ -31,27 +38,57 @@ Daemon::Daemon(DaemonOptions options)
   };
 }
 
-Result<std::unique_ptr<Daemon>> Daemon::Make(DaemonOptions options) {
+Result<std::unique_ptr<Daemon>> Daemon::Make(DaemonOptions options, const std::stop_token& stop) {
   std::unique_ptr<Daemon> daemon(new Daemon(std::move(options)));
-  STOWAGE_TRY(daemon->runner_.Configure(daemon->options_.config, daemon->options_.engine));
+  std::vector<std::string> warnings;
+  // So that a faulty config is reported at once. The oldest version locks no gate.
+  STOWAGE_TRY(daemon->Configure({.version = kOldestVersion}, warnings));
+  const auto credential = daemon->server_.credentials.Await(stop);
+  if (stop.stop_requested()) return daemon;
+  if (!credential) return Fail(credential.error());
+  STOWAGE_TRY(daemon->Serve(stop));
+
+  if (!daemon->options_.features.version) {
+    warnings.clear();
+    STOWAGE_TRY(daemon->Configure(FindVersion(daemon->server_, !daemon->options_.fails_fast, stop), warnings));
+  }
+  for (const std::string& warning : warnings)
+    Log(Severity::kWarning, "Check the version and the gates", {{"fault", warning}});
   return daemon;
 }
 
-Result<> Daemon::Run(const std::stop_token& stop) {
-  const auto credential = server_.credentials.Await(stop);
-  if (stop.stop_requested()) return {};
-  if (!credential) return Fail(credential.error());
-  if (options_.fails_fast) STOWAGE_TRY(CheckAccess(stop));
+Result<> Daemon::Configure(FoundVersion found, std::vector<std::string>& warnings) {
+  EngineOptions engine = options_.engine;
+  STOWAGE_ASSIGN(engine.features, options_.features.Resolve(found, warnings));
+  return runner_.Configure(options_.config, std::move(engine));
+}
 
-  ApiServer authenticator(options_.authentication.value_or(options_.rest_config));
-  ApiServer authorizer(options_.authorization.value_or(options_.rest_config));
-  AccessReview review(authenticator, authorizer, stop);
-  std::unique_ptr<HttpsServer> server;
-  if (options_.serving.port != 0) {
-    STOWAGE_ASSIGN(
-        server, HttpsServer::Start(options_.serving, Endpoints(health_, options_.serves_metrics ? &metrics_ : nullptr,
-                                                               review, options_.open_paths)));
-  }
+Result<> Daemon::Serve(const std::stop_token& stop) {
+  if (options_.serving.port == 0) return {};
+  review_.emplace(authenticator_, authorizer_, stop);
+  const Endpoints endpoints(health_, options_.serves_metrics ? &metrics_ : nullptr, *review_, options_.open_paths);
+  STOWAGE_ASSIGN(https_, HttpsServer::Start(options_.serving, endpoints));
+  return {};
+}
+
+void Daemon::LogStart() {
+  const Features& features = context().cluster.features();
+  const std::string version = features.version.ToString();
+  std::vector<std::string_view> profiles;
+  for (const Profile& profile : context().scheduler.profiles().all()) profiles.emplace_back(profile.name);
+  Log(options_.fails_fast ? Severity::kDetail : Severity::kInfo, "Starting",
+      {{"version", STOWAGE_VERSION},
+       {"kubernetesVersion", version},
+       {"from", Describe(features.version_source)},
+       {"featureGates", options_.features.gates},
+       {"profiles", Join(profiles, ",")}});
+  metrics_.Set(kBuildInfo, {{"version", STOWAGE_VERSION}, {"kubernetes_version", version}}, 1);
+}
+
+Result<> Daemon::Run(const std::stop_token& stop) {
+  if (stop.stop_requested()) return {};
+  LogStart();
+  if (options_.fails_fast) STOWAGE_TRY(CheckAccess(stop));
   return options_.config.leader_election.enabled ? RunElected(stop) : Lead(stop, nullptr);
 }
 

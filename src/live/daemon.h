@@ -7,6 +7,7 @@
 #include "kube/request_pool.h"
 #include "live/serving/endpoints.h"
 #include "live/task_runner.h"
+#include "model/feature_choice.h"
 
 namespace stowage {
 
@@ -16,7 +17,8 @@ class Lease;
 struct DaemonOptions {
   RestConfig rest_config;
   SchedulerConfig config;  // Its profiles, client limits and leader election.
-  EngineOptions engine;
+  EngineOptions engine;    // Its features are replaced by those of `features`.
+  FeatureChoice features;
   ServingOptions serving;  // Port 0 serves nothing.
   bool serves_metrics = true;
   std::vector<std::string> open_paths;
@@ -31,7 +33,9 @@ struct DaemonOptions {
 // A replica that stands by holds no state. It lists the cluster once it leads, so it sees all that the last leader did.
 class Daemon {
  public:
-  [[nodiscard]] static Result<std::unique_ptr<Daemon>> Make(DaemonOptions options);
+  // Starts to serve the probes, and makes the engine once it knows the cluster's version. A stop ends the wait for
+  // that.
+  [[nodiscard]] static Result<std::unique_ptr<Daemon>> Make(DaemonOptions options, const std::stop_token& stop);
 
   TaskContext context() { return runner_.context(); }
   void Add(std::unique_ptr<Task> task) { runner_.Add(std::move(task)); }
@@ -43,6 +47,9 @@ class Daemon {
  private:
   explicit Daemon(DaemonOptions options);
 
+  Result<> Configure(FoundVersion found, std::vector<std::string>& warnings);
+  Result<> Serve(const std::stop_token& stop);
+  void LogStart();
   Result<> CheckAccess(const std::stop_token& stop);
   Result<> RunElected(const std::stop_token& stop);
   Result<> Lead(const std::stop_token& stop, const Lease* lease);
@@ -56,6 +63,11 @@ class Daemon {
   ApiServer server_;
   RequestPool pool_;
   TaskRunner runner_{pool_, metrics_};
+  // For the callers of /metrics.
+  ApiServer authenticator_;
+  ApiServer authorizer_;
+  std::optional<AccessReview> review_;
+  std::unique_ptr<HttpsServer> https_;
 };
 
 }  // namespace stowage

@@ -30,6 +30,9 @@ struct KubernetesVersion {
 inline constexpr KubernetesVersion kOldestVersion{1, 31, 0};
 inline constexpr KubernetesVersion kNewestVersion{1, 37};
 
+// The annotation of a snapshot's List that holds the server's version.
+inline constexpr std::string_view kVersionAnnotation = "stowage/kubernetes-version";
+
 // Where a version comes from. Each overrides those before it.
 enum class VersionSource { kDefault, kKubelet, kSnapshot, kServer, kUser };
 

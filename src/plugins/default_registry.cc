@@ -9,6 +9,7 @@
 #include "plugins/devices/gpu_packing.h"
 #include "plugins/node/image_locality.h"
 #include "plugins/node/node_affinity.h"
+#include "plugins/node/node_declared_features.h"
 #include "plugins/node/node_name.h"
 #include "plugins/node/node_ports.h"
 #include "plugins/node/node_unschedulable.h"
@@ -20,8 +21,8 @@
 #include "plugins/resources/node_resources_fit.h"
 #include "plugins/topology/inter_pod_affinity.h"
 #include "plugins/topology/pod_topology_spread.h"
+#include "plugins/volumes/capacity_scorer.h"
 #include "plugins/volumes/node_volume_limits.h"
-#include "plugins/volumes/volume_binding.h"
 #include "plugins/volumes/volume_restrictions.h"
 #include "plugins/volumes/volume_zone.h"
 
@@ -40,7 +41,7 @@ Registry DefaultRegistry() {
       RegistrationOf<NodeResourcesFit>(),
       RegistrationOf<VolumeRestrictions>(),
       RegistrationOf<NodeVolumeLimits>(),
-      RegistrationOf<VolumeBinding>({.ignored_points = {kScore}}),
+      VolumeBindingRegistration(),
       RegistrationOf<VolumeZone>(),
       RegistrationOf<PodTopologySpread>({.default_weight = 2}),
       RegistrationOf<InterPodAffinity>({.default_weight = 2}),
@@ -55,6 +56,7 @@ Registry DefaultRegistry() {
       RegistrationOf<NodeResourcesBalancedAllocation>(),
       RegistrationOf<ImageLocality>(),
       RegistrationOf<DefaultBinder>(),
+      RegistrationOf<NodeDeclaredFeatures>(),
   };
 }
 

@@ -3,6 +3,7 @@
 #include "base/flat_map.h"
 #include "controllers/workload_template.h"
 #include "decode/caveats.h"
+#include "decode/disabled_fields.h"
 #include "decode/kinds.h"
 #include "rehearsal/validation.h"
 #include "syntax/limits.h"
@@ -34,6 +35,7 @@ class ReleaseReader {
   ReleaseReader(Schema schema, const std::string& default_namespace)
       : decoder_(WithCronJobs(std::move(schema)), /*may_be_edited=*/true), default_namespace_(default_namespace) {
     decoder_.set_default_namespace(default_namespace);
+    decoder_.KeepDisabledFields();
   }
 
   Result<> Read(const std::string& path) {
@@ -115,6 +117,11 @@ class ReleaseReader {
 };
 
 }  // namespace
+
+void Release::DropDisabledFields(const Features& features) {
+  for (Item& item : workloads) stowage::DropDisabledFields(item.workload, features);
+  for (Other& other : objects) stowage::DropDisabledFields(other.object, features);
+}
 
 Result<Release> ReadRelease(const std::vector<std::string>& paths, const std::string& default_namespace,
                             const Schema& schema) {

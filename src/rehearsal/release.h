@@ -39,6 +39,9 @@ struct Release {
   std::vector<Other> objects;  // All the others that Stowage reads.
   std::vector<RefusedObject> invalid;
   std::vector<std::string> warnings;
+
+  // A release is read before the cluster, and so with the fields of every version.
+  void DropDisabledFields(const Features& features);
 };
 
 // Each path is a file, a folder or "-". A later object replaces an earlier one of its kind and name.

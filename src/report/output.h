@@ -1,16 +1,21 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/result.h"
+#include "model/features.h"
 #include "syntax/json_writer.h"
 
 namespace stowage {
 
 enum class Format { kTable, kJson, kYaml };
 enum class Tone { kPlain, kHeading, kGood, kBad, kFaint };
+
+// "Answers are those of Kubernetes 1.33.4 (the server's version)."
+std::string VersionSentence(const Features& features);
 
 // Where a command's results go. A report writes text if format() is kTable, and otherwise one JSON value.
 class Output {
@@ -20,6 +25,9 @@ class Output {
   Output(Format format, bool colored, Sink sink) : format_(format), colored_(colored), sink_(std::move(sink)) {}
 
   Format format() const { return format_; }
+
+  // Has the results say whose answers they are: in the last line of text, or the first member of the JSON.
+  void NameVersion(const Features& features) { features_ = features; }
 
   // One line for people. Control characters are escaped, since names come from files.
   void Line(std::string_view text = {}, Tone tone = Tone::kPlain);
@@ -33,10 +41,14 @@ class Output {
   [[nodiscard]] Result<> Finish();
 
  private:
+  std::string TakeJson();
+
   Format format_;
   bool colored_;
   Sink sink_;
   JsonWriter json_;
+  std::optional<Features> features_;  // Until the version has been named.
+  bool wrote_text_ = false;
   bool wrote_json_ = false;
 };
 

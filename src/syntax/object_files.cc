@@ -12,7 +12,7 @@ namespace {
 
 std::string OriginOf(const std::string& file) { return file == "-" ? "standard input" : file; }
 
-Result<> ReadObjectFile(const std::string& file, const ObjectHandler& handler, std::vector<std::string>& warnings,
+Result<> ReadObjectFile(const std::string& file, const ObjectHandler& handler, ObjectStreamOptions options,
                         const std::function<void(size_t)>& on_read) {
   size_t size = 0;
   const auto count = [&](size_t more) {
@@ -20,7 +20,7 @@ Result<> ReadObjectFile(const std::string& file, const ObjectHandler& handler, s
     if (on_read) on_read(more);
   };
   STOWAGE_ASSIGN(std::unique_ptr<ByteSource> bytes, OpenFile(file, count));
-  STOWAGE_TRY(ReadObjects(std::move(bytes), OriginOf(file), handler, {TypeKeptIn(file), &warnings}));
+  STOWAGE_TRY(ReadObjects(std::move(bytes), OriginOf(file), handler, std::move(options)));
   if (size == 0) return Fail("{}: is empty; the command that wrote it may have failed", OriginOf(file));
   return {};
 }
@@ -42,7 +42,7 @@ std::string NoteOnForeignFiles(const std::vector<std::string>& files) {
 }  // namespace
 
 Result<> ReadPath(const std::string& path, const ObjectHandler& handler, std::vector<std::string>& warnings,
-                  const std::function<void(size_t)>& on_read) {
+                  const std::function<void(size_t)>& on_read, const std::function<void(Field metadata)>& on_list) {
   STOWAGE_ASSIGN(const std::vector<std::string> files, ListInputFiles(path));
   const bool in_bundle = HoldsBundle(files);
   std::vector<std::string> foreign;
@@ -57,7 +57,7 @@ Result<> ReadPath(const std::string& path, const ObjectHandler& handler, std::ve
       holds_objects = holds_objects || !type.kind.empty();
       return handler(object, type);
     };
-    const Result<> read = ReadObjectFile(file, handle, warnings, on_read);
+    const Result<> read = ReadObjectFile(file, handle, {TypeKeptIn(file), &warnings, on_list}, on_read);
     if (read) {
       if (!holds_objects && file == path) warnings.push_back(OriginOf(file) + " holds no objects");
     } else if (file != path && !holds_objects && foreign.size() + 1 < files.size() && IsForeignFile(file, in_bundle)) {

@@ -41,7 +41,8 @@ bool IsSimulatorExport(Field object) {
 // Gives the items of a typed list, which name no kind themselves, the kind of their list.
 class ListFlattener final : public DocumentSink {
  public:
-  ListFlattener(const ObjectHandler& handler, ObjectStreamOptions options) : handler_(handler), options_(options) {}
+  ListFlattener(const ObjectHandler& handler, ObjectStreamOptions options)
+      : handler_(handler), options_(std::move(options)) {}
 
   Result<> OnDocument(Field root) override {
     return IsSimulatorExport(root) ? DeliverExport(root) : Deliver(root, options_.implied);
@@ -67,6 +68,7 @@ class ListFlattener final : public DocumentSink {
     if (!list["metadata"]["continue"].Text().empty()) {
       list.Reject("this is one page of a longer list; get all of it with kubectl get");
     }
+    if (options_.on_list) options_.on_list(list["metadata"]);
     STOWAGE_TRY(list.Status());
     for (const Document& item : std::exchange(waiting_, {})) STOWAGE_TRY(Deliver(Field(item), ItemType()));
     return {};
@@ -137,7 +139,7 @@ bool LooksLikeJson(std::string_view data) {
 
 Result<> ReadObjects(std::unique_ptr<ByteSource> bytes, std::string_view origin, const ObjectHandler& handler,
                      ObjectStreamOptions options) {
-  ListFlattener flattener(handler, options);
+  ListFlattener flattener(handler, std::move(options));
   return ReadStream(std::move(bytes), origin, flattener);
 }
 

@@ -21,6 +21,7 @@ using ObjectHandler = std::function<Result<>(Field object, TypeName type)>;
 struct ObjectStreamOptions {
   TypeName implied;  // Of the objects that name no kind, and are in no list that does.
   std::vector<std::string>* warnings = nullptr;
+  std::function<void(Field metadata)> on_list;  // Hears of each list, after its items.
 };
 
 // Hands over each object of a stream: JSON or YAML, gzipped or not, as objects, Lists, typed lists or an export of

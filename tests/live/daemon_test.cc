@@ -35,7 +35,7 @@ class WholeDaemon : public testing::Test {
   Result<> RunDaemon() {
     DaemonOptions options{.rest_config = server.api().rest_config, .config = PresetConfig("default").value()};
     options.config.leader_election = {.lease_duration = 3s, .renew_deadline = 2s, .retry_period = 200ms};
-    const std::unique_ptr<Daemon> daemon = Daemon::Make(options).value();
+    const std::unique_ptr<Daemon> daemon = Daemon::Make(options, {}).value();
     daemon->Add(std::make_unique<SchedulingTask>(daemon->context(), options.config));
     return daemon->Run(stop.get_token());
   }

@@ -34,6 +34,7 @@ std::vector<int32_t> AllResourceAnswers(const NodeTable& nodes, ResourceTerms te
     record([&](NodeScores& scores) { AddFitScores(strategy, terms, fast_paths, nodes.all(), scores); });
   }
   record([&](NodeScores& scores) { AddBalanceScores(terms, fast_paths, nodes.all(), scores); });
+  record([&](NodeScores& scores) { AddBalanceChangeScores(terms, fast_paths, nodes.all(), scores); });
   NodeMask roomy = nodes.all();
   KeepNodesWithRoom(terms, fast_paths, roomy);
   record([&](NodeScores& scores) { scores.Add(roomy, 1); });
@@ -139,6 +140,14 @@ struct EstimateTally {
   }
 };
 
+ScoreColumn BalanceBefore(std::vector<ResourceTerm> terms, const NodeMask& nodes) {
+  for (ResourceTerm& term : terms) term.request = 0;
+  ScoreColumn column(nodes.capacity());
+  NodeScores scores(column);
+  AddBalanceScores(terms, FastPaths::Plain(), nodes, scores);
+  return column;
+}
+
 TEST(ResourceMath, EstimatesAreNeverLowAndAreExactWhereSure) {
   EstimateTally tally;
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
@@ -161,6 +170,12 @@ TEST(ResourceMath, EstimatesAreNeverLowAndAreExactWhereSure) {
             nodes,
             [&](NodeScores& scores, NodeMask& unsure) { return EstimateBalanceScores(terms, nodes, scores, unsure); },
             [&](NodeScores& scores) { AddBalanceScores(terms, FastPaths::Plain(), nodes, scores); });
+        tally.Check(
+            nodes,
+            [&](NodeScores& scores, NodeMask& unsure) {
+              return EstimateBalanceChangeScores(terms, BalanceBefore(terms, nodes), nodes, scores, unsure);
+            },
+            [&](NodeScores& scores) { AddBalanceChangeScores(terms, FastPaths::Plain(), nodes, scores); });
       }
     }
   }

@@ -25,6 +25,7 @@ class ImageLocality final : public Plugin, public ScorePlugin {
   std::vector<Cached> FindImages(const PodSpec& spec) const;
 
   const NodeTable& nodes_;
+  const Features& features_;
   KeyedCache<Shared<PodSpec>, std::vector<Cached>> images_;
   ScoreNormalizer normalizer_;
 };

@@ -1,11 +1,16 @@
 #include "plugins/node/taint_toleration.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace stowage {
 
 TaintToleration::TaintToleration(const PluginContext& context)
-    : nodes_(context.cluster.nodes()), matches_(context.cluster), normalizer_(context.cluster.fast_paths()) {}
+    : nodes_(context.cluster.nodes()),
+      names_taints_(!context.features.hides_untolerated_taints),
+      matches_(context.cluster),
+      normalizer_(context.cluster.fast_paths()) {}
 
 const TaintToleration::Untolerated& TaintToleration::Match(const PodClass& pod) {
   return matches_.Get(pod.spec->tolerations, nodes_.epoch(), [&] {
@@ -19,7 +24,16 @@ const TaintToleration::Untolerated& TaintToleration::Match(const PodClass& pod) 
 }
 
 void TaintToleration::Filter(const PodClass& pod, FeasibleNodes& feasible) {
-  if (!nodes_.taints().empty()) feasible.Reject(Match(pod).barred, {"node(s) had untolerated taint(s)"});
+  if (nodes_.taints().empty()) return;
+  const NodeMask& barred = Match(pod).barred;
+  if (!names_taints_ || !feasible.records_reasons())
+    return feasible.Reject(barred, {"node(s) had untolerated taint(s)"});
+  for (const NodeId node : (barred & feasible.nodes())) {
+    const Taint& first = *std::ranges::find_if(nodes_[node].taints, [&](const Taint& taint) {
+      return taint.BarsScheduling() && !Tolerates(*pod.spec->tolerations, taint);
+    });
+    feasible.Reject(node, {fmt::format("node(s) had untolerated taint {{{}: {}}}", first.key, first.value)});
+  }
 }
 
 std::string TaintToleration::ExplainRejection(const PodClass& pod, NodeId node) {

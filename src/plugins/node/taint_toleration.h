@@ -28,6 +28,7 @@ class TaintToleration final : public Plugin, public FilterPlugin, public ScorePl
   const Untolerated& Match(const PodClass& pod);
 
   const NodeTable& nodes_;
+  bool names_taints_;
   KeyedCache<Shared<Tolerations>, Untolerated> matches_;
   ScoreNormalizer normalizer_;
 };

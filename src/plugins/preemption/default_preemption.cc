@@ -2,33 +2,14 @@
 
 #include <algorithm>
 
+#include "plugins/preemption/preemption_cost.h"
 #include "plugins/preemption/victim_selection.h"
 
 namespace stowage {
 namespace {
 
 using Victim = PotentialVictims::Victim;
-
-// Upstream's measures, in its order. Less is better.
-struct Cost {
-  int64_t protected_victims = 0;
-  int32_t highest_priority = INT32_MIN;
-  int64_t priority_sum = 0;  // Each is raised above zero, so that one more victim never lowers the sum.
-  int64_t victims = 0;
-  int64_t seniority = INT64_MIN;  // Of the oldest victim of the highest priority.
-
-  static int64_t Raised(int32_t priority) { return int64_t{priority} - INT32_MIN; }
-  static int64_t Seniority(Time started) { return -started.time_since_epoch().count(); }
-
-  void Add(const Victim& victim, bool is_protected) {
-    protected_victims += is_protected ? 1 : 0;
-    priority_sum += Raised(victim.priority);
-    ++victims;
-    std::tie(highest_priority, seniority) =
-        std::max(std::pair(highest_priority, seniority), std::pair(victim.priority, Seniority(victim.started)));
-  }
-  auto operator<=>(const Cost&) const = default;
-};
+using Cost = PreemptionCost;
 
 class VictimSearch {
  public:
@@ -56,6 +37,9 @@ class VictimSearch {
     }
     Cost cost;
     for (const size_t victim : victims_) cost.Add(potential.victims[victim], victim >= potential.unprotected);
+    // The first of them is the most important of those that break a budget, if any does.
+    if (!cluster_.features().compares_victims_by_priority)
+      cost.highest_priority = potential.victims[victims_[0]].priority;
     if (best_ && std::tie(cost, node) >= std::tie(best_cost_, best_->node)) return;
 
     Preemption found = Describe(node, potential);

@@ -4,53 +4,20 @@
 
 #include "base/text.h"
 #include "plugins/resources/resource_estimates.h"
+#include "plugins/resources/score_shape.h"
 
 namespace stowage {
 namespace {
-
-struct ShapePoint {
-  int64_t percent;
-  int64_t score;
-};
-
-std::vector<ShapePoint> DecodeShape(Field list) {
-  constexpr int64_t kHighestShapeScore = 10;
-  std::vector<ShapePoint> shape;
-  for (const Field point : list.Items()) {
-    const int64_t percent = point["utilization"].Int(0, 100).value_or(0);
-    const int64_t score = point["score"].Int(0, kHighestShapeScore).value_or(0);
-    if (!shape.empty() && percent <= shape.back().percent) {
-      point["utilization"].Reject("must be above the point before it ({}); list the points in rising order",
-                                  shape.back().percent);
-      break;
-    }
-    shape.push_back({percent, score * (kMaxScore / kHighestShapeScore)});
-  }
-  return shape;
-}
-
-int64_t Interpolate(const std::vector<ShapePoint>& shape, int64_t percent) {
-  const auto right = std::ranges::lower_bound(shape, percent, {}, &ShapePoint::percent);
-  if (right == shape.end()) return shape.back().score;
-  if (right == shape.begin()) return right->score;
-  const ShapePoint& left = *std::prev(right);
-  return left.score + (right->score - left.score) * (percent - left.percent) / (right->percent - left.percent);
-}
 
 FitStrategy DecodeStrategy(Field field) {
   const auto kind = field["type"].OneOf({"LeastAllocated", "MostAllocated", "RequestedToCapacityRatio"});
   if (field && !kind) field["type"].Reject("is missing; use LeastAllocated, MostAllocated or RequestedToCapacityRatio");
   FitStrategy strategy{.kind = static_cast<FitStrategy::Kind>(kind.value_or(0))};
   const Field points = field["requestedToCapacityRatio"]["shape"];
-  const std::vector<ShapePoint> shape = DecodeShape(points);
+  const std::optional<ScoreShape> shape = DecodeScoreShape(points);
   if (strategy.kind != FitStrategy::Kind::kRequestedToCapacityRatio) return strategy;
-  if (shape.empty()) {
-    points.Reject("needs a shape of at least one point, such as {{utilization: 100, score: 10}}");
-    return strategy;
-  }
-  for (int64_t percent = 0; percent <= kMaxScore; ++percent) {
-    strategy.score_by_percent.at(percent) = static_cast<double>(Interpolate(shape, percent));
-  }
+  if (!shape) points.Reject("needs a shape of at least one point, such as {{utilization: 100, score: 10}}");
+  strategy.score_by_percent = shape.value_or(ScoreShape());
   return strategy;
 }
 
@@ -68,6 +35,12 @@ NodeResourcesFit::NodeResourcesFit(const PluginContext& context)
   }
   ignored_resources_.insert(ignored_resources_.end(), context.delegated_resources.begin(),
                             context.delegated_resources.end());
+}
+
+std::optional<std::string> NodeResourcesFit::PreFilter(const PodClass& pod, FeasibleNodes& /*feasible*/) {
+  if (cluster_.features().sidecar_containers || std::ranges::none_of(pod.spec->init_containers, &Container::sidecar))
+    return std::nullopt;
+  return "Pod has a restartable init container and the SidecarContainers feature is disabled";
 }
 
 bool NodeResourcesFit::Counts(const PodResources::Amount& amount) const {

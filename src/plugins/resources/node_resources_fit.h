@@ -6,13 +6,14 @@
 namespace stowage {
 
 // Keeps pods off nodes that lack room for their requests, and scores the rest by how full they would be.
-class NodeResourcesFit final : public Plugin, public FilterPlugin, public ScorePlugin {
+class NodeResourcesFit final : public Plugin, public PreFilterPlugin, public FilterPlugin, public ScorePlugin {
  public:
   static constexpr std::string_view kName = "NodeResourcesFit";
 
   explicit NodeResourcesFit(const PluginContext& context);
 
   bool IsNodeLocal() const override { return true; }
+  std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& feasible) override;
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
   PlacementScope PlacementScopeOf(const PodClass& /*pod*/) override { return PlacementScope::kNone; }
   std::vector<PodResources::Amount> CountedResources(const PodClass& pod) override;

@@ -9,5 +9,8 @@ namespace stowage {
 bool EstimateFitScores(const FitStrategy& strategy, ResourceTerms terms, const NodeMask& nodes, NodeScores& scores,
                        NodeMask& unsure);
 bool EstimateBalanceScores(ResourceTerms terms, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure);
+// For two terms. `before` has each node's exact balance score without the requests.
+bool EstimateBalanceChangeScores(ResourceTerms terms, const ScoreColumn& before, const NodeMask& nodes,
+                                 NodeScores& scores, NodeMask& unsure);
 
 }  // namespace stowage

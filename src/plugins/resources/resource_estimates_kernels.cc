@@ -125,28 +125,45 @@ bool Fit(const FitStrategy& strategy, ResourceTerms terms, const NodeMask& nodes
   return strategy.kind == kMostAllocated && FitAs<true>(terms, nodes, scores, unsure);
 }
 
-template <bool Shifts>
-HWY_INLINE void AddBalance(std::array<Term, 2> terms, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) {
+// finish(first node of a vector, its balance scores) gives the points, and never fewer for a higher score.
+template <bool Shifts, class Finish>
+HWY_INLINE void AddBalance(std::array<Term, 2> terms, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure,
+                           Finish finish) {
   const uint16_t error = std::max(terms[0].request.Error(), terms[1].request.Error());
-  AddEstimates(nodes, scores, unsure, [terms, error](size_t at, Lanes& lanes) HWY_ATTR {
+  AddEstimates(nodes, scores, unsure, [terms, error, finish](size_t at, Lanes& lanes) HWY_ATTR {
     const Shares tag;
     const Share first = terms[0].UsedAt<Shifts>(at);
     const Share second = terms[1].UsedAt<Shifts>(at);
     const Share apart = hn::Sub(hn::Max(first, second), hn::Min(first, second));
     const Share least_deviation = hn::ShiftRight<1>(hn::SaturatedSub(apart, hn::Set(tag, error)));
-    return WholePercents(hn::Sub(hn::Set(tag, kWhole), least_deviation), error, lanes);
+    return finish(at, WholePercents(hn::Sub(hn::Set(tag, kWhole), least_deviation), error, lanes));
   });
 }
 
-bool Balance(ResourceTerms given, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) {
+template <class Finish>
+HWY_INLINE bool BalanceWith(ResourceTerms given, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure,
+                            Finish finish) {
   std::array<Term, 2> terms;
   if (given.size() != terms.size() || !ReadTerms(given, false, nodes, terms)) return false;
   if (terms[0].request.shift + terms[1].request.shift == 0) {
-    AddBalance<false>(terms, nodes, scores, unsure);
+    AddBalance<false>(terms, nodes, scores, unsure, finish);
   } else {
-    AddBalance<true>(terms, nodes, scores, unsure);
+    AddBalance<true>(terms, nodes, scores, unsure, finish);
   }
   return true;
+}
+
+bool Balance(ResourceTerms given, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) {
+  return BalanceWith(given, nodes, scores, unsure, [](size_t /*at*/, Share score) HWY_ATTR { return score; });
+}
+
+bool BalanceChange(ResourceTerms given, const ScoreColumn& before, const NodeMask& nodes, NodeScores& scores,
+                   NodeMask& unsure) {
+  const auto* old_scores = reinterpret_cast<const uint16_t*>(before.data());
+  return BalanceWith(given, nodes, scores, unsure, [old_scores](size_t at, Share score) HWY_ATTR {
+    const Share raised = hn::Add(score, hn::Set(Shares(), 2 * kUnchangedBalanceScore));
+    return hn::ShiftRight<1>(hn::Sub(raised, hn::Load(Shares(), old_scores + at)));
+  });
 }
 
 }  // namespace stowage::estimates::HWY_NAMESPACE
@@ -158,6 +175,7 @@ namespace estimates {
 
 HWY_EXPORT(Fit);
 HWY_EXPORT(Balance);
+HWY_EXPORT(BalanceChange);
 
 }  // namespace estimates
 
@@ -170,6 +188,12 @@ bool EstimateFitScores(const FitStrategy& strategy, ResourceTerms terms, const N
 bool EstimateBalanceScores(ResourceTerms terms, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) {
   using namespace estimates;
   return HWY_DYNAMIC_DISPATCH(Balance)(terms, nodes, scores, unsure);
+}
+
+bool EstimateBalanceChangeScores(ResourceTerms terms, const ScoreColumn& before, const NodeMask& nodes,
+                                 NodeScores& scores, NodeMask& unsure) {
+  using namespace estimates;
+  return HWY_DYNAMIC_DISPATCH(BalanceChange)(terms, before, nodes, scores, unsure);
 }
 
 }  // namespace stowage

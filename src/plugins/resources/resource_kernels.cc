@@ -236,10 +236,24 @@ HWY_INLINE Real Deviation(const std::vector<Arrays>& terms, size_t at) {
                         hn::Sqrt(hn::Div(squares, hn::Max(count, one))));
 }
 
+template <class Terms>
+HWY_INLINE Real BalanceScores(const Terms& terms, size_t at) {
+  return hn::Mul(hn::Sub(hn::Set(Reals(), 1), Deviation(terms, at)), hn::Set(Reals(), kMaxScore));
+}
+
 void ScoreBalance(ResourceTerms terms, const NodeMask& nodes, NodeScores& scores) {
   WithArrays(terms, [&](const auto& all) HWY_ATTR {
-    AddScores(nodes, scores, [all](size_t at) HWY_ATTR {
-      return hn::Mul(hn::Sub(hn::Set(Reals(), 1), Deviation(all, at)), hn::Set(Reals(), kMaxScore));
+    AddScores(nodes, scores, [all](size_t at) HWY_ATTR { return BalanceScores(all, at); });
+  });
+}
+
+void ScoreBalanceChange(ResourceTerms terms, const NodeMask& nodes, NodeScores& scores) {
+  WithArrays(terms, [&](const auto& all) HWY_ATTR {
+    auto idle = all;
+    for (Arrays& term : idle) term.request = 0;
+    AddScores(nodes, scores, [all, idle](size_t at) HWY_ATTR {
+      const Real gain = hn::Sub(hn::Floor(BalanceScores(all, at)), hn::Floor(BalanceScores(idle, at)));
+      return hn::MulAdd(gain, hn::Set(Reals(), 0.5), hn::Set(Reals(), kUnchangedBalanceScore));
     });
   });
 }
@@ -253,6 +267,7 @@ namespace stowage::kernels {
 HWY_EXPORT(KeepRoomy);
 HWY_EXPORT(ScoreFit);
 HWY_EXPORT(ScoreBalance);
+HWY_EXPORT(ScoreBalanceChange);
 
 void KeepNodesWithRoom(ResourceTerms terms, NodeMask& nodes) { HWY_DYNAMIC_DISPATCH(KeepRoomy)(terms, nodes); }
 
@@ -262,6 +277,10 @@ void AddFitScores(const FitStrategy& strategy, ResourceTerms terms, const NodeMa
 
 void AddBalanceScores(ResourceTerms terms, const NodeMask& nodes, NodeScores& scores) {
   HWY_DYNAMIC_DISPATCH(ScoreBalance)(terms, nodes, scores);
+}
+
+void AddBalanceChangeScores(ResourceTerms terms, const NodeMask& nodes, NodeScores& scores) {
+  HWY_DYNAMIC_DISPATCH(ScoreBalanceChange)(terms, nodes, scores);
 }
 
 }  // namespace stowage::kernels

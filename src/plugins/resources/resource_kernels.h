@@ -8,5 +8,6 @@ namespace stowage::kernels {
 void KeepNodesWithRoom(ResourceTerms terms, NodeMask& nodes);
 void AddFitScores(const FitStrategy& strategy, ResourceTerms terms, const NodeMask& nodes, NodeScores& scores);
 void AddBalanceScores(ResourceTerms terms, const NodeMask& nodes, NodeScores& scores);
+void AddBalanceChangeScores(ResourceTerms terms, const NodeMask& nodes, NodeScores& scores);
 
 }  // namespace stowage::kernels

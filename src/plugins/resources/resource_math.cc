@@ -1,6 +1,7 @@
 #include "plugins/resources/resource_math.h"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <cmath>
 
 #include "base/text.h"
@@ -31,8 +32,22 @@ int32_t FitScore(const FitStrategy& strategy, ResourceTerms terms, NodeId node) 
                                                                                : sum / weights);
 }
 
+// Scores with `vector` where that is exact, and with `scalar` elsewhere.
+template <class Vector, class Scalar>
+void ScoreExactly(ResourceTerms terms, FastPaths fast_paths, const NodeMask& nodes, NodeScores& scores, Vector vector,
+                  Scalar scalar) {
+  const auto has_huge = [](const ResourceTerm& term) { return term.column->huge().Any(); };
+  if (fast_paths.vectors && std::ranges::none_of(terms, has_huge)) return vector(nodes);
+  NodeMask ordinary = fast_paths.vectors ? nodes : NodeMask(nodes.capacity());
+  for (const ResourceTerm& term : terms) ordinary -= term.column->huge();
+  vector(ordinary);
+  for (const NodeId node : nodes - ordinary) scores.Add(node, scalar(node));
+}
+
+}  // namespace
+
 int32_t BalanceScore(ResourceTerms terms, NodeId node) {
-  std::vector<double> fractions;
+  boost::container::small_vector<double, 4> fractions;
   double total = 0;
   for (const ResourceTerm& term : terms) {
     const int64_t capacity = term.column->Allocatable(node);
@@ -49,20 +64,6 @@ int32_t BalanceScore(ResourceTerms terms, NodeId node) {
   }
   return static_cast<int32_t>((1 - deviation) * kMaxScore);
 }
-
-// Scores with `vector` where that is exact, and with `scalar` elsewhere.
-template <class Vector, class Scalar>
-void ScoreExactly(ResourceTerms terms, FastPaths fast_paths, const NodeMask& nodes, NodeScores& scores, Vector vector,
-                  Scalar scalar) {
-  const auto has_huge = [](const ResourceTerm& term) { return term.column->huge().Any(); };
-  if (fast_paths.vectors && std::ranges::none_of(terms, has_huge)) return vector(nodes);
-  NodeMask ordinary = fast_paths.vectors ? nodes : NodeMask(nodes.capacity());
-  for (const ResourceTerm& term : terms) ordinary -= term.column->huge();
-  vector(ordinary);
-  for (const NodeId node : nodes - ordinary) scores.Add(node, scalar(node));
-}
-
-}  // namespace
 
 void KeepNodesWithRoom(ResourceTerms terms, FastPaths fast_paths, NodeMask& nodes) {
   if (fast_paths.vectors) return kernels::KeepNodesWithRoom(terms, nodes);
@@ -84,6 +85,17 @@ void AddBalanceScores(ResourceTerms terms, FastPaths fast_paths, const NodeMask&
   ScoreExactly(
       terms, fast_paths, nodes, scores, [&](const NodeMask& some) { kernels::AddBalanceScores(terms, some, scores); },
       [&](NodeId node) { return BalanceScore(terms, node); });
+}
+
+void AddBalanceChangeScores(ResourceTerms terms, FastPaths fast_paths, const NodeMask& nodes, NodeScores& scores) {
+  ScoreExactly(
+      terms, fast_paths, nodes, scores,
+      [&](const NodeMask& some) { kernels::AddBalanceChangeScores(terms, some, scores); },
+      [&](NodeId node) {
+        std::vector<ResourceTerm> idle(terms.begin(), terms.end());
+        for (ResourceTerm& term : idle) term.request = 0;
+        return (2 * kUnchangedBalanceScore + BalanceScore(terms, node) - BalanceScore(idle, node)) / 2;
+      });
 }
 
 ScoredResources::ScoredResources(Field list, int64_t highest_weight, const ResourceColumns& columns)

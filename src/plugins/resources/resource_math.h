@@ -32,6 +32,11 @@ void KeepNodesWithRoom(ResourceTerms terms, FastPaths fast_paths, NodeMask& node
 void AddFitScores(const FitStrategy& strategy, ResourceTerms terms, FastPaths fast_paths, const NodeMask& nodes,
                   NodeScores& scores);
 void AddBalanceScores(ResourceTerms terms, FastPaths fast_paths, const NodeMask& nodes, NodeScores& scores);
+int32_t BalanceScore(ResourceTerms terms, NodeId node);
+
+// Scores how the requests change a node's balance: this much, plus half of what its balance score gains.
+inline constexpr int32_t kUnchangedBalanceScore = 75;
+void AddBalanceChangeScores(ResourceTerms terms, FastPaths fast_paths, const NodeMask& nodes, NodeScores& scores);
 
 // The resources that a plugin's args name for scoring.
 class ScoredResources {

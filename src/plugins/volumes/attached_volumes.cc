@@ -43,15 +43,28 @@ std::vector<AttachedVolumes::Attachment> AttachedVolumes::NeededBy(const PodClas
   return needed;
 }
 
+std::vector<CsiNode::Limit> AttachedVolumes::LimitsOf(NodeId node) const {
+  constexpr std::string_view kPrefix = "attachable-volumes-csi-";
+  const auto* drivers = cluster_.objects().Find<CsiNode>(cluster_.nodes().NameOf(node));
+  std::vector<CsiNode::Limit> limits = drivers ? drivers->limits : std::vector<CsiNode::Limit>();
+  if (cluster_.features().volume_limits_only_in_csi_nodes) return limits;
+  for (const ResourceList::Entry& entry : cluster_.nodes()[node].allocatable) {
+    if (!entry.name.starts_with(kPrefix)) continue;
+    std::string driver = entry.name.substr(kPrefix.size());
+    if (std::ranges::count(limits, driver, &CsiNode::Limit::driver) == 0)
+      limits.push_back({std::move(driver), static_cast<int32_t>(std::min<int64_t>(entry.Amount(), INT32_MAX))});
+  }
+  return limits;
+}
+
 AttachedVolumes::OnNode AttachedVolumes::Read(NodeId node) const {
   const ObjectStore& objects = cluster_.objects();
   const std::string& name = cluster_.nodes().NameOf(node);
-  const auto* drivers = objects.Find<CsiNode>(name);
-  if (!drivers || drivers->limits.empty()) return {};
+  OnNode volumes{.room = LimitsOf(node)};
+  if (volumes.room.empty()) return volumes;
 
-  OnNode volumes{.room = drivers->limits};
   for (const PodId pod : cluster_.PodsOn(node)) AddNeededBy(cluster_.ClassOf(pod), volumes.attached);
-  if (const auto* recorded = FindOrNull(by_node_, name)) {
+  if (const auto* recorded = FindOrNull(by_node_, name); recorded && cluster_.features().counts_volume_attachments) {
     for (const VolumeAttachment* each : *recorded) {
       const auto* volume = objects.Find<PersistentVolume>(each->volume_name);
       if (volume && volume->disk) volumes.attached.push_back({each->driver, volume->disk->id});
@@ -67,8 +80,8 @@ AttachedVolumes::OnNode AttachedVolumes::Read(NodeId node) const {
 
 bool AttachedVolumes::IsNearLimit(NodeId node) const {
   const std::string& name = cluster_.nodes().NameOf(node);
-  const auto* drivers = cluster_.objects().Find<CsiNode>(name);
-  if (!drivers || drivers->limits.empty()) return false;
+  const std::vector<CsiNode::Limit> limits = LimitsOf(node);
+  if (limits.empty()) return false;
   const auto* recorded = FindOrNull(by_node_, name);
   size_t most = recorded ? recorded->size() : 0;
   for (const PodId pod : cluster_.PodsOn(node)) {
@@ -76,7 +89,7 @@ bool AttachedVolumes::IsNearLimit(NodeId node) const {
     most += spec.disks.size() + spec.claims.size();
   }
   return std::ranges::any_of(
-      drivers->limits, [&](const CsiNode::Limit& limit) { return std::cmp_less(limit.volumes, most + kAmpleRoom); });
+      limits, [&](const CsiNode::Limit& limit) { return std::cmp_less(limit.volumes, most + kAmpleRoom); });
 }
 
 const NodeMask& AttachedVolumes::NearLimit(size_t wanted) {

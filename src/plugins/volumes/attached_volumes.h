@@ -41,6 +41,7 @@ class AttachedVolumes final : public ObjectListener {
   using Attachments = FlatMap<std::string, std::vector<const VolumeAttachment*>>;
 
   void AddNeededBy(const PodClass& pod, std::vector<Attachment>& attachments) const;
+  std::vector<CsiNode::Limit> LimitsOf(NodeId node) const;
   OnNode Read(NodeId node) const;
   bool IsNearLimit(NodeId node) const;
   void SetListed(const VolumeAttachment& attachment, bool is_listed);

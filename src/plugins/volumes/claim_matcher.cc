@@ -15,6 +15,7 @@ NodeMask ClaimMatcher::NodesOf(const PersistentVolume& volume) const {
 
 NodeMask ClaimMatcher::MatchVolumes(NodeMask nodes, std::span<const Outcome> earlier, Outcome& outcome) {
   const PersistentVolumeClaim& claim = *outcome.claim;
+  if (!claim.spec.attributes_class.empty() && !cluster_.features().volume_attributes_class) return nodes;
   const VolumeAssumeCache& assumed = cluster_.index<VolumeAssumeCache>();
   FlatMap<const PersistentVolume*, NodeMask> taken;
   for (const Outcome& other : earlier) {

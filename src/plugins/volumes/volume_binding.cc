@@ -20,9 +20,7 @@ PluginInputs VolumeBinding::Inputs() {
 VolumeBinding::VolumeBinding(const PluginContext& context)
     : cluster_(context.cluster),
       matcher_(cluster_),
-      bind_timeout_(context.args["bindTimeoutSeconds"].Int32(0).value_or(600)) {
-  context.args["shape"].Accept();  // Scoring by storage capacity is off in Kubernetes 1.34.
-}
+      bind_timeout_(context.args["bindTimeoutSeconds"].Int32(0).value_or(600)) {}
 
 std::optional<std::string> VolumeBinding::PreFilter(const PodClass& pod, FeasibleNodes& /*feasible*/) {
   const ObjectStore& objects = cluster_.objects();
@@ -45,10 +43,13 @@ std::optional<std::string> VolumeBinding::PreFilter(const PodClass& pod, Feasibl
 
 void VolumeBinding::Filter(const PodClass& pod, FeasibleNodes& feasible) {
   if (pod.spec->claims.empty()) return;
+  const std::string_view conflict = cluster_.features().rewords_volume_node_conflict
+                                        ? "node(s) didn't match PersistentVolume's node affinity"
+                                        : "node(s) had volume node affinity conflict";
   for (const PersistentVolumeClaim* claim : ClaimsOf(pod, cluster_.objects())) {
     if (!claim->IsBound()) continue;
     if (const auto* volume = cluster_.objects().Find<PersistentVolume>(claim->spec.volume_name)) {
-      feasible.Restrict(matcher_.NodesOf(*volume), {"node(s) didn't match PersistentVolume's node affinity"});
+      feasible.Restrict(matcher_.NodesOf(*volume), {conflict});
     } else {
       feasible.RejectAll({"node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)"});
     }

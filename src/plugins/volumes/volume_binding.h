@@ -10,11 +10,11 @@ namespace stowage {
 // Keeps a pod on nodes that reach its bound volumes, and on which each claim that waits for it can get a volume: the
 // smallest free one that suits, else one that its class provisions. Reserve assumes those volumes for the pod,
 // and PreBind has them bound.
-class VolumeBinding final : public Plugin,
-                            public PreFilterPlugin,
-                            public FilterPlugin,
-                            public ReservePlugin,
-                            public PreBindPlugin {
+class VolumeBinding : public Plugin,
+                      public PreFilterPlugin,
+                      public FilterPlugin,
+                      public ReservePlugin,
+                      public PreBindPlugin {
  public:
   static constexpr std::string_view kName = "VolumeBinding";
   static PluginInputs Inputs();
@@ -30,6 +30,10 @@ class VolumeBinding final : public Plugin,
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
   void Reserve(const PodClass& pod, NodeId node, Allocation& allocation) override;
   std::optional<PreBindWork> PreBind(PodId pod, NodeId node, const Allocation& allocation) override;
+
+ protected:
+  const Cluster& cluster() const { return cluster_; }
+  ClaimMatcher& matcher() { return matcher_; }
 
  private:
   const Cluster& cluster_;

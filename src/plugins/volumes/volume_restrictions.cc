@@ -8,6 +8,11 @@
 namespace stowage {
 namespace {
 
+constexpr std::string_view kClaimInUse =
+    "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod";
+constexpr std::string_view kClaimInUseAsFirstWorded =
+    "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode";
+
 bool DisksClash(const Disk& a, const Disk& b) {
   const bool same_store = a.monitors.empty() || std::ranges::find_first_of(a.monitors, b.monitors) != a.monitors.end();
   return a.driver == b.driver && a.id == b.id && same_store && !(a.shareable && b.shareable);
@@ -34,8 +39,7 @@ void VolumeRestrictions::Filter(const PodClass& pod, FeasibleNodes& feasible) {
         cluster_.index<ClaimUsers>().NodesOf(claim->meta.Key()).empty())
       continue;
     feasible.RejectAll(
-        {"node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another "
-         "pod",
+        {cluster_.features().rewords_read_write_once_pod_conflict ? kClaimInUse : kClaimInUseAsFirstWorded,
          ResolvableBy::kPodRemoval});
   }
 }
