@@ -42,7 +42,13 @@ class Document {
   // Appends a child to `parent`, or makes the root. The views must outlive the tree: see Own.
   Ref Add(Ref parent, Type type, std::string_view key, std::string_view text = {}, uint32_t line = 0) {
     const auto added = static_cast<Ref>(values_.size());
-    values_.push_back({.type = type, .line = line, .parent = parent, .key = key, .text = text});
+    // Filled in place, since copying a value that was just written field by field stalls the CPU.
+    Value& value = values_.emplace_back();
+    value.type = type;
+    value.line = line;
+    value.parent = parent;
+    value.key = key;
+    value.text = text;
     if (parent != kNone) {
       Value& holder = values_[parent];
       (holder.first_child == kNone ? holder.first_child : values_[holder.last_child].next) = added;

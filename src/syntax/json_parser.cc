@@ -11,8 +11,9 @@
 #include "syntax/limits.h"
 
 namespace stowage {
+namespace {
 
-struct JsonParser::State {
+struct TreeBuilder {
   template <class Number>
   std::string_view Spell(Number number) {
     std::array<char, 32> digits{};
@@ -49,6 +50,12 @@ struct JsonParser::State {
     }
   }
 
+  Document& document;
+};
+
+}  // namespace
+
+struct JsonParser::State {
   simdjson::dom::parser parser;
   std::string padded;
   Document document;
@@ -82,9 +89,23 @@ Result<const Document*> JsonParser::Parse(std::string_view text, std::string_vie
     return Fail("{}: not valid JSON, in the value that starts here: {}", where(), simdjson::error_message(error));
 
   state_->document.Reset(origin, line);
-  state_->AddElement(Document::kNone, {}, root);
+  TreeBuilder{state_->document}.AddElement(Document::kNone, {}, root);
   if (state_->document.size() > limits::kObjectValues) return too_many_values();
   return &state_->document;
+}
+
+bool JsonParser::ParseItems(std::string_view array, std::string_view origin, std::span<const size_t> lines,
+                            std::span<Document> documents) {
+  state_->padded.assign(array).append(simdjson::SIMDJSON_PADDING, ' ');
+  simdjson::dom::array items;
+  if (state_->parser.parse(state_->padded.data(), array.size(), false).get(items) || items.size() != lines.size())
+    return false;
+  size_t next = 0;
+  for (const simdjson::dom::element item : items) {
+    documents[next].Reset(origin, lines[next]);
+    TreeBuilder{documents[next++]}.AddElement(Document::kNone, {}, item);
+  }
+  return true;
 }
 
 }  // namespace stowage

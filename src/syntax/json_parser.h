@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include "syntax/document.h"
@@ -15,6 +16,10 @@ class JsonParser {
 
   // The document is valid until the next call. `origin` and `line` say where `text` came from.
   [[nodiscard]] Result<const Document*> Parse(std::string_view text, std::string_view origin, size_t line = 0);
+  // Makes a document of each item of an array, given the line of each. They are valid until the next call. False if
+  // there is any fault; Parse says what it is.
+  [[nodiscard]] bool ParseItems(std::string_view array, std::string_view origin, std::span<const size_t> lines,
+                                std::span<Document> documents);
 
  private:
   struct State;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "syntax/json_parser.h"
+#include "syntax/json_pipeline.h"
 #include "syntax/json_scan.h"
 #include "syntax/limits.h"
 #include "syntax/noise.h"
@@ -112,15 +113,13 @@ class JsonSplitter {
     return (sink_.*handler)(Field(*document));
   }
 
-  Result<> DeliverAndConsume(size_t size, Handler handler) {
-    STOWAGE_TRY(Deliver(rest_.substr(0, size), line_, handler));
-    Consume(size);
-    return {};
-  }
-
   Result<> ReadObjectOrList() {
     STOWAGE_ASSIGN(const JsonStop stop, Scan(0, true));
-    if (stop.kind == JsonStop::Kind::kClosed) return DeliverAndConsume(stop.offset, &DocumentSink::OnDocument);
+    if (stop.kind == JsonStop::Kind::kClosed) {
+      STOWAGE_TRY(Deliver(rest_.substr(0, stop.offset), line_, &DocumentSink::OnDocument));
+      Consume(stop.offset);
+      return {};
+    }
 
     const std::string head = std::string(rest_.substr(0, stop.offset)) + "[]";
     STOWAGE_TRY(Deliver(head + "}", line_, &DocumentSink::OnListStart));
@@ -135,12 +134,20 @@ class JsonSplitter {
   }
 
   Result<> ReadItems(Handler handler) {
+    JsonPipeline items(parser_, origin_, [&](Field item) { return (sink_.*handler)(item); });
+    Result<> split = SplitItems(items);
+    STOWAGE_TRY(items.Flush());  // A fault in one of these comes earlier in the file.
+    return split;
+  }
+
+  Result<> SplitItems(JsonPipeline& items) {
     Consume(1);
     STOWAGE_TRY(SkipSpace());
     for (bool more = !rest_.starts_with(']'); more;) {
       if (!rest_.starts_with('{')) return Unexpected("an object in the list");
       STOWAGE_ASSIGN(const JsonStop end, Scan(0, false));
-      STOWAGE_TRY(DeliverAndConsume(end.offset, handler));
+      STOWAGE_TRY(items.Add(rest_.substr(0, end.offset), line_));
+      Consume(end.offset);
       STOWAGE_TRY(SkipSpace());
       more = rest_.starts_with(',');
       if (more) Consume(1);
