@@ -3,8 +3,8 @@
 #include <bit>
 #include <cstdint>
 #include <span>
-#include <vector>
 
+#include "base/aligned_vector.h"
 #include "base/assert.h"
 #include "base/ids.h"
 
@@ -14,6 +14,7 @@ namespace stowage {
 class NodeMask {
  public:
   static constexpr size_t kWordBits = 64;
+  static constexpr size_t kCacheLineBits = 512;
 
   // Visits the nodes in rising order. Removing the current node while iterating is safe.
   class Iterator {
@@ -65,7 +66,9 @@ class NodeMask {
   friend NodeMask operator-(NodeMask a, const NodeMask& b) { return std::move(a -= b); }
   bool operator==(const NodeMask&) const = default;
 
-  bool Any() const { return Intersects(*this); }
+  // The first word usually settles these.
+  bool Any() const { return (!words_.empty() && words_[0] != 0) || Intersects(*this); }
+  bool HasSeveral() const { return (!words_.empty() && (words_[0] & (words_[0] - 1)) != 0) || Count() > 1; }
   bool None() const { return !Any(); }
   bool Intersects(const NodeMask& other) const;
   bool IsSubsetOf(const NodeMask& other) const;
@@ -87,7 +90,7 @@ class NodeMask {
   }
   static uint64_t Bit(NodeId node) { return uint64_t{1} << (Index(node) % kWordBits); }
 
-  std::vector<uint64_t> words_;
+  AlignedVector<uint64_t> words_;
 };
 
 }  // namespace stowage

@@ -65,7 +65,9 @@ PodClass& ClassTable::For(const Pod& pod) {
                         .controller_name = std::string(key.controller_name),
                         .terminating = key.terminating,
                         .resources = resources_.ResourcesOf(*pod.spec),
-                        .priority = pod.Priority()};
+                        .priority = pod.Priority(),
+                        .volumes = static_cast<uint32_t>(pod.spec->claims.size() + pod.spec->disks.size()),
+                        .has_terms_or_ports = !pod.spec->affinity.empty() || !pod.spec->HostPorts().empty()};
 }
 
 void ClassTable::IndexLater(ClassId id) {
@@ -100,7 +102,7 @@ std::vector<ClassId> ClassTable::Candidates(const PodSelector& selector) const {
   constexpr size_t kFewEnoughToTest = 8;
   const auto total = [](const Lists& lists) {
     size_t classes = 0;
-    for (const std::vector<ClassId>* list : lists) classes += list->size();
+    for (const List* list : lists) classes += list->size();
     return classes;
   };
   std::vector<ClassId> candidates;
@@ -115,7 +117,7 @@ std::vector<ClassId> ClassTable::Candidates(const PodSelector& selector) const {
     for (const auto& [slot, id] : by_hash_) candidates.push_back(id);
     return candidates;
   }
-  for (const std::vector<ClassId>* list : *fewest) candidates.insert(candidates.end(), list->begin(), list->end());
+  for (const List* list : *fewest) candidates.insert(candidates.end(), list->begin(), list->end());
   std::ranges::sort(candidates);
   candidates.erase(std::ranges::unique(candidates).begin(), candidates.end());
   return candidates;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <deque>
 #include <optional>
 #include <string>
@@ -38,7 +39,8 @@ class ClassTable {
   void Sweep();
 
  private:
-  using Lists = std::vector<const std::vector<ClassId>*>;
+  using List = boost::container::small_vector<ClassId, 2>;  // Many labels are on one pod only.
+  using Lists = std::vector<const List*>;
 
   Lists InNamespaces(const std::vector<std::string>& namespaces) const;
   // Nothing if the selector needs no one label.
@@ -53,9 +55,9 @@ class ClassTable {
   uint64_t next_serial_ = 1;
 
   // Each index is filled in when it is next read.
-  mutable FlatMap<std::string, std::vector<ClassId>> by_namespace_;
+  mutable FlatMap<std::string, List> by_namespace_;
   mutable std::vector<ClassId> not_by_namespace_;
-  mutable FlatMap<uint64_t, std::vector<ClassId>> by_label_;
+  mutable FlatMap<uint64_t, List> by_label_;
   mutable std::vector<ClassId> not_by_label_;
   mutable FlatMap<uint64_t, std::vector<ClassId>> by_controller_;
   mutable std::vector<ClassId> not_by_controller_;

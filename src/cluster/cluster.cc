@@ -246,6 +246,8 @@ void Cluster::Place(PodId id, NodeId node, AllocationPtr allocation) {
   state.allocation = std::move(allocation);
   Count(id, 1);
   state.position_on_node = static_cast<uint32_t>(pods_on_[node].size());
+  constexpr size_t kUsualPods = 16;
+  pods_on_[node].reserve(kUsualPods);
   pods_on_[node].push_back(id);
   state.position_in_class = static_cast<uint32_t>(state.pod_class->placed.size());
   state.pod_class->placed.push_back({id, node});

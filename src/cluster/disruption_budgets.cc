@@ -8,7 +8,7 @@ const std::vector<BudgetId>& DisruptionBudgets::Covering(const PodClass& pod) co
   if (!index_) {
     index_.emplace();
     for (const auto& [key, id] : ids_) {
-      const PodDisruptionBudget& budget = entries_[id].budget;
+      const PodDisruptionBudget& budget = budgets_[id];
       index_->Add({budget.selector, {budget.meta.ns}}, id);
     }
   }
@@ -17,7 +17,7 @@ const std::vector<BudgetId>& DisruptionBudgets::Covering(const PodClass& pod) co
   if (std::exchange(cover.serial, pod.serial) == pod.serial) return cover.budgets;
   cover.budgets.clear();
   index_->ForEachInNamespace(pod.ns, pod.labels, [&](BudgetId id) {
-    const PodDisruptionBudget& budget = entries_[id].budget;
+    const PodDisruptionBudget& budget = budgets_[id];
     if (budget.meta.ns == pod.ns && budget.selector.Matches(pod.labels)) cover.budgets.push_back(id);
   });
   return cover.budgets;
@@ -26,7 +26,7 @@ const std::vector<BudgetId>& DisruptionBudgets::Covering(const PodClass& pod) co
 std::vector<BudgetId> DisruptionBudgets::ChargedFor(const PodClass& pod, std::string_view pod_name) const {
   if (empty()) return {};
   std::vector<BudgetId> charged = Covering(pod);
-  std::erase_if(charged, [&](BudgetId id) { return Contains(entries_[id].budget.disrupted_pods, pod_name); });
+  std::erase_if(charged, [&](BudgetId id) { return HasCounted(id, pod_name); });
   return charged;
 }
 
@@ -34,18 +34,21 @@ void DisruptionBudgets::Set(const PodDisruptionBudget& budget) {
   const auto [known, is_new] = ids_.try_emplace(budget.meta.Key());
   if (is_new) {
     known->second = id_pool_.Take();
-    entries_.resize(id_pool_.end());
+    budgets_.resize(id_pool_.end());
+    states_.resize(id_pool_.end());
   }
-  Entry& entry = entries_[known->second];
-  if (is_new || entry.budget.selector != budget.selector) ForgetCovers();
-  if (entry.budget.disrupted_pods != budget.disrupted_pods) ++epoch_;
-  entry = {budget, budget.disruptions_allowed.value_or(0)};
+  PodDisruptionBudget& stored = budgets_[known->second];
+  if (is_new || stored.selector != budget.selector) ForgetCovers();
+  if (stored.disrupted_pods != budget.disrupted_pods) ++epoch_;
+  stored = budget;
+  states_[known->second] = {budget.disruptions_allowed.value_or(0), !budget.disrupted_pods.empty()};
 }
 
 void DisruptionBudgets::Erase(std::string_view key) {
   const auto known = ids_.find(key);
   if (known == ids_.end()) return;
-  entries_[known->second] = {};
+  budgets_[known->second] = {};
+  states_[known->second] = {};
   id_pool_.Release(known->second);
   ids_.erase(known);
   ForgetCovers();

@@ -8,8 +8,9 @@
 namespace stowage {
 
 void DomainCounts::CatchUp() const {
-  const std::optional<uint64_t> before = std::exchange(epoch_, table_.epoch());
+  const std::optional<uint64_t> before = std::exchange(epoch_, table().epoch());
   domains_.reset();
+  column_.clear();
   if (!before) context_.with_levels.push_back(this);
   // After more node changes than it has pods, as between drills, making the levels again is the less work.
   if (!before || (listed_ && *epoch_ - *before > listed_->size())) {
@@ -21,9 +22,9 @@ void DomainCounts::CatchUp() const {
   }
   if (empty()) return;
   const uint64_t since = *before;
-  for (Level& level : levels_) level.nodes.Grow(table_.capacity());
-  const auto is_unchanged = [&](NodeId node) { return table_.changes().RevisionOf(node) <= since; };
-  table_.changes().ForEachSince(since, [&](NodeId node) {
+  for (Level& level : levels_) level.nodes.Grow(table().capacity());
+  const auto is_unchanged = [&](NodeId node) { return table().changes().RevisionOf(node) <= since; };
+  table().changes().ForEachSince(since, [&](NodeId node) {
     // It belongs in the level of any node of its domain that has not changed. With no such node, the domain is empty.
     const std::optional<NodeId> peer =
         topology_.labelled().Has(node) ? topology_.FindNode(topology_.DomainOf(node), is_unchanged) : std::nullopt;
@@ -32,7 +33,7 @@ void DomainCounts::CatchUp() const {
 }
 
 int32_t DomainCounts::domains() const {
-  if (epoch_ != table_.epoch()) CatchUp();
+  if (epoch_ != table().epoch()) CatchUp();
   if (!domains_) domains_ = static_cast<int32_t>(topology_.CountDomainsIn(nodes()));
   return *domains_;
 }
@@ -42,6 +43,16 @@ int32_t DomainCounts::At(NodeId node) const {
     if (level.nodes.Has(node)) return level.count;
   }
   return 0;
+}
+
+const AlignedVector<int32_t>& DomainCounts::column() const {
+  const std::span<const Level> current = levels();
+  if (!column_.empty()) return column_;
+  column_.resize(table().capacity());
+  for (const Level& level : current) {
+    for (const NodeId node : level.nodes) column_[Index(node)] = level.count;
+  }
+  return column_;
 }
 
 int32_t DomainCounts::Least(int32_t domains) const {
@@ -70,7 +81,7 @@ void DomainCounts::Add(NodeId node, int32_t delta) {
     if (!epoch_) CatchUp();
     listed_.reset();
   }
-  if (epoch_ && epoch_ != table_.epoch()) CatchUp();
+  if (epoch_ && epoch_ != table().epoch()) CatchUp();
   if (epoch_) AddToLevels(node, delta);
   if (listed_) SetListed(*listed_, node, delta > 0);
   pods_ += delta;
@@ -78,7 +89,9 @@ void DomainCounts::Add(NodeId node, int32_t delta) {
 
 void DomainCounts::DropLevels() const {
   if (!listed_) return;
-  levels_ = {};
+  levels_.clear();
+  levels_.shrink_to_fit();
+  column_ = AlignedVector<int32_t>();
   epoch_.reset();
 }
 
@@ -96,6 +109,7 @@ void DomainCounts::AddToLevels(NodeId node, int32_t delta) const {
     }
   }
   STOWAGE_ASSERT(count >= 0);
+  if (!column_.empty()) topology_.ForEachNode(domain, [&](NodeId each) { column_[Index(each)] = count; });
   if (count == 0) return;
   auto level = std::ranges::lower_bound(levels_, count, {}, &Level::count);
   if (level == levels_.end() || level->count != count) {

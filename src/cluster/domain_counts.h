@@ -33,20 +33,22 @@ class DomainCounts {
 
   // Only pods on `counted` nodes count; null stands for all nodes. All three must outlive it.
   DomainCounts(Context& context, const Topology& topology, const NodeSet* counted)
-      : context_(context), table_(context.table), topology_(topology), counted_(counted) {}
+      : context_(context), topology_(topology), counted_(counted) {}
 
   const Topology& topology() const { return topology_; }
   const NodeSet* counted() const { return counted_; }
   // The nodes on which pods count, if they have the label.
-  const NodeMask& nodes() const { return counted_ ? counted_->mask() : table_.all(); }
+  const NodeMask& nodes() const { return counted_ ? counted_->mask() : table().all(); }
   // How many domains have such a node.
   int32_t domains() const;
 
   // By rising count. Empty domains have no level.
   std::span<const Level> levels() const {
-    if (epoch_ != table_.epoch()) CatchUp();
+    if (epoch_ != table().epoch()) CatchUp();
     return levels_;
   }
+  // At() of every node, for a reader of many levels. It is kept up to date from the first call.
+  const AlignedVector<int32_t>& column() const;
   bool empty() const { return pods_ == 0; }
   // The pods in this node's domain.
   int32_t At(NodeId node) const;
@@ -64,17 +66,18 @@ class DomainCounts {
  private:
   static constexpr size_t kMostListed = 64;
 
+  const NodeTable& table() const { return context_.table; }
   void CatchUp() const;
   void AddToLevels(NodeId node, int32_t delta) const;
 
   Context& context_;
-  const NodeTable& table_;
   const Topology& topology_;
   const NodeSet* counted_;
   int32_t pods_ = 0;
   std::optional<std::vector<NodeId>> listed_{std::in_place};  // A node for each pod, until they are too many.
   mutable std::optional<uint64_t> epoch_;  // The table's, when the levels were last true. Absent while there are none.
   mutable std::vector<Level> levels_;
+  mutable AlignedVector<int32_t> column_;
   mutable std::optional<int32_t> domains_;
 };
 

@@ -170,6 +170,9 @@ void NodeTable::IndexImages(NodeId node, const std::vector<NodeImage>& before) c
 
 void NodeTable::Reserve(size_t nodes) {
   if (nodes <= capacity()) return;
+  // Masks of whole cache lines leave vector code no odd words at the end.
+  constexpr size_t kLine = NodeMask::kCacheLineBits;
+  if (nodes > kLine) nodes = (nodes + kLine - 1) / kLine * kLine;
   for (NodeMask* mask : {&all_, &cordoned_, &ready_}) mask->Grow(nodes);
   for (const auto& [key, topology] : topologies_) topology->Grow(nodes);
   if (per_node_) per_node_->Grow(nodes);

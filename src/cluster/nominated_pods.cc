@@ -79,10 +79,28 @@ std::vector<size_t> NominatedPods::Repelling(const PodClass& pod, const ObjectSt
   return repelling;
 }
 
+void NominatedPods::AddSelected(const PodSelector& selector, const ObjectStore& objects,
+                                std::vector<size_t>& positions) const {
+  const auto add_if_selected = [&](size_t position) {
+    const PodClass& pod = *classes_[position].pod_class;
+    if (objects.Selects(selector, pod.ns, pod.labels)) positions.push_back(position);
+  };
+  const Requirement* anchor = RarestRequirement(selector.labels, by_label_);
+  if (!anchor) {
+    for (size_t position = 0; position < classes_.size(); ++position) add_if_selected(position);
+    return;
+  }
+  for (const std::string& value : anchor->values) {
+    if (const auto* listed = FindOrNull(by_label_, HashLabel(anchor->key, value)))
+      std::ranges::for_each(*listed, add_if_selected);
+  }
+}
+
 NominatedPods::NominatedClass& NominatedPods::EntryOf(const PodClass& pod_class) {
   const auto [position, is_new] = positions_.try_emplace(pod_class.id, classes_.size());
   if (!is_new) return classes_[position->second];
   ++generation_;
+  for (const Label& label : pod_class.labels) by_label_[HashLabel(label.key, label.value)].push_back(classes_.size());
   for (const AffinityTerm& term : pod_class.spec->affinity) {
     if (term.kind == AffinityTerm::Kind::kRequiredAnti) anti_affinity_.Add(term.pods, {classes_.size(), &term});
   }
@@ -103,6 +121,7 @@ void NominatedPods::Set(Nominee nominee, NodeId node, bool is_waiting) {
 void NominatedPods::Sweep() {
   ++generation_;
   positions_.clear();
+  by_label_.clear();
   anti_affinity_ = {};
   held_.clear();
   for (NominatedClass& each : std::exchange(classes_, {})) {

@@ -68,6 +68,8 @@ class NominatedPods {
   uint64_t generation() const { return generation_; }
   // The positions of the classes whose required anti-affinity selects `pod`.
   std::vector<size_t> Repelling(const PodClass& pod, const ObjectStore& objects) const;
+  // Adds the positions of the classes that `selector` selects.
+  void AddSelected(const PodSelector& selector, const ObjectStore& objects, std::vector<size_t>& positions) const;
 
   void Set(Nominee nominee, NodeId node, bool is_waiting);
   // Forgets the classes that have no nominee left. It must come before they are freed.
@@ -80,6 +82,7 @@ class NominatedPods {
   FlatMap<NodeId, std::vector<Nominee>> by_node_;
   std::vector<NominatedClass> classes_;
   FlatMap<ClassId, size_t> positions_;
+  FlatMap<uint64_t, std::vector<size_t>> by_label_;
   SelectorIndex<std::pair<size_t, const AffinityTerm*>> anti_affinity_;
   uint64_t generation_ = 0;
   mutable std::map<int32_t, HeldRoom> held_;  // For the priorities that have been asked about.

@@ -27,7 +27,11 @@ struct PodClass {
   bool terminating = false;
 
   PodResources resources;
+  // Copied from the spec, for the passes over all pods, which would otherwise wait for memory.
   int32_t priority = 0;
+  uint32_t volumes = 0;             // Its claims and disks.
+  bool has_terms_or_ports = false;  // Pod affinity or anti-affinity, or host ports.
+
   std::vector<Placement> placed;
   size_t members = 0;
   size_t stored = 0;  // The members that are real pods, and not ones that a Trial or a plan has made up.

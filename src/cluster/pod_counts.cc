@@ -37,9 +37,16 @@ Selector PodCounts::ExistingPodTerm::SelectorFor(const Labels& labels) const {
   return selector;
 }
 
-uint64_t PodQuery::hash() const {
-  uint64_t hash = (skips_terminating ? 1 : 0) + (controller_name.empty() ? 0 : HashText(controller_name));
-  for (const PodSelector& selector : all_of) hash = MixHash(hash, HashOf(selector));
+PodQuery PodQuery::Of(PodSelector selector) {
+  PodQuery query;
+  query.all_of.push_back(std::move(selector));
+  return query;
+}
+
+uint64_t HashOf(const PodQuery& query) {
+  uint64_t hash =
+      (query.skips_terminating ? 1 : 0) + (query.controller_name.empty() ? 0 : HashText(query.controller_name));
+  for (const PodSelector& selector : query.all_of) hash = MixHash(hash, HashOf(selector));
   return hash;
 }
 
@@ -63,7 +70,6 @@ bool PodCounts::Selects(const PodQuery& query, const PodClass& pod) const {
 }
 
 PodSelector PodCounts::ListNamespaces(PodSelector selector) {
-  if (selector.namespace_labels.requirements.empty()) return selector;
   for (const std::string& ns : std::exchange(unfiled_namespaces_, {})) {
     for (const Label& label : objects_.NamespaceLabels(ns))
       namespaces_by_label_[HashLabel(label.key, label.value)].push_back(ns);
@@ -78,19 +84,21 @@ PodSelector PodCounts::ListNamespaces(PodSelector selector) {
   return selector;
 }
 
-PodCounts::QueryCounts& PodCounts::CountsOf(const PodQuery& query) {
-  std::unique_ptr<QueryCounts>& queried = queries_[query];
-  if (queried) return *queried;
-  queried = std::make_unique<QueryCounts>(QueryCounts{.query = query});
-  const PodSelector& anchor = query.all_of.front();
-  query_index_.Add(anchor, queried.get());
+PodCounts::QueryCounts& PodCounts::CountsOf(PodQuery query) {
+  const ValueKey key(query);
+  if (const auto* known = FindOrNull(queries_, key)) return **known;
+  auto made = std::make_unique<QueryCounts>(QueryCounts{.query = std::move(query)});
+  QueryCounts& queried = *made;
+  queries_.emplace(key.For(queried.query), std::move(made));
+  const PodSelector& anchor = queried.query.all_of.front();
+  query_index_.Add(anchor, &queried);
   const auto reads_labels = [](const PodSelector& each) { return !each.namespace_labels.requirements.empty(); };
-  if (std::ranges::any_of(query.all_of, reads_labels)) by_namespace_labels_.push_back(queried.get());
-  for (const ClassId id : classes_.Candidates(ListNamespaces(anchor))) {
-    if (Index(id) < counters_.size() && counters_[id].linked && Selects(query, classes_[id]))
-      queried->classes.push_back(id);
-  }
-  return *queried;
+  if (std::ranges::any_of(queried.query.all_of, reads_labels)) by_namespace_labels_.push_back(&queried);
+  queried.classes = reads_labels(anchor) ? classes_.Candidates(ListNamespaces(anchor)) : classes_.Candidates(anchor);
+  std::erase_if(queried.classes, [&](ClassId id) {
+    return Index(id) >= counters_.size() || !counters_[id].linked || !Selects(queried.query, classes_[id]);
+  });
+  return queried;
 }
 
 const NodeSet* PodCounts::SetOf(const NodeQuery& query) {
@@ -100,8 +108,8 @@ const NodeSet* PodCounts::SetOf(const NodeQuery& query) {
   return set.get();
 }
 
-const DomainCounts& PodCounts::Matching(const PodQuery& query, const Topology& topology, const NodeQuery& counted) {
-  QueryCounts& queried = CountsOf(query);
+const DomainCounts& PodCounts::Matching(PodQuery query, const Topology& topology, const NodeQuery& counted) {
+  QueryCounts& queried = CountsOf(std::move(query));
   const NodeSet* set = SetOf(counted);
   for (const auto& counts : queried.counts) {
     if (&counts->topology() == &topology && counts->counted() == set) return *counts;
@@ -116,29 +124,36 @@ const DomainCounts& PodCounts::Matching(const PodQuery& query, const Topology& t
 
 NetCounts PodCounts::NetMatching(PodSelector selector, const Topology& topology) {
   Requirement* not_in = LastNotIn(selector.labels);
-  if (!not_in) return {&Matching({{std::move(selector)}}, topology)};
+  if (!not_in) return {&Matching(PodQuery::Of(std::move(selector)), topology)};
   not_in->op = Requirement::Operator::kIn;
-  const DomainCounts& excepted = Matching({{selector}}, topology);
+  const DomainCounts& excepted = Matching(PodQuery::Of(selector), topology);
   *not_in = {.key = not_in->key, .op = Requirement::Operator::kNotIn};
-  return {&Matching({{std::move(selector)}}, topology), &excepted};
+  return {&Matching(PodQuery::Of(std::move(selector)), topology), &excepted};
 }
 
-void PodCounts::Hold(AffinityTerm term, ClassCounters& counters) {
-  Requirement* not_in = LastNotIn(term.pods.labels);
-  const std::vector<std::string> excepted = not_in ? std::exchange(not_in->values, {}) : std::vector<std::string>();
-  const Topology& topology = nodes_.TopologyOf(term.topology_key);
-  std::unique_ptr<ExistingPodTerm>& held = terms_[term];
-  if (!held) {
-    held = std::make_unique<ExistingPodTerm>(ExistingPodTerm{std::move(term), {context_, topology, nullptr}});
-    term_index_.Add(held->term.pods, held.get());
-    ++term_counts_;
-  }
-  counters.counts.push_back(&held->holders);
+PodCounts::ExistingPodTerm& PodCounts::EntryOf(const AffinityTerm& term) {
+  const ValueKey key(term);
+  if (const auto* known = FindOrNull(terms_, key)) return **known;
+  auto made = std::make_unique<ExistingPodTerm>(
+      ExistingPodTerm{term, {context_, nodes_.TopologyOf(term.topology_key), nullptr}});
+  ExistingPodTerm& held = *made;
+  terms_.emplace(key.For(held.term), std::move(made));
+  term_index_.Add(held.term.pods, &held);
+  ++term_counts_;
+  return held;
+}
+
+void PodCounts::Hold(const AffinityTerm& term, ClassCounters& counters) {
+  if (!LastNotIn(term.pods.labels)) return counters.counts.push_back(&EntryOf(term).holders);
+  AffinityTerm general = term;
+  const std::vector<std::string> excepted = std::exchange(LastNotIn(general.pods.labels)->values, {});
+  ExistingPodTerm& held = EntryOf(general);
+  counters.counts.push_back(&held.holders);
   const auto first = std::ssize(counters.counts);
   for (const std::string& value : excepted) {
-    std::unique_ptr<DomainCounts>& counts = held->excepting[value];
+    std::unique_ptr<DomainCounts>& counts = held.excepting[value];
     if (!counts) {
-      counts = std::make_unique<DomainCounts>(context_, topology, nullptr);
+      counts = std::make_unique<DomainCounts>(context_, held.holders.topology(), nullptr);
       ++term_counts_;
     }
     // A value may be listed twice.
@@ -161,8 +176,10 @@ PodCounts::ClassCounters& PodCounts::Link(const PodClass& pod) {
   std::vector<ClassId>& neighbours = linked_in_namespace_[pod.ns];
   if (neighbours.empty()) unfiled_namespaces_.push_back(pod.ns);
   neighbours.push_back(pod.id);
-  for (const AffinityTerm& term : pod.spec->affinity) Hold(term, counters);
-  for (const HostPort& port : pod.spec->HostPorts()) counters.counts.push_back(&Hold(port).holders);
+  if (pod.has_terms_or_ports) {
+    for (const AffinityTerm& term : pod.spec->affinity) Hold(term, counters);
+    for (const HostPort& port : pod.spec->HostPorts()) counters.counts.push_back(&Hold(port).holders);
+  }
   query_index_.ForEachCandidate(pod.ns, pod.labels, objects_, [&](QueryCounts* queried) {
     if (!Selects(queried->query, pod)) return;
     queried->classes.push_back(pod.id);

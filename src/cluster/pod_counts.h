@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/value_key.h"
 #include "cluster/class_table.h"
 #include "cluster/domain_counts.h"
 #include "cluster/selector_index.h"
@@ -18,9 +19,11 @@ struct PodQuery {
   std::string controller_kind;  // If these are given, only that controller's pods count.
   std::string controller_name;
 
-  uint64_t hash() const;
+  static PodQuery Of(PodSelector selector);
   bool operator==(const PodQuery&) const = default;
 };
+
+uint64_t HashOf(const PodQuery& query);
 
 // Counts of placed pods by domain: those that a selector matches, those that hold an affinity term, and those that
 // hold a host port. A count is made when it is first asked for, and kept up to date from then on.
@@ -46,7 +49,7 @@ class PodCounts {
   PodCounts(const NodeTable& nodes, const ClassTable& classes, const ObjectStore& objects);
 
   // Pods on nodes that `counted` does not take are left out.
-  const DomainCounts& Matching(const PodQuery& query, const Topology& topology, const NodeQuery& counted = {});
+  const DomainCounts& Matching(PodQuery query, const Topology& topology, const NodeQuery& counted = {});
   NetCounts NetMatching(PodSelector selector, const Topology& topology);
   bool Selects(const PodQuery& query, const PodClass& pod) const;
 
@@ -77,9 +80,10 @@ class PodCounts {
     std::vector<DomainCounts*> counts;
   };
 
-  QueryCounts& CountsOf(const PodQuery& query);
+  QueryCounts& CountsOf(PodQuery query);
   ClassCounters& Link(const PodClass& pod);
-  void Hold(AffinityTerm term, ClassCounters& counters);
+  ExistingPodTerm& EntryOf(const AffinityTerm& term);
+  void Hold(const AffinityTerm& term, ClassCounters& counters);
   UsedPort& Hold(const HostPort& port);
   const NodeSet* SetOf(const NodeQuery& query);
   // The same selector with a list of the namespaces that it may match, where their labels narrow them down.
@@ -91,7 +95,7 @@ class PodCounts {
   const ObjectStore& objects_;
   IdVector<ClassId, ClassCounters> counters_;
 
-  FlatMap<PodQuery, std::unique_ptr<QueryCounts>> queries_;
+  FlatMap<ValueKey<PodQuery>, std::unique_ptr<QueryCounts>> queries_;
   SelectorIndex<QueryCounts*> query_index_;
   std::vector<QueryCounts*> by_namespace_labels_;  // The queries that read them.
   FlatMap<std::string, std::vector<ClassId>> linked_in_namespace_;
@@ -100,7 +104,7 @@ class PodCounts {
   std::vector<std::string> unfiled_namespaces_;
   FlatMap<NodeQuery, std::unique_ptr<NodeSet>> node_sets_;
 
-  FlatMap<Shared<AffinityTerm>, std::unique_ptr<ExistingPodTerm>> terms_;
+  FlatMap<ValueKey<AffinityTerm>, std::unique_ptr<ExistingPodTerm>> terms_;
   SelectorIndex<const ExistingPodTerm*> term_index_;
   size_t term_counts_ = 0;
 

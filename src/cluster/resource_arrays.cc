@@ -19,7 +19,7 @@ void ResourceArrays::Resize(size_t nodes) {
 void ResourceArrays::SetAllocatable(NodeId node, int64_t allocatable) {
   sums[node].allocatable = allocatable;
   capacity[Index(node)] = static_cast<double>(allocatable);
-  reciprocal[Index(node)] = allocatable == 0 ? 0 : 1 / static_cast<double>(allocatable);
+  sums[node].reciprocal = reciprocal[Index(node)] = allocatable == 0 ? 0 : 1 / static_cast<double>(allocatable);
   huge.Set(node, allocatable >= kHugeCapacity);
   utilization.SetCapacity(node, capacity);
   UpdateViews(node);
@@ -39,7 +39,7 @@ void ResourceArrays::UpdateViews(NodeId node) {
   if (!scorable) return;
   const double now_requested = requested[Index(node)] = static_cast<double>(Saturate(own.requested));
   const double now_scored = scored[Index(node)] = static_cast<double>(Saturate(own.scored));
-  utilization.SetUse(node, now_requested * reciprocal[Index(node)], now_scored * reciprocal[Index(node)]);
+  utilization.SetUse(node, now_requested * own.reciprocal, now_scored * own.reciprocal);
 }
 
 }  // namespace stowage

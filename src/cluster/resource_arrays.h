@@ -14,6 +14,7 @@ struct ResourceArrays {
     __int128_t requested = 0;
     __int128_t scored = 0;
     int64_t allocatable = 0;
+    double reciprocal = 0;  // Repeated here, so that placing a pod reads one record.
   };
 
   static int64_t Saturate(__int128_t sum) { return sum > INT64_MAX ? INT64_MAX : static_cast<int64_t>(sum); }

@@ -15,8 +15,8 @@ inline uint64_t HashLabel(std::string_view key, std::string_view value) {
 
 // Of a selector's In requirements, the one with the fewest entries in `by_label`. Null if it has none.
 // The entries' keys are HashLabel's, plus `scope`.
-template <class T>
-const Requirement* RarestRequirement(const Selector& selector, const FlatMap<uint64_t, std::vector<T>>& by_label,
+template <class List>
+const Requirement* RarestRequirement(const Selector& selector, const FlatMap<uint64_t, List>& by_label,
                                      uint64_t scope = 0) {
   const Requirement* rarest = nullptr;
   size_t fewest = SIZE_MAX;

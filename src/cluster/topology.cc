@@ -14,17 +14,15 @@ size_t Topology::CountDomainsIn(const NodeMask& nodes) const {
   for (size_t i = 0; i < domains_.size(); ++i) {
     const auto domain = IdAt<Domain>(i);
     const NodeMask* mask = domains_[domain].mask.get();
-    if (mask ? mask->Intersects(nodes) : FindNode(domain, [&](NodeId node) { return nodes.Has(node); }).has_value())
+    const auto is_given = [&](NodeId node) { return nodes.Has(node); };
+    if (mask ? is_given(domains_[domain].first) || mask->Intersects(nodes) : FindNode(domain, is_given).has_value())
       ++count;
   }
   return count;
 }
 
 void Topology::SetNodesOf(Domain domain, bool are_members, NodeMask& nodes) const {
-  FindNode(domain, [&](NodeId node) {
-    nodes.Set(node, are_members);
-    return false;
-  });
+  ForEachNode(domain, [&](NodeId node) { nodes.Set(node, are_members); });
 }
 
 void Topology::AddNodesOf(Domain domain, NodeMask& nodes) const {

@@ -39,6 +39,13 @@ class Topology {
     }
     return std::nullopt;
   }
+  template <class Visit>
+  void ForEachNode(Domain domain, Visit visit) const {
+    FindNode(domain, [&](NodeId node) {
+      visit(node);
+      return false;
+    });
+  }
 
   // With a null `value`, the node is a domain of its own. It must leave with the value that it joined with.
   void Join(NodeId node, const std::string* value);

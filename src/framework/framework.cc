@@ -82,7 +82,7 @@ bool Framework::Fits(const PodClass& pod, NodeId node) {
 }
 
 void Framework::KeepTopScored(const PodClass& pod, NodeMask& nodes) {
-  if (nodes.Count() > 1) score_runner_.KeepTopScored(pod, nodes, FindCached(pod, false));
+  if (nodes.HasSeveral()) score_runner_.KeepTopScored(pod, nodes, FindCached(pod, false));
 }
 
 NodeScores Framework::Score(const PodClass& pod, const NodeMask& nodes) {
@@ -127,15 +127,16 @@ const std::vector<size_t>& Framework::NominatedClassesThatMatter(const PodClass&
   };
   if (std::ranges::none_of(plugins_.filters, minds)) return repelling_ = nominated.Repelling(pod, cluster_.objects());
   return classes_that_matter_.Get(pod.serial, nominated.generation() + cluster_.objects().revision(), [&] {
-    std::vector<FilterPlugin*> minding;
-    for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
-      if (minds(enabled)) minding.push_back(enabled.plugin);
-    }
     std::vector<size_t> positions = nominated.Repelling(pod, cluster_.objects());
-    for (size_t i = 0; i < nominated.classes().size(); ++i) {
-      const PodClass& other = *nominated.classes()[i].pod_class;
-      if (std::ranges::any_of(minding, [&](FilterPlugin* filter) { return filter->DependsOn(pod, other); }))
-        positions.push_back(i);
+    for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
+      if (!minds(enabled)) continue;
+      if (const std::optional<std::vector<PodSelector>> counted = enabled.plugin->CountedPods(pod)) {
+        for (const PodSelector& selector : *counted) nominated.AddSelected(selector, cluster_.objects(), positions);
+        continue;
+      }
+      for (size_t i = 0; i < nominated.classes().size(); ++i) {
+        if (enabled.plugin->DependsOn(pod, *nominated.classes()[i].pod_class)) positions.push_back(i);
+      }
     }
     return positions;
   });

@@ -87,8 +87,9 @@ class FilterPlugin {
   virtual PlacementScope PlacementScopeOf(const PodClass& /*pod*/) { return PlacementScope::kAnyNode; }
   // How many replicas fit on the node, up to `most`. It is asked only where the scope is kOwnNodeCountable.
   virtual ReplicaLimit CountReplicas(const PodClass& /*pod*/, NodeId /*node*/, int64_t most) { return {most}; }
-  // Whether placing `other` can change its verdict on `pod`. It is asked only where the pod's scope is not kNone, and
-  // spares trying the nominated pods that cannot matter.
+  // Both tell whose placement can change its verdict on `pod`, which spares trying the nominated pods that cannot
+  // matter. They are asked only where the pod's scope is not kNone, and DependsOn only where CountedPods gives nothing.
+  virtual std::optional<std::vector<PodSelector>> CountedPods(const PodClass& /*pod*/) { return std::nullopt; }
   virtual bool DependsOn(const PodClass& /*pod*/, const PodClass& /*other*/) { return true; }
 
   // One sentence for a person on just how far this node falls short. Empty where the reason says it all.
@@ -124,16 +125,21 @@ class ScorePlugin {
   // Adds a normalized score for each of `nodes`, which are the feasible ones, or some of them for a node-local plugin.
   virtual void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) = 0;
 
-  // A node-local plugin's quicker way: adds no less than Score would, and more only on nodes that it adds to `unsure`.
-  // False, with `scores` spoilt, where it has none.
-  virtual bool UpperBound(const PodClass& /*pod*/, const NodeMask& /*nodes*/, NodeScores& /*scores*/,
-                          NodeMask& /*unsure*/) {
-    return false;
-  }
   // Whether a tie should go to the first node by name, which packs better than a draw.
   virtual bool FillsNodesInOrder() const { return false; }
   // Whether it prefers the emptiest nodes, and so works against consolidation.
   virtual bool SpreadsPods() const { return false; }
+};
+
+// A node-local scorer with a quicker way to find the best nodes. It is used where all the profile's node-local scorers
+// have one.
+class BoundedScorePlugin : public ScorePlugin {
+ public:
+  // Adds no less than Score would, and more only on nodes that it adds to `unsure`. False, with `scores` spoilt, where
+  // it cannot.
+  virtual bool UpperBound(const PodClass& pod, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) = 0;
+  // What Score would give one node. It is asked only about the pod of the last UpperBound.
+  virtual int32_t ScoreOf(NodeId node) const = 0;
 };
 
 // reserve

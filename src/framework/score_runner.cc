@@ -1,4 +1,5 @@
 #include "framework/score_runner.h"
+
 #include <algorithm>
 
 namespace stowage {
@@ -29,10 +30,15 @@ ScoreRunner::ScoreRunner(std::vector<EnabledPlugin<ScorePlugin>> scorers, FastPa
     column_weight += is_heavy ? 0 : enabled.weight;
     (is_heavy ? heavy_ : enabled.base->IsNodeLocal() ? local_ : others_).push_back(enabled);
   }
+  for (const EnabledPlugin<ScorePlugin>& enabled : local_) {
+    if (auto* plugin = dynamic_cast<BoundedScorePlugin*>(enabled.plugin))
+      bounded_.push_back({.name = enabled.name, .base = enabled.base, .plugin = plugin, .weight = enabled.weight});
+  }
+  if (bounded_.size() < local_.size() || !fast_paths.vectors) bounded_.clear();
 }
 
 void ScoreRunner::KeepTopScored(const PodClass& pod, NodeMask& nodes, EquivalenceCache::Entry* cached) {
-  const bool estimates = fast_paths_.vectors && !local_.empty() && !(cached && cached->skips_estimates);
+  const bool estimates = !bounded_.empty() && !(cached && cached->skips_estimates);
   if (estimates && KeepTopByUpperBounds(pod, nodes)) return;
   if (cached) cached->skips_estimates = true;
   Score(pod, nodes, cached).KeepTopScored(nodes, fast_paths_.vectors);
@@ -50,14 +56,13 @@ bool ScoreRunner::KeepTopByUpperBounds(const PodClass& pod, NodeMask& nodes) {
     stale_ &= unsure_;
     checked += stale_.Count();
     if (checked > kMostUnsure) return false;
-    ScoreLocally(pod, stale_, exact_);
     for (const NodeId node : stale_) {
       unsure_.Remove(node);
-      const int32_t excess = estimates_[Index(node)] - exact_[Index(node)];
+      const int32_t excess = estimates_[Index(node)] - LocalScoreOf(node);
       if (excess == 0) continue;
       // Scores that still read the estimates need not copy them.
       if (scores.IsAtStart()) {
-        estimates_[Index(node)] = exact_[Index(node)];
+        estimates_[Index(node)] = static_cast<int16_t>(estimates_[Index(node)] - excess);
       } else {
         scores.Add(node, -excess);
       }
@@ -74,13 +79,20 @@ bool ScoreRunner::EstimateLocally(const PodClass& pod, const NodeMask& nodes) {
   std::ranges::fill(estimates_, 0);
   unsure_.Reset(nodes.capacity());
   NodeScores scores(estimates_);
-  for (const EnabledPlugin<ScorePlugin>& enabled : local_) {
+  for (const EnabledPlugin<BoundedScorePlugin>& enabled : bounded_) {
     scores.set_weight(enabled.weight);
     if (!enabled.plugin->UpperBound(pod, nodes, scores, unsure_)) return false;
   }
   scores.set_weight(1);
   scores.Add(nodes, scores.common());
   return true;
+}
+
+int32_t ScoreRunner::LocalScoreOf(NodeId node) const {
+  int32_t total = 0;
+  for (const EnabledPlugin<BoundedScorePlugin>& enabled : bounded_)
+    total += enabled.plugin->ScoreOf(node) * enabled.weight;
+  return total;
 }
 
 void ScoreRunner::ScoreLocally(const PodClass& pod, const NodeMask& nodes, ScoreColumn& column) {

@@ -37,6 +37,7 @@ class ScoreRunner {
   // False, with `nodes` as they were, where estimates cannot be had or would settle too little.
   bool KeepTopByUpperBounds(const PodClass& pod, NodeMask& nodes);
   bool EstimateLocally(const PodClass& pod, const NodeMask& nodes);
+  int32_t LocalScoreOf(NodeId node) const;
   void ScoreLocally(const PodClass& pod, const NodeMask& nodes, ScoreColumn& column);
   // The other scorers' points on top of the `local` ones.
   NodeScores ScoreOthers(const PodClass& pod, const NodeMask& nodes, const ScoreColumn& local);
@@ -46,6 +47,7 @@ class ScoreRunner {
   FastPaths fast_paths_;
   std::vector<EnabledPlugin<ScorePlugin>> all_;
   std::vector<EnabledPlugin<ScorePlugin>> local_;
+  std::vector<EnabledPlugin<BoundedScorePlugin>> bounded_;  // All of `local_`, or none.
   std::vector<EnabledPlugin<ScorePlugin>> others_;
   std::vector<EnabledPlugin<ScorePlugin>> heavy_;  // Their weights would overflow a ScoreColumn.
 

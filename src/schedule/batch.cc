@@ -24,7 +24,6 @@ template <class T>
   Prefetch(second.resources.amounts[1]);
   Prefetch(*cluster.pod(upcoming[1]).meta.name.data());
   const PodClass& next = cluster.ClassOf(upcoming[0]);
-  for (const Container& container : next.spec->containers) Prefetch(container.host_ports);
   for (const Label& label : next.labels) Prefetch(label.key);
 }
 

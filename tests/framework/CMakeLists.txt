@@ -1,1 +1,1 @@
-stowage_test(framework stowage_test_support)
+stowage_test(framework stowage_test_support PkgConfig::highway)

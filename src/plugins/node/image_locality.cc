@@ -49,9 +49,7 @@ void ImageLocality::Score(const PodClass& pod, const NodeMask& nodes, NodeScores
   const int64_t volumes = features_.image_volumes_raise_full_score ? std::ssize(spec.volume_images) : 0;
   const int64_t full =
       kFullScorePerContainer * (std::ssize(spec.init_containers) + std::ssize(spec.containers) + volumes);
-  normalizer_.Award(scores, [&](int64_t bytes) {
-    return kMaxScore * (std::clamp(bytes, kTooSmallToMatter, full) - kTooSmallToMatter) / (full - kTooSmallToMatter);
-  });
+  normalizer_.Award(scores, {.zero = kTooSmallToMatter, .full = full});
 }
 
 }  // namespace stowage

@@ -53,19 +53,13 @@ class VictimSearch {
  private:
   bool IsOutdone(NodeId node, const PotentialVictims& potential) const {
     if (!best_) return false;
-    if (best_cost_.protected_victims == 0) return IsOutdoneWithinBudgets(node, potential.lowest);
-    return potential.unprotected == 0 && IsOutdoneBeyondBudgets(node, potential);
-  }
-
-  // Where every victim breaks a budget, a node must need fewer than the best does, or as many and lesser ones.
-  bool IsOutdoneBeyondBudgets(NodeId node, const PotentialVictims& potential) const {
-    const int64_t as_many = best_cost_.protected_victims;
-    if (as_many > 1 && sums_.MayFitWithout(node, potential.largest, as_many - 1)) return false;
-    if (std::ssize(potential.victims) < as_many) return true;
-    Cost least;
-    for (const Victim& victim : std::span(potential.victims).first(static_cast<size_t>(as_many)))
-      least.Add(victim, true);
-    return least > best_cost_ || !sums_.MayFitWithout(node, potential.largest, as_many);
+    // The bounds hold only where a set's highest priority counts, whichever victim has it.
+    if (best_cost_.protected_victims > 0 && !cluster_.features().compares_victims_by_priority) return false;
+    const size_t most = std::min(potential.least_costs.size(), potential.victims.size());
+    size_t fewest = 1;
+    while (fewest < most && !sums_.MayFitWithout(node, potential.largest, static_cast<int64_t>(fewest))) ++fewest;
+    if (most == 0 || potential.least_costs[fewest - 1] > best_cost_) return true;
+    return best_cost_.protected_victims == 0 && IsOutdoneWithinBudgets(node, potential.lowest);
   }
 
   // To beat victims of its own lowest priority, a node must need fewer of them, or as many and younger ones.

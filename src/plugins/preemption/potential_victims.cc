@@ -27,7 +27,7 @@ bool BudgetCounter::Overdraws(PodId pod) {
   const DisruptionBudgets& budgets = cluster_.budgets();
   if (budgets.empty()) return false;
   for (const BudgetId budget : budgets.Covering(cluster_.ClassOf(pod))) {
-    if (Contains(budgets[budget].disrupted_pods, cluster_.pod(pod).meta.name)) continue;
+    if (budgets.HasCounted(budget, cluster_.pod(pod).meta.name)) continue;
     if (++spent_[budget] > budgets.Allowed(budget)) overdraws = true;
   }
   return overdraws;
@@ -96,6 +96,11 @@ PotentialVictims PotentialVictimsCache::Build(NodeId node, int32_t preemptor_pri
   }
   potential.unprotected = victims.size() - protected_pods.size();
   potential.lowest = SummaryOf(std::span(victims).first(potential.unprotected));
+  PreemptionCost cost;
+  for (size_t i = 0; i < std::min(victims.size(), potential.least_costs.size()); ++i) {
+    cost.Add(victims[i], i >= potential.unprotected);
+    potential.least_costs.at(i) = cost;
+  }
 
   for (const auto& [budget, disruptions] : counter.spent()) {
     if (Index(budget) >= watches_.size()) watches_.resize(Index(budget) + 1);

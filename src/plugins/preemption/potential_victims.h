@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cluster/caches.h"
+#include "plugins/preemption/preemption_cost.h"
 
 namespace stowage {
 
@@ -36,11 +37,13 @@ struct PotentialVictims {
 
   std::vector<Victim> victims;
   size_t unprotected = 0;
-  LowestPrioritySummary lowest;
   Largest largest;
   // It is the same for any preemptor whose priority is above the first and at most the second.
   int64_t highest_included = INT64_MIN;
   int64_t lowest_excluded = INT64_MAX;
+  // The cost of the first victim, of the first two, and so on. No set of that many or more costs less.
+  std::array<PreemptionCost, 4> least_costs;
+  LowestPrioritySummary lowest;
 };
 
 // Every node's potential victims, listed again only when the node or one of its pods' budgets has changed.

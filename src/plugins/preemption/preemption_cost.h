@@ -5,13 +5,13 @@
 #include <tuple>
 #include <utility>
 
-#include "plugins/preemption/potential_victims.h"
+#include "base/time.h"
 
 namespace stowage {
 
 // Upstream's measures, in its order. Less is better.
 struct PreemptionCost {
-  int64_t protected_victims = 0;
+  int32_t protected_victims = 0;
   int32_t highest_priority = INT32_MIN;
   int64_t priority_sum = 0;  // Each is raised above zero, so that one more victim never lowers the sum.
   int64_t victims = 0;
@@ -20,7 +20,7 @@ struct PreemptionCost {
   static int64_t Raised(int32_t priority) { return int64_t{priority} - INT32_MIN; }
   static int64_t Seniority(Time started) { return -started.time_since_epoch().count(); }
 
-  void Add(const PotentialVictims::Victim& victim, bool is_protected) {
+  void Add(const auto& victim, bool is_protected) {
     protected_victims += is_protected ? 1 : 0;
     priority_sum += Raised(victim.priority);
     ++victims;

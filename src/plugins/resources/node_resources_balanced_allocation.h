@@ -10,7 +10,7 @@
 namespace stowage {
 
 // Prefers nodes on which the pod would leave the resources evenly used, or in later versions, more evenly than before.
-class NodeResourcesBalancedAllocation final : public Plugin, public ScorePlugin {
+class NodeResourcesBalancedAllocation final : public Plugin, public BoundedScorePlugin {
  public:
   static constexpr std::string_view kName = "NodeResourcesBalancedAllocation";
 
@@ -29,10 +29,14 @@ class NodeResourcesBalancedAllocation final : public Plugin, public ScorePlugin 
     (scores_the_change_ ? AddBalanceChangeScores : AddBalanceScores)(terms, fast_paths_, nodes, scores);
   }
   bool UpperBound(const PodClass& pod, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) override {
-    const ResourceTerms terms = TermsOf(pod);
+    const ResourceTerms terms = bounded_ = TermsOf(pod);
     if (terms.empty()) return skips_pods_without_requests_;
     if (!scores_the_change_) return EstimateBalanceScores(terms, nodes, scores, unsure);
     return terms.size() == 2 && EstimateBalanceChangeScores(terms, before_.Of(terms), nodes, scores, unsure);
+  }
+  int32_t ScoreOf(NodeId node) const override {
+    if (bounded_.empty()) return 0;
+    return scores_the_change_ ? BalanceChangeScore(bounded_, node) : BalanceScore(bounded_, node);
   }
 
  private:
@@ -48,6 +52,7 @@ class NodeResourcesBalancedAllocation final : public Plugin, public ScorePlugin 
   bool scores_the_change_;
   bool skips_pods_without_requests_;
   BalanceColumn before_;
+  ResourceTerms bounded_;  // Of the last UpperBound.
 };
 
 }  // namespace stowage

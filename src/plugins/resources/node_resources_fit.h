@@ -6,7 +6,7 @@
 namespace stowage {
 
 // Keeps pods off nodes that lack room for their requests, and scores the rest by how full they would be.
-class NodeResourcesFit final : public Plugin, public PreFilterPlugin, public FilterPlugin, public ScorePlugin {
+class NodeResourcesFit final : public Plugin, public PreFilterPlugin, public FilterPlugin, public BoundedScorePlugin {
  public:
   static constexpr std::string_view kName = "NodeResourcesFit";
 
@@ -20,6 +20,7 @@ class NodeResourcesFit final : public Plugin, public PreFilterPlugin, public Fil
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) override;
   bool UpperBound(const PodClass& pod, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) override;
+  int32_t ScoreOf(NodeId node) const override { return FitScore(strategy_, scored_.terms(), node); }
   bool SpreadsPods() const override { return strategy_.kind == FitStrategy::Kind::kLeastAllocated; }
 
  private:

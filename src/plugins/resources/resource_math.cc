@@ -10,6 +10,20 @@
 namespace stowage {
 namespace {
 
+// Scores with `vector` where that is exact, and with `scalar` elsewhere.
+template <class Vector, class Scalar>
+void ScoreExactly(ResourceTerms terms, FastPaths fast_paths, const NodeMask& nodes, NodeScores& scores, Vector vector,
+                  Scalar scalar) {
+  const auto has_huge = [](const ResourceTerm& term) { return term.column->huge().Any(); };
+  if (fast_paths.vectors && std::ranges::none_of(terms, has_huge)) return vector(nodes);
+  NodeMask ordinary = fast_paths.vectors ? nodes : NodeMask(nodes.capacity());
+  for (const ResourceTerm& term : terms) ordinary -= term.column->huge();
+  vector(ordinary);
+  for (const NodeId node : nodes - ordinary) scores.Add(node, scalar(node));
+}
+
+}  // namespace
+
 int32_t FitScore(const FitStrategy& strategy, ResourceTerms terms, NodeId node) {
   using Kind = FitStrategy::Kind;
   int64_t sum = 0;
@@ -32,20 +46,6 @@ int32_t FitScore(const FitStrategy& strategy, ResourceTerms terms, NodeId node) 
                                                                                : sum / weights);
 }
 
-// Scores with `vector` where that is exact, and with `scalar` elsewhere.
-template <class Vector, class Scalar>
-void ScoreExactly(ResourceTerms terms, FastPaths fast_paths, const NodeMask& nodes, NodeScores& scores, Vector vector,
-                  Scalar scalar) {
-  const auto has_huge = [](const ResourceTerm& term) { return term.column->huge().Any(); };
-  if (fast_paths.vectors && std::ranges::none_of(terms, has_huge)) return vector(nodes);
-  NodeMask ordinary = fast_paths.vectors ? nodes : NodeMask(nodes.capacity());
-  for (const ResourceTerm& term : terms) ordinary -= term.column->huge();
-  vector(ordinary);
-  for (const NodeId node : nodes - ordinary) scores.Add(node, scalar(node));
-}
-
-}  // namespace
-
 int32_t BalanceScore(ResourceTerms terms, NodeId node) {
   boost::container::small_vector<double, 4> fractions;
   double total = 0;
@@ -63,6 +63,12 @@ int32_t BalanceScore(ResourceTerms terms, NodeId node) {
     deviation = std::sqrt(squares / count);
   }
   return static_cast<int32_t>((1 - deviation) * kMaxScore);
+}
+
+int32_t BalanceChangeScore(ResourceTerms terms, NodeId node) {
+  boost::container::small_vector<ResourceTerm, 4> idle;
+  for (const ResourceTerm& term : terms) idle.push_back({term.column});
+  return (2 * kUnchangedBalanceScore + BalanceScore(terms, node) - BalanceScore({idle.data(), idle.size()}, node)) / 2;
 }
 
 void KeepNodesWithRoom(ResourceTerms terms, FastPaths fast_paths, NodeMask& nodes) {
@@ -91,11 +97,7 @@ void AddBalanceChangeScores(ResourceTerms terms, FastPaths fast_paths, const Nod
   ScoreExactly(
       terms, fast_paths, nodes, scores,
       [&](const NodeMask& some) { kernels::AddBalanceChangeScores(terms, some, scores); },
-      [&](NodeId node) {
-        std::vector<ResourceTerm> idle(terms.begin(), terms.end());
-        for (ResourceTerm& term : idle) term.request = 0;
-        return (2 * kUnchangedBalanceScore + BalanceScore(terms, node) - BalanceScore(idle, node)) / 2;
-      });
+      [&](NodeId node) { return BalanceChangeScore(terms, node); });
 }
 
 ScoredResources::ScoredResources(Field list, int64_t highest_weight, const ResourceColumns& columns)

@@ -27,12 +27,15 @@ struct FitStrategy {
   std::array<double, kMaxScore + 1> score_by_percent{};  // For the ratio.
 };
 
+int32_t FitScore(const FitStrategy& strategy, ResourceTerms terms, NodeId node);
+int32_t BalanceScore(ResourceTerms terms, NodeId node);
+int32_t BalanceChangeScore(ResourceTerms terms, NodeId node);
+
 // Keeps the nodes that have every request free.
 void KeepNodesWithRoom(ResourceTerms terms, FastPaths fast_paths, NodeMask& nodes);
 void AddFitScores(const FitStrategy& strategy, ResourceTerms terms, FastPaths fast_paths, const NodeMask& nodes,
                   NodeScores& scores);
 void AddBalanceScores(ResourceTerms terms, FastPaths fast_paths, const NodeMask& nodes, NodeScores& scores);
-int32_t BalanceScore(ResourceTerms terms, NodeId node);
 
 // Scores how the requests change a node's balance: this much, plus half of what its balance score gains.
 inline constexpr int32_t kUnchangedBalanceScore = 75;
@@ -46,6 +49,8 @@ class ScoredResources {
 
   // The pod's terms, valid until the next call. An extended resource counts only for a pod that requests it.
   ResourceTerms For(const PodResources& resources, int64_t PodResources::Amount::* request);
+  // What it last returned.
+  ResourceTerms terms() const { return terms_; }
 
  private:
   struct Weighted {

@@ -92,11 +92,12 @@ void InterPodAffinity::Filter(const PodClass& pod, FeasibleNodes& feasible) {
   drop_occupied(rules.repelled_by, "node(s) didn't satisfy existing pods anti-affinity rules");
 }
 
-bool InterPodAffinity::DependsOn(const PodClass& pod, const PodClass& other) {
-  return std::ranges::any_of(pod.spec->affinity, [&](const AffinityTerm& term) {
-    const bool is_required = term.kind == TermKind::kRequired || term.kind == TermKind::kRequiredAnti;
-    return is_required && cluster_.objects().Selects(term.pods, other.ns, other.labels);
-  });
+std::optional<std::vector<PodSelector>> InterPodAffinity::CountedPods(const PodClass& pod) {
+  std::vector<PodSelector> counted;
+  for (const AffinityTerm& term : pod.spec->affinity) {
+    if (term.kind == TermKind::kRequired || term.kind == TermKind::kRequiredAnti) counted.push_back(term.pods);
+  }
+  return counted;
 }
 
 void InterPodAffinity::ExcludeBeyondPreemption(const PodClass& pod, NodeMask& nodes) {
@@ -137,11 +138,8 @@ void InterPodAffinity::Score(const PodClass& pod, const NodeMask& nodes, NodeSco
     normalizer_.Add(*rule.counts.total, rule.weight);
     if (rule.counts.excepted) normalizer_.Add(*rule.counts.excepted, -rule.weight);
   }
-  const ScoreNormalizer::Range range = normalizer_.range();
-  if (range.least >= range.most) return;
-  normalizer_.Award(scores, [&](int64_t sum) {
-    return kMaxScore * (static_cast<double>(sum - range.least) / static_cast<double>(range.most - range.least));
-  });
+  const auto [least, most] = normalizer_.range();
+  if (least < most) normalizer_.Award(scores, {.zero = least, .full = most, .divides_first = true});
 }
 
 }  // namespace stowage

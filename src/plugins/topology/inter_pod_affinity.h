@@ -22,7 +22,7 @@ class InterPodAffinity final : public Plugin, public FilterPlugin, public ScoreP
                                                                              : PlacementScope::kAnyNode;
   }
   bool RequiresOtherPods(const PodClass& pod) override { return !RulesOf(pod).attracting.empty(); }
-  bool DependsOn(const PodClass& pod, const PodClass& other) override;
+  std::optional<std::vector<PodSelector>> CountedPods(const PodClass& pod) override;
   void ExcludeBeyondPreemption(const PodClass& pod, NodeMask& nodes) override;
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) override;

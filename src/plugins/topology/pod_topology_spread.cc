@@ -10,9 +10,14 @@ namespace stowage {
 namespace {
 
 // Upstream counts no pod for an empty selector.
+PodSelector PeerSelector(const PodClass& pod, const Selector& selector) {
+  return {selector.SelectsEverything() ? Selector::Nothing() : selector, {pod.ns}};
+}
+
 PodQuery PeersOf(const PodClass& pod, const Selector& selector) {
-  return {.all_of = {{selector.SelectsEverything() ? Selector::Nothing() : selector, {pod.ns}}},
-          .skips_terminating = true};
+  PodQuery peers = PodQuery::Of(PeerSelector(pod, selector));
+  peers.skips_terminating = true;
+  return peers;
 }
 
 }  // namespace
@@ -49,37 +54,35 @@ PodTopologySpread::PodTopologySpread(const PluginContext& context)
   }
 }
 
-std::vector<SpreadConstraint> PodTopologySpread::ConstraintsOf(const PodClass& pod) {
-  std::vector<SpreadConstraint> constraints = pod.spec->spread;
-  for (SpreadConstraint& own : constraints) {
-    if (features_.match_label_keys_in_pod_topology_spread) own.selector = own.SelectorFor(pod.labels);
+std::vector<SpreadConstraint> PodTopologySpread::DeriveConstraints(const PodClass& pod) const {
+  if (const std::vector<SpreadConstraint>& own = pod.spec->spread; !own.empty()) {
+    const auto has_keys = [](const SpreadConstraint& each) { return !each.match_label_keys.empty(); };
+    if (!features_.match_label_keys_in_pod_topology_spread || std::ranges::none_of(own, has_keys)) return {};
+    std::vector<SpreadConstraint> merged = own;
+    for (SpreadConstraint& each : merged) each.selector = each.SelectorFor(pod.labels);
+    return merged;
   }
-  if (!constraints.empty()) return constraints;
   const Selector peers = cluster_.index<DefaultSpreadSelectors>().For(pod);
   if (peers.SelectsEverything()) return {};
-  constraints = defaults_;
+  std::vector<SpreadConstraint> constraints = defaults_;
   for (SpreadConstraint& by_default : constraints) by_default.selector = peers;
   return constraints;
 }
 
 std::vector<PodTopologySpread::Rule> PodTopologySpread::Bind(const PodClass& pod,
-                                                             std::vector<SpreadConstraint> constraints, bool hard,
-                                                             bool needs_all_keys) const {
-  std::erase_if(constraints, [&](const SpreadConstraint& each) { return each.hard != hard; });
-  if (constraints.empty()) return {};
+                                                             const std::vector<SpreadConstraint>& constraints,
+                                                             bool hard, bool needs_all_keys) const {
   const NodeTable& nodes = cluster_.nodes();
-
   std::vector<Rule> rules;
   for (const SpreadConstraint& each : constraints) {
-    Rule rule{.topology_key = each.topology_key,
-              .selector = each.selector,
+    if (each.hard != hard) continue;
+    Rule rule{.constraint = &each,
               .topology = &nodes.TopologyOf(each.topology_key),
-              .max_skew = each.max_skew,
-              .min_domains = each.min_domains,
               .self = each.selector.Matches(pod.labels) ? 1 : 0,
               .per_node = !hard && each.topology_key == kHostnameLabel};
     NodeQuery counted;
     for (const SpreadConstraint& other : constraints) {
+      if (other.hard != hard) continue;
       // A rule's own topology leaves out the nodes that lack its key, unless each node is a domain.
       const bool is_own = other.topology_key == each.topology_key;
       if (rule.per_node ? is_own : needs_all_keys && !is_own)
@@ -89,7 +92,7 @@ std::vector<PodTopologySpread::Rule> PodTopologySpread::Bind(const PodClass& pod
     if (!rule.per_node && each.honors_taints) counted.tolerations = pod.spec->tolerations;
     rule.counts = &cluster_.counts().Matching(PeersOf(pod, each.selector),
                                               rule.per_node ? nodes.PerNode() : *rule.topology, counted);
-    rules.push_back(std::move(rule));
+    rules.push_back(rule);
   }
   return rules;
 }
@@ -99,17 +102,19 @@ const PodTopologySpread::Rules& PodTopologySpread::RulesOf(const PodClass& pod) 
   const bool has_own = !pod.spec->spread.empty();
   if (!has_own && pod.controller_kind.empty() && objects.All<Service>().empty()) return no_rules_;
   return rules_.Get(pod.serial, cluster_.counts_epoch() + (has_own ? 0 : objects.Revision<Service, Workload>()), [&] {
-    const std::vector<SpreadConstraint> constraints = ConstraintsOf(pod);
     // The system's defaults must still spread over hosts in a cluster that has no zones.
-    const bool needs_all_keys = has_own || !system_defaults_;
-    return Rules{Bind(pod, constraints, true, true), Bind(pod, constraints, false, needs_all_keys), needs_all_keys};
+    Rules rules{.derived = DeriveConstraints(pod), .soft_needs_all_keys = has_own || !system_defaults_};
+    const std::vector<SpreadConstraint>& constraints = rules.derived.empty() ? pod.spec->spread : rules.derived;
+    rules.hard = Bind(pod, constraints, true, true);
+    rules.soft = Bind(pod, constraints, false, rules.soft_needs_all_keys);
+    return rules;
   });
 }
 
 int64_t PodTopologySpread::Rule::HighestAllowed() const {
   const int32_t domains = counts->domains();
-  const int64_t least = domains < min_domains ? 0 : counts->Least(domains);
-  return least + max_skew - self;
+  const int64_t least = domains < constraint->min_domains ? 0 : counts->Least(domains);
+  return least + constraint->max_skew - self;
 }
 
 void PodTopologySpread::Filter(const PodClass& pod, FeasibleNodes& feasible) {
@@ -125,9 +130,10 @@ void PodTopologySpread::Filter(const PodClass& pod, FeasibleNodes& feasible) {
   }
 }
 
-bool PodTopologySpread::DependsOn(const PodClass& pod, const PodClass& other) {
-  return other.ns == pod.ns &&
-         std::ranges::any_of(RulesOf(pod).hard, [&](const Rule& rule) { return rule.selector.Matches(other.labels); });
+std::optional<std::vector<PodSelector>> PodTopologySpread::CountedPods(const PodClass& pod) {
+  std::vector<PodSelector> counted;
+  for (const Rule& rule : RulesOf(pod).hard) counted.push_back(PeerSelector(pod, rule.constraint->selector));
+  return counted;
 }
 
 void PodTopologySpread::ExcludeBeyondPreemption(const PodClass& pod, NodeMask& nodes) {
@@ -135,7 +141,7 @@ void PodTopologySpread::ExcludeBeyondPreemption(const PodClass& pod, NodeMask& n
     const int64_t highest = rule.HighestAllowed();
     if (rule.counts->Most() <= highest) continue;
     NodeMask hosts;
-    cluster_.counts().Matching(PeersOf(pod, rule.selector), cluster_.nodes().PerNode()).GetOccupied(hosts);
+    cluster_.counts().Matching(PeersOf(pod, rule.constraint->selector), cluster_.nodes().PerNode()).GetOccupied(hosts);
     for (const DomainCounts::Level& level : rule.counts->levels()) {
       if (level.count > highest) nodes -= level.nodes - hosts;
     }
@@ -144,11 +150,11 @@ void PodTopologySpread::ExcludeBeyondPreemption(const PodClass& pod, NodeMask& n
 
 std::string PodTopologySpread::ExplainRejection(const PodClass& pod, NodeId node) {
   for (const Rule& rule : RulesOf(pod).hard) {
-    const std::string* domain = cluster_.nodes()[node].meta.labels.Find(rule.topology_key);
-    if (!domain) return fmt::format("has no label {} to spread by", rule.topology_key);
+    const std::string* domain = cluster_.nodes()[node].meta.labels.Find(rule.constraint->topology_key);
+    if (!domain) return fmt::format("has no label {} to spread by", rule.constraint->topology_key);
     if (const int64_t excess = rule.counts->At(node) - rule.HighestAllowed(); excess > 0) {
-      return fmt::format("the skew of {}={} would be {}, over maxSkew {}", rule.topology_key, *domain,
-                         rule.max_skew + excess, rule.max_skew);
+      return fmt::format("the skew of {}={} would be {}, over maxSkew {}", rule.constraint->topology_key, *domain,
+                         rule.constraint->max_skew + excess, rule.constraint->max_skew);
     }
   }
   return {};
@@ -168,14 +174,11 @@ void PodTopologySpread::Score(const PodClass& pod, const NodeMask& nodes, NodeSc
     const bool has_blank = !scored_.IsSubsetOf(topology.labelled());
     const size_t domains = rule.per_node ? scored_.Count() : topology.CountDomainsIn(scored_) + (has_blank ? 1 : 0);
     const double weight = std::log(static_cast<double>(domains + 2));
-    if (rule.max_skew > 1) normalizer_.Add(topology.labelled(), rule.max_skew - 1);
+    if (rule.constraint->max_skew > 1) normalizer_.Add(topology.labelled(), rule.constraint->max_skew - 1);
     normalizer_.Add(*rule.counts, weight);
   }
-  const ScoreNormalizer::Range range = normalizer_.range();
-  const auto normalize = [&](int64_t crowding) {
-    return range.most == 0 ? kMaxScore : kMaxScore * (range.most + range.least - crowding) / range.most;
-  };
-  normalizer_.Award(scores, normalize, nodes.IsSubsetOf(scored_));
+  const auto [least, most] = normalizer_.range();
+  normalizer_.Award(scores, {.zero = least + std::max<int64_t>(1, most), .full = least}, nodes.IsSubsetOf(scored_));
 }
 
 }  // namespace stowage

@@ -21,7 +21,7 @@ class PodTopologySpread final : public Plugin, public FilterPlugin, public Score
   PlacementScope PlacementScopeOf(const PodClass& pod) override {
     return RulesOf(pod).hard.empty() ? PlacementScope::kNone : PlacementScope::kAnyNode;
   }
-  bool DependsOn(const PodClass& pod, const PodClass& other) override;
+  std::optional<std::vector<PodSelector>> CountedPods(const PodClass& pod) override;
   void ExcludeBeyondPreemption(const PodClass& pod, NodeMask& nodes) override;
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) override;
@@ -29,13 +29,9 @@ class PodTopologySpread final : public Plugin, public FilterPlugin, public Score
  private:
   // A constraint bound to the counts that it reads.
   struct Rule {
-    std::string topology_key;
-    Selector selector;
+    const SpreadConstraint* constraint = nullptr;
     const Topology* topology = nullptr;
     const DomainCounts* counts = nullptr;
-    int32_t max_skew = 1;
-    int32_t min_domains = 1;
-
     int32_t self = 0;  // 1 if the pod counts toward its own constraint.
     bool per_node = false;
 
@@ -43,14 +39,15 @@ class PodTopologySpread final : public Plugin, public FilterPlugin, public Score
     int64_t HighestAllowed() const;
   };
   struct Rules {
+    std::vector<SpreadConstraint> derived;  // Empty where the constraints of the spec serve as they are.
     std::vector<Rule> hard;
     std::vector<Rule> soft;
     bool soft_needs_all_keys = true;
   };
 
   const Rules& RulesOf(const PodClass& pod);
-  std::vector<SpreadConstraint> ConstraintsOf(const PodClass& pod);
-  std::vector<Rule> Bind(const PodClass& pod, std::vector<SpreadConstraint> constraints, bool hard,
+  std::vector<SpreadConstraint> DeriveConstraints(const PodClass& pod) const;
+  std::vector<Rule> Bind(const PodClass& pod, const std::vector<SpreadConstraint>& constraints, bool hard,
                          bool needs_all_keys) const;
 
   const Cluster& cluster_;

@@ -19,8 +19,7 @@ void SortDistinct(std::vector<T>& values) {
 
 }  // namespace
 
-AttachedVolumes::AttachedVolumes(const Cluster& cluster)
-    : cluster_(cluster), users_(cluster.index<ClaimUsers>()), nodes_(cluster), cursor_(cluster) {
+AttachedVolumes::AttachedVolumes(const Cluster& cluster) : cluster_(cluster), nodes_(cluster), cursor_(cluster) {
   for (const auto& [name, attachment] : cluster.objects().All<VolumeAttachment>()) SetListed(attachment, true);
 }
 
@@ -84,10 +83,7 @@ bool AttachedVolumes::IsNearLimit(NodeId node) const {
   if (limits.empty()) return false;
   const auto* recorded = FindOrNull(by_node_, name);
   size_t most = recorded ? recorded->size() : 0;
-  for (const PodId pod : cluster_.PodsOn(node)) {
-    const PodSpec& spec = *cluster_.ClassOf(pod).spec;
-    most += spec.disks.size() + spec.claims.size();
-  }
+  for (const PodId pod : cluster_.PodsOn(node)) most += cluster_.ClassOf(pod).volumes;
   return std::ranges::any_of(
       limits, [&](const CsiNode::Limit& limit) { return std::cmp_less(limit.volumes, most + kAmpleRoom); });
 }
@@ -104,7 +100,7 @@ void AttachedVolumes::Invalidate(std::optional<NodeId> node) {
 }
 
 void AttachedVolumes::InvalidateUsersOf(std::string_view claim_key) {
-  for (const NodeId node : users_.NodesOf(claim_key)) Invalidate(node);
+  for (const NodeId node : cluster_.index<ClaimUsers>().NodesOf(claim_key)) Invalidate(node);
 }
 
 void AttachedVolumes::SetListed(const VolumeAttachment& attachment, bool is_listed) {

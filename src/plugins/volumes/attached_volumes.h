@@ -50,7 +50,6 @@ class AttachedVolumes final : public ObjectListener {
   void Invalidate(std::optional<NodeId> node);
 
   const Cluster& cluster_;
-  const ClaimUsers& users_;
   PerNodeCache<OnNode> nodes_;
   uint64_t generation_ = 0;
   IdVector<NodeId, uint64_t> generations_;

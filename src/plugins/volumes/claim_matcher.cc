@@ -44,16 +44,28 @@ void ClaimMatcher::Provision(const NodeMask& nodes, Outcome& outcome) {
 
   const auto* driver = objects.Find<CsiDriver>(storage_class.provisioner);
   if (!driver || !driver->reports_capacity || outcome.claim->spec.bytes == 0) return;
-  const IdVector<NodeId, int64_t>& largest = LargestVolumes(storage_class.meta.name);
-  for (const NodeId node : allowed) {
-    if (largest[node] < outcome.claim->spec.bytes) outcome.short_of_storage.Add(node);
-  }
+  outcome.short_of_storage |= allowed - NodesWithStorage(storage_class.meta.name, outcome.claim->spec.bytes);
+}
+
+uint64_t ClaimMatcher::CapacityGeneration() const {
+  return MixHash(cluster_.objects().Revision<StorageCapacity>(), cluster_.nodes().epoch());
+}
+
+const NodeMask& ClaimMatcher::NodesWithStorage(const std::string& storage_class, int64_t bytes) {
+  return nodes_with_storage_.Get({storage_class, bytes}, CapacityGeneration(), [&] {
+    const IdVector<NodeId, int64_t>& largest = LargestVolumes(storage_class);
+    NodeMask nodes = cluster_.nodes().all();
+    for (const NodeId node : nodes) {
+      if (largest[node] < bytes) nodes.Remove(node);
+    }
+    return nodes;
+  });
 }
 
 const IdVector<NodeId, int64_t>& ClaimMatcher::LargestVolumes(const std::string& storage_class) {
   const ObjectStore& objects = cluster_.objects();
   const NodeTable& nodes = cluster_.nodes();
-  return largest_volumes_.Get(storage_class, MixHash(objects.Revision<StorageCapacity>(), nodes.epoch()), [&] {
+  return largest_volumes_.Get(storage_class, CapacityGeneration(), [&] {
     IdVector<NodeId, int64_t> largest(nodes.capacity());
     for (const auto& [key, capacity] : objects.All<StorageCapacity>()) {
       if (capacity.storage_class != storage_class || !capacity.largest_volume_bytes) continue;

@@ -26,7 +26,8 @@ class ClaimMatcher {
     std::vector<VolumeNodes> volumes;  // The volume that it takes on these nodes.
   };
 
-  explicit ClaimMatcher(const Cluster& cluster) : cluster_(cluster), largest_volumes_(cluster) {}
+  explicit ClaimMatcher(const Cluster& cluster)
+      : cluster_(cluster), largest_volumes_(cluster), nodes_with_storage_(cluster) {}
 
   NodeMask NodesOf(const PersistentVolume& volume) const;
   std::vector<Outcome> Match(const PodClass& pod, const NodeMask& nodes) { return Match(WaitingClaimsOf(pod), nodes); }
@@ -50,6 +51,8 @@ class ClaimMatcher {
   void Provision(const NodeMask& nodes, Outcome& outcome);
   // The largest volume of the class that each node has room for, by its CSIStorageCapacity objects.
   const IdVector<NodeId, int64_t>& LargestVolumes(const std::string& storage_class);
+  const NodeMask& NodesWithStorage(const std::string& storage_class, int64_t bytes);
+  uint64_t CapacityGeneration() const;
 
   Failures FindFailures(const Claims& claims, NodeMask nodes);
   bool ChoosesAmongLocalVolumes(const PersistentVolumeClaim& claim) const;
@@ -57,6 +60,7 @@ class ClaimMatcher {
 
   const Cluster& cluster_;
   KeyedCache<std::string, IdVector<NodeId, int64_t>> largest_volumes_;
+  KeyedCache<std::pair<std::string, int64_t>, NodeMask> nodes_with_storage_;
   std::vector<LocalFailures> local_;
   uint64_t local_generation_ = 0;
 };
