@@ -32,20 +32,11 @@ LandingPredictor::Candidates LandingPredictor::CandidatesNow(const Question& que
   candidates.likely = candidates.nodes;
   scores.KeepTopScored(candidates.likely, cluster_.fast_paths().vectors);
   const size_t contenders = ContendersFor(replacement, candidates.nodes.Count());
-  if (candidates.likely.Count() >= contenders) {
-    candidates.nodes = candidates.likely;
-    return candidates;
-  }
-  top_scores_.assign(contenders, INT32_MIN);  // A heap, with the lowest in front.
-  for (const NodeId node : candidates.nodes) {
-    if (scores.TotalOf(node) <= top_scores_.front()) continue;
-    std::ranges::pop_heap(top_scores_, std::greater());
-    top_scores_.back() = scores.TotalOf(node);
-    std::ranges::push_heap(top_scores_, std::greater());
-  }
-  NodeMask best = cluster_.nodes().None();
-  for (const NodeId node : candidates.nodes) {
-    if (scores.TotalOf(node) >= top_scores_.front()) best.Add(node);
+  NodeMask best = candidates.likely;
+  for (NodeMask next; best.Count() < contenders; best |= next) {
+    next = candidates.nodes;
+    next -= best;
+    scores.KeepTopScored(next, cluster_.fast_paths().vectors);
   }
   candidates.nodes = std::move(best);
   return candidates;

@@ -48,7 +48,6 @@ class LandingPredictor {
   const Pass& pass_;
   Scheduler& scheduler_;
   Cluster& cluster_;
-  std::vector<int32_t> top_scores_;  // Kept for its memory.
 };
 
 }  // namespace stowage
