@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "bench/awkward_shapes.h"
 #include "controllers/snapshot_builder.h"
 
 namespace stowage::bench {
@@ -19,6 +20,20 @@ T OrExit(Result<T> result) {
 Snapshot DecodeOne(const std::string& json) {
   SnapshotBuilder builder(DefaultSchema());
   OrExit(builder.AddStream(OpenMemory(json), "shape"));
+  return OrExit(std::move(builder).Finish()).snapshot;
+}
+
+Snapshot DecodeWritten(const std::function<void(const ObjectWriter&)>& generate) {
+  SnapshotBuilder builder(DefaultSchema());
+  std::string batch;  // The whole text would count toward a benchmark's peak memory.
+  const auto flush = [&] {
+    if (!batch.empty()) OrExit(builder.AddStream(OpenMemory(batch), "shape"));
+    batch.clear();
+  };
+  generate([&](std::string_view object) {
+    if (batch.append(object).size() > 1 << 20) flush();
+  });
+  flush();
   return OrExit(std::move(builder).Finish()).snapshot;
 }
 
@@ -41,17 +56,11 @@ Workload MakeReplicaSet(const Pod& app_pod) {
 }
 
 Snapshot MakeCluster(const ClusterShape& shape) {
-  SnapshotBuilder builder(DefaultSchema());
-  std::string batch;  // The whole text would count toward a benchmark's peak memory.
-  const auto flush = [&] {
-    if (!batch.empty()) OrExit(builder.AddStream(OpenMemory(batch), "shape"));
-    batch.clear();
-  };
-  WriteShape(shape, [&](std::string_view object) {
-    if (batch.append(object).size() > 1 << 20) flush();
-  });
-  flush();
-  return OrExit(std::move(builder).Finish()).snapshot;
+  return DecodeWritten([&](const ObjectWriter& write) { WriteShape(shape, write); });
+}
+
+Snapshot MakeAwkwardCluster(std::string_view name, int nodes) {
+  return DecodeWritten([&](const ObjectWriter& write) { WriteAwkwardShape(name, nodes, 30 * nodes, write); });
 }
 
 SchedulerConfig Preset(std::string_view name) { return OrExit(PresetConfig(name)); }

@@ -10,6 +10,8 @@
 namespace stowage::bench {
 
 Snapshot MakeCluster(const ClusterShape& shape);
+// With 30 pods to a node.
+Snapshot MakeAwkwardCluster(std::string_view name, int nodes);
 
 Node MakeNode(int number, int64_t cores, int64_t memory_gib);
 // A pending pod with the label app=app-<number>, owned by the ReplicaSet of that name.

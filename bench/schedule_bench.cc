@@ -4,6 +4,8 @@
 #include <chrono>
 #include <fstream>
 
+#include "base/clock.h"
+#include "bench/awkward_shapes.h"
 #include "bench/clusters.h"
 #include "schedule/batch.h"
 
@@ -34,6 +36,37 @@ BENCHMARK_CAPTURE(Schedule, spread, ClusterShape{.rules = Rules::kSpread}, FastP
 BENCHMARK_CAPTURE(Schedule, affinity, ClusterShape{.rules = Rules::kAffinity}, FastPaths{})
     ->Unit(benchmark::kMillisecond);
 
+// The seconds that a decision takes, indexes included.
+double SecondsToDecide(std::string_view shape, int nodes, benchmark::State& state) {
+  const std::unique_ptr<Engine> engine = MakeEngine(MakeAwkwardCluster(shape, nodes));
+  const Instant start = Clock::now();
+  const BatchResult result = SchedulePending(engine->scheduler());
+  const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  state.counters["placed"] = static_cast<double>(result.placements.size());
+  return seconds / static_cast<double>(result.placements.size() + result.unschedulable.size());
+}
+
+// How much slower a decision is than with no rules, and than on a tenth of the cluster.
+void Awkward(benchmark::State& state) {
+  const std::vector<std::string_view> names = AwkwardShapeNames();
+  const std::string_view shape = names.at(state.range(0));
+  state.SetLabel(std::string(shape));
+  for ([[maybe_unused]] auto iteration : state) {
+    const double plain = SecondsToDecide(names[0], 5000, state);
+    const double small = SecondsToDecide(shape, 500, state);
+    const double large = SecondsToDecide(shape, 5000, state);
+    state.SetIterationTime(large);
+    state.counters["over plain"] = large / plain;
+    state.counters["over 500 nodes"] = large / small;
+  }
+}
+
+BENCHMARK(Awkward)
+    ->DenseRange(1, static_cast<int>(AwkwardShapeNames().size()) - 1)
+    ->UseManualTime()
+    ->Iterations(1)
+    ->Unit(benchmark::kMicrosecond);
+
 void ResetPeakMemory() {
   malloc_trim(0);
   std::ofstream("/proc/self/clear_refs") << 5;
@@ -50,7 +83,6 @@ double PeakMemoryMib() {
 
 // 5,000 Deployments of 30 pods on 5,000 nodes: does a decision cost more as the cluster fills?
 void FillLargestCluster(benchmark::State& state, Rules rules) {
-  using Clock = std::chrono::steady_clock;
   const ClusterShape shape{
       .running_per_node = 0, .pending = 150'000, .replicas_per_app = 30, .rules = rules, .replica_sets = true};
   for ([[maybe_unused]] auto iteration : state) {

@@ -16,27 +16,25 @@ struct AppShape {
 };
 
 std::string_view DiskOf(int number) { return number % 2 == 0 ? "ssd" : "hdd"; }
-std::string NodeNameOf(int number) { return fmt::format("node-{:05}", number); }
 std::string LabelsOf(const AppShape& app) { return fmt::format(R"({{"app":"app-{}"}})", app.number); }
+
+std::string ByHost(std::string_view labels) {
+  return fmt::format(R"("topologyKey":"kubernetes.io/hostname","labelSelector":{{"matchLabels":{}}})", labels);
+}
+
+std::string ByZone(std::string_view labels) {
+  return fmt::format(R"("topologyKey":"topology.kubernetes.io/zone","labelSelector":{{"matchLabels":{}}})", labels);
+}
 
 // Members of a pod's spec, each with its comma.
 std::string RulesOf(const AppShape& app) {
-  const auto own_pods_by = [&](std::string_view key) {
-    return fmt::format(R"("topologyKey":"{}","labelSelector":{{"matchLabels":{}}})", key, LabelsOf(app));
-  };
-  const std::string host = own_pods_by("kubernetes.io/hostname");
-  const std::string zone = own_pods_by("topology.kubernetes.io/zone");
-  if (app.rules == Rules::kSpread) {
-    return fmt::format(R"("topologySpreadConstraints":[{{{},"maxSkew":1,"whenUnsatisfiable":"DoNotSchedule"}},)"
-                       R"({{{},"maxSkew":1,"whenUnsatisfiable":"ScheduleAnyway"}}],)",
-                       zone, host);
-  }
+  if (app.rules == Rules::kSpread) return SpreadJson(LabelsOf(app));
   if (app.rules == Rules::kAffinity) {
     return fmt::format(R"("nodeSelector":{{"disk":"{}"}},"affinity":{{)"
                        R"("podAntiAffinity":{{"requiredDuringSchedulingIgnoredDuringExecution":[{{{}}}]}},)"
                        R"("podAffinity":{{"preferredDuringSchedulingIgnoredDuringExecution":)"
                        R"([{{"weight":50,"podAffinityTerm":{{{}}}}}]}}}},)",
-                       DiskOf(app.number), host, zone);
+                       DiskOf(app.number), ByHost(LabelsOf(app)), ByZone(LabelsOf(app)));
   }
   return "";
 }
@@ -72,20 +70,30 @@ std::optional<ClusterShape> FindShape(std::string_view name) {
   return std::nullopt;
 }
 
-std::string NodeJson(int number, int64_t cores, int64_t memory_gib) {
+std::string NodeNameOf(int number) { return fmt::format("node-{:05}", number); }
+
+std::string SpreadJson(std::string_view labels) {
+  return fmt::format(R"("topologySpreadConstraints":[{{{},"maxSkew":1,"whenUnsatisfiable":"DoNotSchedule"}},)"
+                     R"({{{},"maxSkew":1,"whenUnsatisfiable":"ScheduleAnyway"}}],)",
+                     ByZone(labels), ByHost(labels));
+}
+
+std::string NodeJson(int number, int64_t cores, int64_t memory_gib, int gpus) {
+  const std::string cards =
+      gpus > 0 ? fmt::format(R"("nvidia.com/gpu":"{0}","koordinator.sh/gpu":"{0}00",)", gpus) : "";
   return fmt::format(
       R"({{"apiVersion":"v1","kind":"Node","metadata":{{"name":"{0}","labels":{{)"
       R"("kubernetes.io/hostname":"{0}","topology.kubernetes.io/zone":"zone-{1}","disk":"{2}"}}}},)"
       R"("status":{{"capacity":{3},"allocatable":{3},"conditions":[{{"type":"Ready","status":"True"}}]}}}})",
       NodeNameOf(number), number % 3, DiskOf(number),
-      fmt::format(R"({{"cpu":"{}","memory":"{}Gi","pods":"110"}})", cores, memory_gib));
+      fmt::format(R"({{{}"cpu":"{}","memory":"{}Gi","pods":"110"}})", cards, cores, memory_gib));
 }
 
 std::string AppPodJson(int app, int64_t millicores, int64_t memory_mib, Rules rules) {
   return PodJson(fmt::format("app-{}", app), {app, millicores, memory_mib, rules});
 }
 
-void WriteShape(const ClusterShape& shape, const std::function<void(std::string_view)>& write) {
+void WriteShape(const ClusterShape& shape, const ObjectWriter& write) {
   std::mt19937_64 random(shape.seed);
   const auto between = [&](int64_t least, int64_t most) {
     return least + static_cast<int64_t>(random() % (most - least + 1));

@@ -9,6 +9,9 @@
 // Seeded clusters as JSON that an API server accepts, so that the benchmarks and race.py time the same ones.
 namespace stowage::bench {
 
+// It gets one object at a time, as one line.
+using ObjectWriter = std::function<void(std::string_view)>;
+
 // What the pods of an app ask for besides CPU and memory.
 enum class Rules { kNone, kSpread, kAffinity };
 
@@ -26,10 +29,12 @@ struct ClusterShape {
 std::optional<ClusterShape> FindShape(std::string_view name);
 
 // Nodes of mixed sizes in three zones. Apps take turns, so that two pending pods in a row are never alike.
-// `write` gets one object at a time, as one line.
-void WriteShape(const ClusterShape& shape, const std::function<void(std::string_view)>& write);
+void WriteShape(const ClusterShape& shape, const ObjectWriter& write);
 
-std::string NodeJson(int number, int64_t cores, int64_t memory_gib);
+std::string NodeNameOf(int number);
+std::string NodeJson(int number, int64_t cores, int64_t memory_gib, int gpus = 0);
+// The member of a pod's spec, with its comma, that spreads the pods with these labels over zones and hosts.
+std::string SpreadJson(std::string_view labels);
 // A pending pod with the label app=app-<number>, owned by the ReplicaSet of that name.
 std::string AppPodJson(int app, int64_t millicores, int64_t memory_mib, Rules rules);
 
