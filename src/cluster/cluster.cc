@@ -201,6 +201,7 @@ void Cluster::Enter(PodId id, AllocationPtr allocation) {
   states_[id].pod_class = &classes_.For(entering);
   classes_.Join(*states_[id].pod_class);
   if (states_[id].listed) ++states_[id].pod_class->stored;
+  for (PodListener* listener : pod_listeners_) listener->OnPod(id, 1);
   if (entering.IsFinished()) return;
   if (entering.node_name.empty()) {
     if (!entering.status.nominated_node.empty()) Nominate(id, nodes_.Find(entering.status.nominated_node));
@@ -218,6 +219,7 @@ void Cluster::Leave(PodId id) {
     waiting->second.erase(id);
     if (waiting->second.empty()) pods_on_missing_nodes_.erase(waiting);
   }
+  for (PodListener* listener : pod_listeners_) listener->OnPod(id, -1);
   if (states_[id].listed) --states_[id].pod_class->stored;
   classes_.Leave(*std::exchange(states_[id].pod_class, nullptr));
 }

@@ -54,18 +54,24 @@ class Cluster {
   uint64_t counts_epoch() const { return counts_epoch_; }
 
   // The cluster's one T, which all plugins and profiles share. It is made from the cluster when it is first asked for.
-  // It follows changes if it is a PlacementListener, an ObjectListener or both.
+  // It follows changes if it is a PlacementListener, a PodListener or an ObjectListener.
   template <class T>
   T& index() const {
     const size_t slot = TypeIndex<Cluster>::Of<T>();
     if (slot >= indexes_.size() || !indexes_[slot]) {
       const auto made = std::make_shared<T>(*this);
       if constexpr (std::derived_from<T, PlacementListener>) AddListener(*made);
+      if constexpr (std::derived_from<T, PodListener>) pod_listeners_.push_back(made.get());
       if constexpr (std::derived_from<T, ObjectListener>) object_listeners_.push_back(made.get());
       indexes_.resize(std::max(indexes_.size(), slot + 1));
       indexes_[slot] = made;
     }
     return *static_cast<T*>(indexes_[slot].get());
+  }
+  template <class T>
+  bool HasIndex() const {
+    const size_t slot = TypeIndex<Cluster>::Of<T>();
+    return slot < indexes_.size() && indexes_[slot];
   }
 
   const Pod& pod(PodId id) const { return pods_[Index(id)]; }
@@ -166,6 +172,7 @@ class Cluster {
 
   mutable std::vector<std::shared_ptr<void>> indexes_;  // By TypeIndex.
   mutable std::vector<PlacementListener*> placement_listeners_;
+  mutable std::vector<PodListener*> pod_listeners_;
   mutable std::vector<ObjectListener*> object_listeners_;
 };
 

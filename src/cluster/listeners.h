@@ -16,6 +16,14 @@ class PlacementListener {
   virtual void OnPlacement(PodId pod, NodeId node, int32_t delta) = 0;
 };
 
+class PodListener {
+ public:
+  virtual ~PodListener() = default;
+  // `delta` is 1 once a pod has its class, placed or not, and -1 just before it loses it. An update of a pod may be
+  // both. A new listener reads the pods for itself.
+  virtual void OnPod(PodId pod, int32_t delta) = 0;
+};
+
 class ObjectListener {
  public:
   virtual ~ObjectListener() = default;

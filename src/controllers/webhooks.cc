@@ -187,6 +187,13 @@ void KeepWebhookAdditions(const Precedent& precedent, const Workload& target, co
   pod.meta.annotations = WithAdded(source.annotations, annotations, pod.meta.annotations);
   PodSpec spec = *pod.spec;
   AdditionKeeper(precedent, target, spec).KeepAll();
+  // A controller that makes a group for its workload names it in each pod.
+  const PodSpec& source_spec = *precedent.source->pod_template.spec;
+  if (source_spec.scheduling_group.empty() && source_spec.workload_ref.empty() && spec.workload_ref.empty() &&
+      spec.scheduling_group.empty()) {
+    spec.scheduling_group = precedent.pod->spec->scheduling_group;
+    spec.workload_ref = precedent.pod->spec->workload_ref;
+  }
   pod.spec = std::move(spec);
 }
 

@@ -47,7 +47,7 @@ Result<Object> ObjectDecoder::Decode(Field object, const KindInfo& kind) {
   Object decoded = kind.decode(object, std::move(meta), schema_);
   if (const Result<> status = object.Status(); !status) {
     if (!Tolerates(object, kind)) return Fail(status.error());
-    NoteFault(object, decoded);
+    NoteFault(object, kind, decoded);
   }
 
   if (!keeps_disabled_fields_) DropDisabledFields(decoded, schema_.features());
@@ -62,7 +62,7 @@ Result<Object> ObjectDecoder::Decode(Field object, const KindInfo& kind) {
 }
 
 bool ObjectDecoder::Tolerates(Field object, const KindInfo& kind) const {
-  if (reads_server_) return true;
+  if (reads_server_ || !kind.outcome_of_fault.empty()) return true;
   const bool is_measured = kind.api_version.starts_with("metrics.k8s.io/");  // Those have no uid.
   if (may_be_edited_ || (object["metadata"]["uid"].Text().empty() && !is_measured)) return false;
   // A custom resource has whatever form its definition allows. Those that are read are all in alpha.
@@ -70,7 +70,7 @@ bool ObjectDecoder::Tolerates(Field object, const KindInfo& kind) const {
   return is_custom || !object.document().is_malformed();
 }
 
-void ObjectDecoder::NoteFault(Field object, Object& decoded) {
+void ObjectDecoder::NoteFault(Field object, const KindInfo& kind, Object& decoded) {
   auto* workload = decoded.Edit<Workload>();
   if (auto* revision = decoded.Edit<ControllerRevision>()) workload = &revision->workload;
   Pod* pod = workload ? &workload->pod_template : decoded.Edit<Pod>();
@@ -80,10 +80,11 @@ void ObjectDecoder::NoteFault(Field object, Object& decoded) {
     pod->spec = std::move(spec);
   }
   if (++faulty_objects_ > kFaultsShown) return;
-  const std::string_view outcome = !pod                     ? "The rest of the object is used"
-                                   : workload               ? "No new pod of it is placed"
-                                   : pod->node_name.empty() ? "The pod is skipped"
-                                                            : "The pod holds its room, but is not placed again";
+  const std::string_view outcome = !kind.outcome_of_fault.empty() ? kind.outcome_of_fault
+                                   : !pod                         ? "The rest of the object is used"
+                                   : workload                     ? "No new pod of it is placed"
+                                   : pod->node_name.empty()       ? "The pod is skipped"
+                                                                  : "The pod holds its room, but is not placed again";
   warnings_.push_back(fmt::format("{}. {}", object.Status().error().message, outcome));
 }
 

@@ -43,7 +43,7 @@ class ObjectDecoder {
 
  private:
   bool Tolerates(Field object, const KindInfo& kind) const;
-  void NoteFault(Field object, Object& decoded);
+  void NoteFault(Field object, const KindInfo& kind, Object& decoded);
   void Share(Pod& pod);
 
   Schema schema_;

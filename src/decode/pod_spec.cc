@@ -140,6 +140,12 @@ NodeFeatures DecodeRequiredNodeFeatures(Field spec, bool host_network) {
   return required;
 }
 
+std::string DecodeWorkloadRef(Field ref) {
+  if (!ref) return {};
+  return fmt::format("{}/{}/{}", ref["name"].Required().Text(), ref["podGroup"].Required().Text(),
+                     ref["podGroupReplicaKey"].Text());
+}
+
 Tolerations WithDefaultTolerations(Tolerations tolerations) {
   for (const std::string& key : {std::string(kNotReadyTaint), std::string(kUnreachableTaint)}) {
     if (!Tolerates(tolerations, {.key = key, .effect = TaintEffect::kNoExecute})) {
@@ -177,6 +183,8 @@ PodSpec DecodePodSpec(Field field, std::string_view ns, bool has_claim_templates
       .overhead = DecodeResources(field["overhead"]),
       .spread = DecodeEach(field["topologySpreadConstraints"], DecodeSpreadConstraint),
       .gates = DecodeEach(field["schedulingGates"], [](Field gate) { return gate["name"].Required().String(); }),
+      .scheduling_group = field["schedulingGroup"]["podGroupName"].String(),
+      .workload_ref = DecodeWorkloadRef(field["workloadRef"]),
       .has_resource_claims = !field["resourceClaims"].Items().empty(),
       .grace_period_seconds = field["terminationGracePeriodSeconds"].Int().value_or(30),
       .has_deadline = field["activeDeadlineSeconds"].Int().has_value()};

@@ -21,6 +21,8 @@ struct KindInfo {
   // `meta` is the object's own, already decoded. Faults go to the Field's document.
   Object (*decode)(Field object, ObjectMeta meta, const Schema& schema) = nullptr;
   const KindInfo* older = nullptr;  // The version to ask for where a server does not have this one.
+  // For a kind whose objects record their own fault: what follows from one. Not even a manifest is then refused.
+  std::string_view outcome_of_fault;
 
   // An object that has nothing but its name.
   Object Blank(ObjectMeta meta) const;

@@ -73,6 +73,19 @@ void DecodeStatefulSet(Field spec, Field status, Workload& workload) {
                            .update_revision = status["updateRevision"].String()};
 }
 
+// The Job controller makes a PodGroup from spec.scheduling, and puts the pods in it.
+void DecodeJobGang(Field scheduling, Workload& workload) {
+  const Field gang = scheduling["schedulingPolicy"]["gang"];
+  Pod& pod = workload.pod_template;
+  if (!gang || !workload.meta.IsManifest() || !pod.spec->scheduling_group.empty()) return;
+  PodSpec spec = *pod.spec;
+  spec.scheduling_group = workload.meta.name;
+  spec.job_gang_minimum = gang["minCount"].Int32(1).value_or(std::max(1, workload.job.parallelism));
+  pod.spec = std::move(spec);
+  for (const Field constraint : scheduling["schedulingConstraints"]["topology"].Items())
+    pod.meta.annotations = pod.meta.annotations.With(kRequiredTopologyAnnotation, constraint["key"].Required().Text());
+}
+
 }  // namespace
 
 // A CronJob is read as the Job that it makes.
@@ -98,6 +111,7 @@ Object DecodeWorkload(Field object, ObjectMeta meta, const Schema& schema, std::
   if (is_job) {
     const JobDetails& job = workload.job = DecodeJobDetails(spec, object["status"]);
     workload.replicas = job.suspended ? 0 : std::min(job.parallelism, job.completions.value_or(job.parallelism));
+    DecodeJobGang(spec["scheduling"], workload);
   } else {
     workload.replicas = spec["replicas"].Int32(0).value_or(1);
     workload.gives_replicas = static_cast<bool>(spec["replicas"]);

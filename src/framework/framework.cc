@@ -103,6 +103,17 @@ bool Framework::RequiresOtherPods(const PodClass& pod) const {
   });
 }
 
+PlacementScope Framework::PlacementScopeOf(const PodClass& pod, std::string_view except) const {
+  PlacementScope widest = PlacementScope::kNone;
+  for (const EnabledPlugin<PreFilterPlugin>& enabled : plugins_.pre_filters) {
+    if (enabled.plugin->CountsPlacedPods(pod)) return PlacementScope::kAnyNode;
+  }
+  for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
+    if (enabled.name != except) widest = std::max(widest, enabled.plugin->PlacementScopeOf(pod));
+  }
+  return widest;
+}
+
 AllocationPtr Framework::Reserve(const PodClass& pod, NodeId node) {
   Allocation allocation;
   for (const EnabledPlugin<ReservePlugin>& enabled : plugins_.reservers) enabled.plugin->Reserve(pod, node, allocation);

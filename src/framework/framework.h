@@ -37,6 +37,8 @@ class Framework {
   std::vector<PodResources::Amount> CountedResources(const PodClass& pod) const;
   // Whether evicting pods from a node that the filters pass could make them fail.
   bool RequiresOtherPods(const PodClass& pod) const;
+  // The widest of any plugin but the one named.
+  PlacementScope PlacementScopeOf(const PodClass& pod, std::string_view except = {}) const;
 
   // What the pod gets on a feasible node.
   AllocationPtr Reserve(const PodClass& pod, NodeId node);

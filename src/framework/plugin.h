@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -55,6 +57,8 @@ class PreFilterPlugin {
   virtual ~PreFilterPlugin() = default;
   // Why no node can take the pod, whatever is evicted, or nothing. It may also drop nodes that no filter need look at.
   virtual std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& feasible) = 0;
+  // Whether placing a pod on any node can change its verdict on this one.
+  virtual bool CountsPlacedPods(const PodClass& /*pod*/) { return false; }
 };
 
 // Where placing a pod can change a filter's verdict on the next replica, other than through its counted resources.
@@ -109,6 +113,22 @@ struct PreemptionRequest {
   bool strict_budgets = false;
 };
 
+// Whom one preemptor may evict, where victims are chosen across nodes. By itself, any pod of a lower priority.
+class VictimRule {
+ public:
+  explicit VictimRule(int32_t priority) : priority_(priority) {}
+  virtual ~VictimRule() = default;
+
+  // `priority` is the victim's own, or its gang's.
+  virtual bool Allows(const PodClass& /*victim*/, int32_t priority) const { return priority < priority_; }
+  // For a rule that lets only so much be taken. Count says whether these may go after those since StartCount.
+  virtual void StartCount() {}
+  virtual bool Count(std::span<const PodClass* const> /*victims*/) { return true; }
+
+ private:
+  int32_t priority_;
+};
+
 // postFilter
 class PostFilterPlugin {
  public:
@@ -116,6 +136,12 @@ class PostFilterPlugin {
   // The evictions that would let the pod fit. It may try them on the cluster, and leaves it as it was.
   virtual std::optional<Preemption> PostFilter(const PreemptionRequest& request, Cluster& cluster,
                                                Framework& framework) = 0;
+  // Its rule for a preemption that PostFilter cannot make: one for a gang's `pods`, or one that meets a gang.
+  virtual std::unique_ptr<VictimRule> VictimRuleFor(std::span<const PodId> /*pods*/, int32_t priority) {
+    return std::make_unique<VictimRule>(priority);
+  }
+  // Whether all its preemptions are made by that rule, which may also take pods of a higher priority.
+  virtual bool LooksAcrossNodes() const { return false; }
 };
 
 // score

@@ -18,6 +18,8 @@ struct Watch {
   bool optional = false;
   // Whether a change could let a pod fit that this plugin rejected, so that the pod is tried again.
   QueueingHint may_help = AnyChange;
+  // Pods wait for it, so a cluster that lacks the kind is asked again every few seconds.
+  bool is_awaited = false;
 };
 
 // What a plugin reads of the cluster. Declaring it is all that it takes to have it decoded from files, listed, watched

@@ -61,6 +61,8 @@ class PluginEnabler {
     STOWAGE_TRY(EnableAt(ExtensionPoint::kScore, plugins_.scorers));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kReserve, plugins_.reservers));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kPreBind, plugins_.pre_binds));
+    if (queue_sorts.size() > 1)
+      std::erase_if(queue_sorts, [&](const auto& each) { return FindRegistration(each.name)->yields_queue_sort; });
     if (queue_sorts.size() != 1) {
       return Fail("{}: has {} queueSort plugins; enable exactly one, such as PrioritySort", config_.where,
                   queue_sorts.size());

@@ -26,6 +26,7 @@ struct PluginRegistration {
   int32_t default_weight = 1;
   std::vector<std::string> judged_resources;   // It takes these over from NodeResourcesFit.
   std::vector<ExtensionPoint> ignored_points;  // A config may enable it at these, though it has no work there.
+  bool yields_queue_sort = false;              // It sorts the queue only where no other plugin does.
   PluginInputs inputs;
 };
 

@@ -86,7 +86,8 @@ bool Watcher::CanListNodes() { return client_.Call({.path = CollectionPath(Built
 
 // A gateway that has lost its route answers 404 to everything.
 bool Watcher::ServerLacksKind(const Response& failure) {
-  return failure.status == Response::kNotFound && !IsAlwaysServed(kind_) && CanListNodes();
+  return failure.status == Response::kNotFound && !IsAlwaysServed(kind_) &&
+         ((does_without_ && known_.empty()) || CanListNodes());
 }
 
 // Every sort of failure must count in the end, since nothing else stops the wait for an optional kind.
@@ -113,7 +114,8 @@ Duration Watcher::OnListFailure(const Response& failure) {
   heard_at_ = Instant::max();
   Flush(true);
   // What could be read before is likely to be back soon, as after a restart of the server.
-  return was_served ? backoff_.Next() : Jittered(spec_.poll_interval.value_or(1min));
+  if (was_served) return backoff_.Next();
+  return Jittered(spec_.poll_interval.value_or(absent && spec_.is_awaited ? 5s : 1min));
 }
 
 void Watcher::WatchUntilExpired() {

@@ -20,6 +20,8 @@ struct WatchSpec {
   bool optional = false;
   // For a kind that cannot be watched, such as NodeMetrics: how often to list it. It is empty after a failed poll.
   std::optional<Duration> poll_interval;
+  // While the server lacks the kind, it is asked again every few seconds, and not once a minute.
+  bool is_awaited = false;
 };
 
 struct Change {

@@ -15,6 +15,9 @@ inline constexpr std::string_view kSelectedNodeAnnotation = "volume.kubernetes.i
 inline constexpr std::string_view kVpaUpdatesAnnotation = "vpaUpdates";
 inline constexpr std::string_view kIndexFailuresAnnotation = "batch.kubernetes.io/job-index-failure-count";
 
+// Kueue's. The node label of which all of a gang's nodes must have one value.
+inline constexpr std::string_view kRequiredTopologyAnnotation = "kueue.x-k8s.io/podset-required-topology";
+
 inline constexpr std::string_view kEvictAnnotation = "descheduler.alpha.kubernetes.io/evict";
 inline constexpr std::string_view kPreferNoEvictionAnnotation = "descheduler.alpha.kubernetes.io/prefer-no-eviction";
 inline constexpr std::string_view kEvictionCostAnnotation = "scheduling.koordinator.sh/eviction-cost";

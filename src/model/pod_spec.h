@@ -155,6 +155,9 @@ struct PodSpec {
   std::vector<AffinityTerm> affinity;
   std::vector<SpreadConstraint> spread;
   std::vector<std::string> gates;
+  std::string scheduling_group;  // The name of its PodGroup.
+  int32_t job_gang_minimum = 0;  // Stands in for the PodGroup that the Job controller makes for a new Job.
+  std::string workload_ref;      // Its group in Kubernetes 1.35: "workload/podGroup/podGroupReplicaKey".
 
   std::vector<std::string> claims;  // PersistentVolumeClaims, those of ephemeral volumes included.
   std::vector<ClaimTemplate> ephemeral_volumes;

@@ -7,6 +7,8 @@
 #include "plugins/devices/device_share.h"
 #include "plugins/devices/dynamic_resources.h"
 #include "plugins/devices/gpu_packing.h"
+#include "plugins/gangs/capacity_scheduling.h"
+#include "plugins/gangs/gang_scheduling.h"
 #include "plugins/node/image_locality.h"
 #include "plugins/node/node_affinity.h"
 #include "plugins/node/node_declared_features.h"
@@ -37,6 +39,7 @@ Registry DefaultRegistry() {
       RegistrationOf<NodeName>(),
       RegistrationOf<TaintToleration>({.default_weight = 3}),
       RegistrationOf<NodeAffinity>({.default_weight = 2}),
+      RegistrationOf<GangScheduling>({.ignored_points = {kPreEnqueue, kPostFilter, kScore, kReserve}}),
       RegistrationOf<NodePorts>(),
       RegistrationOf<NodeResourcesFit>(),
       RegistrationOf<VolumeRestrictions>(),
@@ -53,6 +56,10 @@ Registry DefaultRegistry() {
       RegistrationOf<CpuPinning>(),
       RegistrationOf<NumaAlignment>(),
       RegistrationOf<DefaultPreemption>({.ignored_points = {kPreEnqueue}}),
+      RegistrationOf<CapacityScheduling>({.on_by_default = false, .ignored_points = {kReserve}}),
+      RegistrationOf<Coscheduling>({.on_by_default = false,
+                                    .ignored_points = {kPreEnqueue, kPreFilter, kFilter, kPostFilter, kScore, kReserve},
+                                    .yields_queue_sort = true}),
       RegistrationOf<NodeResourcesBalancedAllocation>(),
       RegistrationOf<ImageLocality>(),
       RegistrationOf<DefaultBinder>(),

@@ -1,6 +1,9 @@
 #include "schedule/batch.h"
 
 #include <algorithm>
+#include <memory>
+
+#include "schedule/gangs/gang_scheduler.h"
 
 namespace stowage {
 namespace {
@@ -39,6 +42,8 @@ class Batch {
       PrefetchUpcoming(cluster_, {&pod + 1, queue.data() + queue.size()});
       if (std::optional<std::string> reason = scheduler_.WhySkipped(cluster_.ClassOf(pod))) {
         result_.skipped.push_back({pod, std::move(*reason)});
+      } else if (MayNameGroup(cluster_.ClassOf(pod)) && IsDecidedWithGang(pod, waiting)) {
+        continue;
       } else if (!TryToPlace(pod)) {
         waiting.push_back({pod, progress()});
       }
@@ -48,9 +53,11 @@ class Batch {
       std::erase_if(waiting, [&](Waiting& each) { return Retry(each); });
     }
     for (const Waiting& each : waiting) {
-      result_.unschedulable.push_back({each.pod, VerdictOn(each.pod).message});
-      scheduler_.ProfileOf(each.pod).recorder->FailedScheduling(cluster_.pod(each.pod),
-                                                                result_.unschedulable.back().text);
+      if (each.gang) {
+        RefuseGang(*each.gang);
+      } else {
+        Refuse(each.pod, VerdictOn(each.pod).message);
+      }
     }
     return std::move(result_);
   }
@@ -62,9 +69,15 @@ class Batch {
 
     bool operator==(const Progress&) const = default;
   };
+  struct WaitingGang {
+    Gang gang;
+    std::vector<PodId> pods;
+    std::vector<PodId> own;  // Those that it answers for if it is refused.
+  };
   struct Waiting {
     PodId pod;
     Progress tried_at;
+    std::shared_ptr<WaitingGang> gang;  // If it is set, this stands for all of the gang.
   };
   struct Verdict {
     Progress reached_at;
@@ -91,7 +104,92 @@ class Batch {
   bool Retry(Waiting& waiting) {
     const Progress before = std::exchange(waiting.tried_at, progress());
     if (before == progress()) return false;
+    if (waiting.gang)
+      return (before.releases != releases_ || MayNeedNeighbours(*waiting.gang)) && TryToPlace(*waiting.gang);
     return (before.releases != releases_ || VerdictOn(waiting.pod).may_fit) && TryToPlace(waiting.pod);
+  }
+
+  void Refuse(PodId pod, const std::string& message) {
+    result_.unschedulable.push_back({pod, message});
+    scheduler_.ProfileOf(pod).recorder->FailedScheduling(cluster_.pod(pod), message);
+  }
+
+  // A gang is decided when its first member comes up. False for a pod that stands alone.
+  bool IsDecidedWithGang(PodId pod, std::vector<Waiting>& waiting) {
+    if (decided_members_.contains(pod)) return true;
+    std::optional<Gang> gang = GangOf(cluster_, pod);
+    if (!gang) return false;
+    WaitingGang whole{.pods = gangs_.PendingMembers(*gang)};
+    whole.gang = std::move(*gang);
+    const std::optional<std::string> reason = gangs_.WhyWaits(whole.gang, whole.pods);
+    if (!reason && TryToPlace(whole)) return true;
+    for (const PodId member : whole.pods) {
+      // A group that is linked to, and does not link back, is a gang by itself too, and gets its own turn.
+      const std::optional<Gang> own = whole.gang.groups.size() > 1 ? GangOf(cluster_, member) : whole.gang;
+      if (own && own->Key() == whole.gang.Key() && decided_members_.insert(member).second) whole.own.push_back(member);
+    }
+    if (!reason) {
+      waiting.push_back({pod, progress(), std::make_shared<WaitingGang>(std::move(whole))});
+      return true;
+    }
+    for (const PodId member : whole.own) result_.skipped.push_back({member, *reason});
+    return true;
+  }
+
+  // Whether a pod that was placed since could let it fit, as by affinity or spread.
+  bool MayNeedNeighbours(const WaitingGang& waiting) const {
+    return std::ranges::any_of(waiting.pods, [&](PodId pod) {
+      const PodSpec& spec = *cluster_.ClassOf(pod).spec;
+      return !spec.spread.empty() || scheduler_.ProfileOf(pod).framework->RequiresOtherPods(cluster_.ClassOf(pod));
+    });
+  }
+
+  // Returns whether all its pods are placed.
+  bool TryToPlace(WaitingGang& waiting) {
+    DropPlaced(waiting);
+    const bool had_nominee =
+        std::ranges::any_of(waiting.pods, [&](PodId pod) { return cluster_.NominationOf(pod).has_value(); });
+    Trial trial(cluster_);
+    GangPlacement done = gangs_.Place(trial, waiting.gang, waiting.pods);
+    if (done.placed.empty()) return waiting.pods.empty();
+    decided_members_.insert(done.placed.begin(), done.placed.end());
+    const size_t first = result_.placements.size();
+    for (const PodId pod : done.placed) {
+      const NodeId node = *cluster_.NodeOf(pod);
+      scheduler_.ProfileOf(pod).recorder->Scheduled(cluster_.pod(pod), cluster_.nodes().NameOf(node));
+      result_.placements.push_back({.pod = pod, .node = node, .allocation = cluster_.AllocationOf(pod)});
+    }
+    trial.Commit();
+    if (had_nominee || !done.victims.empty()) ++releases_;
+    RecordPreemption(done.placed[0], done.victims);
+    result_.placements[first].preempted = std::move(done.victims);
+    result_.placements[first].broken_budgets = done.broken_budgets;
+    DropPlaced(waiting);
+    return waiting.pods.empty();
+  }
+
+  void DropPlaced(WaitingGang& waiting) const {
+    for (auto* pods : {&waiting.pods, &waiting.own})
+      std::erase_if(*pods, [&](PodId pod) { return cluster_.NodeOf(pod).has_value(); });
+  }
+
+  void RefuseGang(WaitingGang& waiting) {
+    DropPlaced(waiting);
+    if (waiting.own.empty()) return;
+    // It may have lost members to a preemption since it was tried.
+    std::optional<std::string> message = gangs_.WhyWaits(waiting.gang, waiting.pods);
+    if (!message) message = gangs_.Diagnose(waiting.gang, waiting.pods).message;
+    for (const PodId pod : waiting.own) Refuse(pod, *message);
+  }
+
+  // A victim that this batch had placed has no nodeName. It most likely ran where the preemptor now does.
+  void RecordPreemption(PodId pod, std::span<const PodId> victims) {
+    for (const PodId id : victims) {
+      const Pod& victim = cluster_.pod(id);
+      const std::string& node =
+          victim.node_name.empty() ? cluster_.nodes().NameOf(*cluster_.NodeOf(pod)) : victim.node_name;
+      scheduler_.ProfileOf(pod).recorder->Preempted(victim, cluster_.pod(pod), node);
+    }
   }
 
   bool TryToPlace(PodId pod) {
@@ -123,15 +221,14 @@ class Batch {
     scheduler_.Place(trial, pod, decision.node);
     trial.Commit();
     ++releases_;
-    for (const PodId victim : decision.victims) {
-      scheduler_.ProfileOf(pod).recorder->Preempted(cluster_.pod(victim), cluster_.pod(pod),
-                                                    cluster_.nodes().NameOf(decision.node));
-    }
+    RecordPreemption(pod, decision.victims);
     return true;
   }
 
   Scheduler& scheduler_;
   Cluster& cluster_;
+  GangScheduler gangs_{scheduler_};
+  FlatSet<PodId> decided_members_;
   BatchResult result_;
   size_t releases_ = 0;
   FlatMap<std::pair<uint64_t, size_t>, Verdict> verdicts_;
@@ -141,21 +238,29 @@ class Batch {
 
 std::vector<PodId> PendingInQueueOrder(const Scheduler& scheduler) {
   struct Queued {
-    int64_t rank;
-    Time created;  // A manifest has none, and would be created after all that exists.
+    QueueRank rank;
+    PodId first;  // Of its gang, which keeps the members together.
     PodId pod;
+
+    auto operator<=>(const Queued&) const = default;
   };
   const Cluster& cluster = scheduler.cluster();
   std::vector<Queued> queue;
+  FlatMap<const Group*, std::optional<Queued>> by_group;
   for (const PodId pod : cluster.AllPods()) {
     if (!cluster.IsPending(pod)) continue;
-    queue.push_back({scheduler.profiles().queue_sort().SortKey(cluster.ClassOf(pod)),
-                     cluster.pod(pod).meta.created.value_or(Time::max()), pod});
+    const PodClass& pod_class = cluster.ClassOf(pod);
+    Queued& own = queue.emplace_back(Queued{{.priority = scheduler.profiles().queue_sort().SortKey(pod_class),
+                                             .created = cluster.pod(pod).meta.created.value_or(Time::max())},
+                                            pod,
+                                            pod});
+    if (!MayNameGroup(pod_class)) continue;
+    const auto [entry, is_new] = by_group.try_emplace(cluster.index<Groups>().Of(pod_class).get());
+    if (const std::optional<Gang> gang = is_new ? GangOf(cluster, pod_class) : std::nullopt)
+      entry->second = {QueueRank::Of(cluster, *gang), pod, pod};
+    if (entry->second) own = {entry->second->rank, entry->second->first, pod};
   }
-  const auto goes_first = [](const Queued& a, const Queued& b) {
-    return std::tie(b.rank, a.created, a.pod) < std::tie(a.rank, b.created, b.pod);
-  };
-  if (!std::ranges::is_sorted(queue, goes_first)) std::ranges::sort(queue, goes_first);
+  if (!std::ranges::is_sorted(queue)) std::ranges::sort(queue);
   std::vector<PodId> pods(queue.size());
   std::ranges::transform(queue, pods.begin(), &Queued::pod);
   return pods;

@@ -27,6 +27,7 @@ struct BatchResult {
 };
 
 // The pending pods in the order of the queue: by rank, then creation time, then input order.
+// A gang's pods are together, at its QueueRank.
 std::vector<PodId> PendingInQueueOrder(const Scheduler& scheduler);
 
 // Places every pending pod that fits, for good. A pod that does not is tried again after changes that could help it.

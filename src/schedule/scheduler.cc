@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "schedule/gangs/gang_scheduler.h"
+
 namespace stowage {
 namespace {
 
@@ -19,6 +21,7 @@ std::optional<std::string> Scheduler::WhySkipped(const PodClass& pod) const {
   if (pod.terminating) return "it is being deleted";
   if (!pod.spec->fault.empty()) return "it cannot be read: " + pod.spec->fault;
   if (std::optional<Rejection> gate = profile->framework->PreEnqueue(pod)) return std::move(gate->reason);
+  if (std::optional<Gang> gang = GangOf(cluster_, pod); gang && gang->unusable) return std::move(gang->unusable);
   if (pod.spec->has_resource_claims)
     return "it has resource claims (dynamic resource allocation), which Stowage cannot judge";
   for (const Extender& extender : extenders_) {
@@ -121,11 +124,12 @@ std::vector<PodId> Scheduler::DepartingVictims(PodId pod, NodeId node) const {
 Decision Scheduler::Preempt(PodId pod) {
   const PodClass& pod_class = cluster_.ClassOf(pod);
   Framework& framework = *ProfileOf(pod).framework;
-  if (pod_class.spec->never_preempts || !cluster_.HoldsPriorityBelow(pod_class.priority)) return {};
+  const auto looks_across_nodes = [](const auto& enabled) { return enabled.plugin->LooksAcrossNodes(); };
+  if (pod_class.spec->never_preempts || (!cluster_.HoldsPriorityBelow(pod_class.priority) &&
+                                         std::ranges::none_of(framework.plugins().post_filters, looks_across_nodes)))
+    return {};
 
-  Nominees nominees = NomineesOf(pod);
-  Diagnosis diagnosis = framework.Diagnose(pod_class, cluster_.nodes().all());
-  nominees.Filter(diagnosis);
+  const Diagnosis diagnosis = Diagnose(pod);
   if (const std::optional<NodeId> nomination = cluster_.NominationOf(pod)) {
     const bool hopeless = std::ranges::any_of(diagnosis.rejections, [&](const Rejection& each) {
       return !each.PodRemovalMayResolve() && each.nodes.Has(*nomination);
@@ -136,10 +140,16 @@ Decision Scheduler::Preempt(PodId pod) {
     }
   }
   for (const EnabledPlugin<PostFilterPlugin>& enabled : framework.plugins().post_filters) {
+    Nominees nominees = NomineesOf(pod);
     std::optional<Preemption> found =
         enabled.plugin->PostFilter({pod, diagnosis, nominees, options_.strict_budgets}, cluster_, framework);
-    if (found)
+    const auto is_in_gang = [&](PodId victim) { return GangOf(cluster_, victim).has_value(); };
+    if (looks_across_nodes(enabled) || (found && std::ranges::any_of(found->victims, is_in_gang))) {
+      Decision decision = GangScheduler(*this).PreemptAcrossNodes(pod, *enabled.plugin);
+      if (decision.kind != Decision::Kind::kDoesNotFit) return decision;
+    } else if (found) {
       return {Decision::Kind::kPreempts, found->node, nullptr, std::move(found->victims), found->broken_budgets};
+    }
   }
   return {};
 }

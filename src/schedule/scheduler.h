@@ -38,6 +38,7 @@ struct OutsideAnswer {
 
 // Judges one unplaced pod at a time with its own profile, minding the room held for nominated pods.
 // It leaves the cluster as it was: the caller carries out a Decision, in a Trial or for good.
+// It does not mind a gang's minimum, so pods for which GangOf gives a gang go to the GangScheduler.
 class Scheduler {
  public:
   Scheduler(Cluster& cluster, const Profiles& profiles, const Schema& schema, std::vector<Extender> extenders,
@@ -47,6 +48,7 @@ class Scheduler {
   Cluster& cluster() const { return cluster_; }
   const Profiles& profiles() const { return profiles_; }
   const Schema& schema() const { return schema_; }
+  const SchedulerOptions& options() const { return options_; }
 
   // Why the pod is left alone, or nothing. All that follows is only for pods that are not.
   std::optional<std::string> WhySkipped(const PodClass& pod) const;

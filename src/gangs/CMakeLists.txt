@@ -1,0 +1,1 @@
+stowage_library(gangs PUBLIC stowage_cluster stowage_decode)
