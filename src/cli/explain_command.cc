@@ -38,9 +38,10 @@ class ExplainCommand final : public Command {
 
  private:
   void Print(Engine& engine, const std::vector<PodId>& pods, Output& out) const {
+    GangVerdicts gangs;
     for (const PodId& pod : pods) {
       if (&pod != pods.data()) out.Line();
-      PrintExplanation(engine.cluster(), Explain(engine.scheduler(), pod), top_.value_or(5), out);
+      PrintExplanation(engine.cluster(), Explain(engine.scheduler(), pod, &gangs), top_.value_or(5), out);
     }
     if (!names_.empty()) return;
     const Cluster& cluster = engine.cluster();
@@ -58,8 +59,9 @@ class ExplainCommand final : public Command {
 
   static void WriteJson(Engine& engine, const std::vector<PodId>& pods, Output& out) {
     out.json().BeginObject().BeginArray("pods");
+    GangVerdicts gangs;
     for (const PodId pod : pods) {
-      WriteExplanation(engine.cluster(), Explain(engine.scheduler(), pod), out.json());
+      WriteExplanation(engine.cluster(), Explain(engine.scheduler(), pod, &gangs), out.json());
       out.FlushJson();
     }
     out.json().EndArray().EndObject();

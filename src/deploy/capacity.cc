@@ -5,6 +5,8 @@
 #include <span>
 
 #include "base/text.h"
+#include "deploy/gang_capacity.h"
+#include "plugins/gangs/gang_scheduling.h"
 #include "plugins/volumes/unready_claims.h"
 #include "syntax/limits.h"
 
@@ -12,14 +14,6 @@ namespace stowage {
 namespace {
 
 constexpr int64_t kMostOnOneNode = INT32_MAX;  // Keeps sums far from overflow.
-
-PlacementScope WidestScopeOf(const Framework& framework, const PodClass& pod) {
-  PlacementScope widest = PlacementScope::kNone;
-  for (const EnabledPlugin<FilterPlugin>& enabled : framework.plugins().filters) {
-    widest = std::max(widest, enabled.plugin->PlacementScopeOf(pod));
-  }
-  return widest;
-}
 
 void CountByArithmetic(Replicas& replicas, PodId probe, Capacity& result) {
   const Cluster& cluster = replicas.cluster();
@@ -120,7 +114,19 @@ std::string CountLimits(const std::vector<NodeCapacity>& nodes, bool ruled_out) 
 
 }  // namespace
 
+void Capacity::RefuseForGang(std::string why) {
+  if (why.ends_with('.')) why.pop_back();
+  for (NodeCapacity& row : nodes) {
+    if (row.capacity > 0)
+      row = {row.node, row.existing, 0, std::string(GangScheduling::kName), "its gang cannot start"};
+  }
+  total = 0;
+  cut_short = false;
+  gang_refusal = std::move(why);
+}
+
 std::string Capacity::DescribeLimits() const {
+  if (gang_refusal) return fmt::format("its gang's minimum ({})", *gang_refusal);
   if (admission) return fmt::format("admission ({})", admission->reason);
   if (nodes.empty()) return "a cluster with no nodes";
   const std::string own = CountLimits(nodes, false);
@@ -150,6 +156,7 @@ void NameLimits(Replicas& replicas, size_t index, std::vector<NodeCapacity>& nod
   const std::string claim_faults = Join(ExplainUnreadyClaims(pod, cluster.objects()), " ");
   const bool is_daemon = replicas.workload_template().workload.kind == "DaemonSet";
   const IdVector<NodeId, int64_t> daemons = is_daemon ? replicas.ExistingByNode() : IdVector<NodeId, int64_t>();
+  const NodeMask eligible = replicas.eligible();
   for (NodeCapacity& row : nodes) {
     row.ruled_out = row.capacity == 0 && ruled_out.Has(row.node);
     const auto first =
@@ -157,7 +164,11 @@ void NameLimits(Replicas& replicas, size_t index, std::vector<NodeCapacity>& nod
     if (is_daemon && daemons[row.node] > 0) {
       row.limited_by = "DaemonSet";
       row.reason = "a node runs only one of its pods";
-    } else if (!replicas.eligible().Has(row.node)) {
+    } else if (!replicas.domain().Has(row.node)) {
+      row.ruled_out = true;
+      row.limited_by = GangScheduling::kName;
+      row.reason = "outside the topology domain of its gang";
+    } else if (!eligible.Has(row.node)) {
       row.limited_by = kCpu;
       row.reason = "Fewer CPUs than one replica asks for";
     } else if (first != diagnosis.rejections.end()) {
@@ -173,12 +184,14 @@ void NameLimits(Replicas& replicas, size_t index, std::vector<NodeCapacity>& nod
 }
 
 Capacity MeasureCapacity(Replicas& replicas) {
+  ConfineToBestDomain(replicas);
   Cluster& cluster = replicas.cluster();
   Capacity result{.nodes = NodesOf(replicas)};
   Trial trial(cluster);
   const PodId probe = replicas.Add(trial, 0);
   replicas.scheduler().PlaceNominees(trial, probe, cluster.nodes().all());
-  const PlacementScope scope = WidestScopeOf(*replicas.scheduler().ProfileOf(probe).framework, cluster.ClassOf(probe));
+  const PlacementScope scope =
+      replicas.scheduler().ProfileOf(probe).framework->PlacementScopeOf(cluster.ClassOf(probe));
   result.spans_nodes = scope == PlacementScope::kAnyNode;
   if (scope <= PlacementScope::kOwnNodeCountable) {
     CountByArithmetic(replicas, probe, result);
@@ -191,6 +204,10 @@ Capacity MeasureCapacity(Replicas& replicas) {
     result.cut_short = false;
     result.admission = std::move(limit);
   }
+  trial.Rollback();
+  const int64_t tried = result.admission ? result.total : int64_t{limits::kReplicas};
+  if (std::optional<std::string> why = result.total > 0 ? WhyGangWouldWait(replicas, tried) : std::nullopt)
+    result.RefuseForGang(std::move(*why));
   return result;
 }
 

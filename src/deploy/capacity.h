@@ -22,7 +22,9 @@ struct Capacity {
   bool spans_nodes = false;  // A replica on one node can change another's room, so this is one split among several.
   bool cut_short = false;    // Counting stopped at limits::kReplicas, so at least this many fit.
   std::optional<AdmissionLimit> admission;  // Set where it makes `total` less than the sum of the nodes' capacities.
+  std::optional<std::string> gang_refusal;  // Set where some replicas fit, but too few for their gang to start.
 
+  void RefuseForGang(std::string why);
   // "cpu on 3 nodes, memory on 1 node", the commonest first. Nodes that are ruled out are counted apart, and last.
   std::string DescribeLimits() const;
 };

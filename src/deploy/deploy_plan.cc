@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "deploy/gang_capacity.h"
 #include "syntax/limits.h"
 
 namespace stowage {
@@ -93,6 +94,7 @@ class ReplicaPlacer {
   std::optional<size_t> PlaceNext(Choose choose) {
     const PodId pod = replicas_.Add(trial_, pods_.size());
     feasible_ = open_;
+    feasible_ &= replicas_.domain();
     replicas_.scheduler().FindNodesThatFit(pod, feasible_);
     if (feasible_.None()) return std::nullopt;
     const size_t row = choose(feasible_);
@@ -111,7 +113,11 @@ class ReplicaPlacer {
   NodeMask feasible_;
 };
 
-bool RefuseIfNotAdmitted(const Replicas& replicas, int64_t count, DeployPlan& plan) {
+bool RefuseIfNotAdmitted(Replicas& replicas, int64_t count, DeployPlan& plan) {
+  if (std::optional<std::string> why = count > 0 ? WhyGangWouldWait(replicas, count) : std::nullopt) {
+    plan.refusal = {.message = std::move(*why)};
+    return true;
+  }
   const std::optional<AdmissionLimit> limit = replicas.LimitUnder(replicas.quotas());
   if (!limit || count <= limit->replicas) return false;
   plan.refusal = {.message = fmt::format("only {} of {} would be admitted: {}", limit->replicas,

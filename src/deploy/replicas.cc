@@ -26,6 +26,7 @@ Replicas::Replicas(WorkloadTemplate workload_template, Scheduler& scheduler)
     : template_(std::move(workload_template)),
       scheduler_(&scheduler),
       eligible_(scheduler.cluster().nodes().all()),
+      domain_(eligible_),
       binder_(std::make_shared<ImmediateBinder>(scheduler.cluster().objects())),
       quotas_(scheduler.cluster().objects(), template_.workload.meta.ns),
       next_number_(template_.workload.kind == "StatefulSet" ? template_.workload.first_ordinal : 1) {
@@ -81,6 +82,12 @@ Result<> Replicas::SelectByMemory() {
   return {};
 }
 
+Replicas Replicas::WithoutGang() const {
+  Replicas copy = *this;
+  copy.template_.workload.pod_template = WithoutGroup(template_.workload.pod_template);
+  return copy;
+}
+
 IdVector<NodeId, int64_t> Replicas::ExistingByNode() const {
   const ObjectMeta& own = template_.workload.pod_template.meta;
   IdVector<NodeId, int64_t> existing(cluster().nodes().capacity());
@@ -122,7 +129,7 @@ PodId Replicas::Add(Trial& trial, size_t index) {
 std::optional<NodeId> Replicas::Schedule(Trial& trial, size_t index) {
   Trial attempt(trial.cluster());
   const PodId pod = Add(attempt, index);
-  NodeMask nodes = eligible_;
+  NodeMask nodes = eligible();
   scheduler_->FindNodesThatFit(pod, nodes);
   if (nodes.None()) return std::nullopt;
   const NodeId node = scheduler_->SelectHost(pod, nodes);

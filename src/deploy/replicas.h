@@ -9,6 +9,7 @@
 #include "controllers/quota.h"
 #include "controllers/volumes.h"
 #include "controllers/workload_template.h"
+#include "gangs/gang.h"
 #include "schedule/scheduler.h"
 
 namespace stowage {
@@ -31,8 +32,15 @@ class Replicas {
   const WorkloadTemplate& workload_template() const { return template_; }
   Scheduler& scheduler() const { return *scheduler_; }
   Cluster& cluster() const { return scheduler_->cluster(); }
-  // The nodes that pass the CPU gate of SelectByMemory, which is all of them without it.
-  const NodeMask& eligible() const { return eligible_; }
+  // The nodes that pass the CPU gate of SelectByMemory, which is all of them without it, and that are in domain().
+  NodeMask eligible() const { return eligible_ & domain_; }
+
+  const PodClass& pod_class() const { return cluster().ClassFor(template_.workload.pod_template); }
+  std::optional<Gang> gang() const { return GangOf(cluster(), pod_class()); }
+  Replicas WithoutGang() const;
+  // The nodes to which its gang is confined. All, until ConfineTo is called.
+  const NodeMask& domain() const { return domain_; }
+  void ConfineTo(const NodeMask& nodes) { domain_ = nodes; }
 
   // The placed pods of its namespace that carry all of its labels, and are not being deleted.
   IdVector<NodeId, int64_t> ExistingByNode() const;
@@ -58,6 +66,7 @@ class Replicas {
   WorkloadTemplate template_;
   Scheduler* scheduler_;
   NodeMask eligible_;
+  NodeMask domain_;
   std::shared_ptr<ImmediateBinder> binder_;
   Quotas quotas_;
   Quotas::Charge charge_;

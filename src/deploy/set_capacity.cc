@@ -1,6 +1,7 @@
 #include "deploy/set_capacity.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "syntax/limits.h"
@@ -24,6 +25,20 @@ double ShareOfCluster(const Replicas& replicas) {
 
 bool IsDaemonSet(const Replicas& replicas) { return replicas.workload_template().workload.kind == "DaemonSet"; }
 
+// Workloads of one gang must be in one domain, which is the best for the one that has the most replicas.
+void ShareDomains(std::span<Replicas> workloads) {
+  std::map<std::string, const Replicas*> largest;
+  const auto key_of = [](const Replicas& each) { return each.cluster().index<Groups>().Of(each.pod_class())->key; };
+  for (const Replicas& each : workloads) {
+    if (!each.gang()) continue;
+    const Replicas*& known = largest[key_of(each)];
+    if (!known || ReplicasInSet(each.workload_template()) > ReplicasInSet(known->workload_template())) known = &each;
+  }
+  for (Replicas& each : workloads) {
+    if (each.gang()) each.ConfineTo(largest.at(key_of(each))->domain());
+  }
+}
+
 class SetCounter {
  public:
   explicit SetCounter(std::span<Replicas> workloads)
@@ -44,14 +59,27 @@ class SetCounter {
     Capacity& together = result.together;
     for (NodeCapacity& row : together.nodes) together.total += row.capacity = placed[row.node];
     together.cut_short = budget_ == 0;
+    const std::optional<std::string> stranded = WhyGangIsStranded();
     result.stopped_by = *FirstUnfinished(result.sets + 1);
     result.placed_of_next = made_[result.stopped_by] - Wanted(result.stopped_by, result.sets);
     NameLimits(workloads_[result.stopped_by], made_[result.stopped_by], together.nodes);
     const auto limit = workloads_[result.stopped_by].LimitUnder(QuotasOf(result.stopped_by));
     if (limit && limit->replicas == 0) together.admission = AdmissionLimit{together.total, limit->reason};
+    if (stranded && result.sets > 0) {
+      result.sets = 0;
+      together.RefuseForGang(*stranded);
+    }
   }
 
  private:
+  std::optional<std::string> WhyGangIsStranded() const {
+    for (const Replicas& replicas : workloads_) {
+      if (const std::optional<Gang> gang = replicas.gang(); gang && !gang->HasMinimum(replicas.cluster()))
+        return fmt::format("gang {} would not reach its minimum of {}", gang->Title(), gang->Minimum());
+    }
+    return std::nullopt;
+  }
+
   // Workloads of one namespace share its quotas.
   Quotas& QuotasOf(size_t workload) {
     const Replicas& replicas = workloads_[workload];
@@ -106,6 +134,7 @@ int64_t ReplicasInSet(const WorkloadTemplate& workload_template) {
 SetCapacity MeasureSets(std::span<Replicas> workloads) {
   SetCapacity result{.together = {.nodes = NodesOf(workloads[0]), .spans_nodes = true}};
   for (Replicas& each : workloads) result.alone.push_back(MeasureCapacity(each));
+  ShareDomains(workloads);
   for (const Capacity& other : std::span(result.alone).subspan(1)) {
     for (size_t i = 0; i < other.nodes.size(); ++i) result.together.nodes[i].existing += other.nodes[i].existing;
   }

@@ -43,7 +43,8 @@ void ExplainFailure(Scheduler& scheduler, PodId pod, Explanation& explanation) {
       explanation.nearest.push_back(DescribeMiss(scheduler, pod, diagnosis, node));
     }
   }
-  explanation.fixes = FindFixes(scheduler, pod, diagnosis, by_nearness);
+  // What lets one member fit does not start its gang.
+  if (!explanation.gang) explanation.fixes = FindFixes(scheduler, pod, diagnosis, by_nearness);
 }
 
 // Where nothing would replace the pod, a copy of it still shows where it would fit.
@@ -60,9 +61,26 @@ PodId AddReplacement(const Scheduler& scheduler, Trial& trial, Explanation& expl
   return trial.AddPod(std::move(replacement->pod));
 }
 
+Decision DecisionWithGang(const GangVerdict& verdict, PodId pod) {
+  const GangVerdict::Landing* landing = FindOrNull(verdict.landings, pod);
+  if (!landing) return {};
+  const GangPlacement& placement = verdict.placement;
+  const Decision::Kind kind = placement.victims.empty()  ? Decision::Kind::kFits
+                              : placement.awaits_victims ? Decision::Kind::kAwaitsVictims
+                                                         : Decision::Kind::kPreempts;
+  return {kind, landing->node, landing->allocation, placement.victims, placement.broken_budgets};
+}
+
+// A member may fit only beside the others, as by affinity to them.
+void PlaceFellowMembers(Trial& trial, const GangVerdict& verdict, PodId pod) {
+  for (const auto& [member, landing] : verdict.landings) {
+    if (member != pod) trial.Place(member, landing.node, landing.allocation);
+  }
+}
+
 }  // namespace
 
-Explanation Explain(Scheduler& scheduler, PodId pod) {
+Explanation Explain(Scheduler& scheduler, PodId pod, GangVerdicts* verdicts) {
   Cluster& cluster = scheduler.cluster();
   Explanation explanation{.pod = pod};
   Trial trial(cluster);
@@ -73,8 +91,22 @@ Explanation Explain(Scheduler& scheduler, PodId pod) {
   explanation.skipped = scheduler.WhySkipped(cluster.ClassOf(pod));
   if (explanation.skipped) return explanation;
 
+  if (const std::optional<Gang> gang = GangOf(cluster, pod)) {
+    // A replacement exists only in this Trial, so its gang's verdict serves no other pod.
+    auto& verdict = verdicts && pod == explanation.pod ? (*verdicts)[gang->Key()] : explanation.gang;
+    if (!verdict) verdict = std::make_shared<const GangVerdict>(JudgeGang(scheduler, *gang));
+    explanation.gang = verdict;
+    explanation.skipped = verdict->waits;
+    if (explanation.skipped) return explanation;
+  }
+
   explanation.diagnosis = scheduler.Diagnose(pod);
-  explanation.decision = scheduler.Decide(pod);
+  explanation.decision = explanation.gang ? DecisionWithGang(*explanation.gang, pod) : scheduler.Decide(pod);
+  if (explanation.gang && explanation.decision.kind == Decision::Kind::kFits &&
+      !explanation.diagnosis.feasible.Has(explanation.decision.node)) {
+    PlaceFellowMembers(trial, *explanation.gang, pod);
+    explanation.diagnosis = scheduler.Diagnose(pod);
+  }
   explanation.scores =
       scheduler.ProfileOf(pod).framework->ScoreByPlugin(cluster.ClassOf(pod), explanation.diagnosis.feasible);
   if (explanation.diagnosis.feasible.None()) ExplainFailure(scheduler, pod, explanation);
@@ -84,9 +116,10 @@ Explanation Explain(Scheduler& scheduler, PodId pod) {
 std::vector<Explanation> ExplainEachClass(Scheduler& scheduler, const std::vector<PodMessage>& pods) {
   std::vector<Explanation> explanations;
   FlatSet<ClassId> explained;
+  GangVerdicts verdicts;
   for (const PodMessage& each : pods) {
     if (explained.insert(scheduler.cluster().ClassOf(each.pod).id).second)
-      explanations.push_back(Explain(scheduler, each.pod));
+      explanations.push_back(Explain(scheduler, each.pod, &verdicts));
   }
   return explanations;
 }

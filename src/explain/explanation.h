@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "explain/fixes.h"
+#include "explain/gang_verdict.h"
 #include "schedule/batch.h"
 #include "schedule/scheduler.h"
 
@@ -25,6 +26,8 @@ struct Explanation {
   Diagnosis diagnosis;
   ScoreTable scores;
   Decision decision;
+  // For a member of a gang. The decision is then the gang's, and the diagnosis and the scores are of the pod alone.
+  std::shared_ptr<const GangVerdict> gang;
 
   // Where no node is feasible.
   std::vector<std::string> causes;  // Sentences on what keeps it off every node, such as a claim that is not bound.
@@ -35,7 +38,7 @@ struct Explanation {
 };
 
 // Leaves the cluster as it was.
-Explanation Explain(Scheduler& scheduler, PodId pod);
+Explanation Explain(Scheduler& scheduler, PodId pod, GangVerdicts* verdicts = nullptr);
 
 // Replicas share an answer, so this explains the first pod of each class.
 std::vector<Explanation> ExplainEachClass(Scheduler& scheduler, const std::vector<PodMessage>& pods);

@@ -205,17 +205,8 @@ class FixFinder {
   }
 
   bool FitsOnCopyOf(NodeId model) {
-    const auto is_taken = [&](const std::string& name) { return cluster_.nodes().Find(name).has_value(); };
     Trial trial(cluster_);
-    const NodeId added = trial.SetNode(CopyOfNode(cluster_.nodes()[model], is_taken));
-    for (const PodId other : std::vector(cluster_.PodsOn(model).begin(), cluster_.PodsOn(model).end())) {
-      if (cluster_.pod(other).BelongsToNode())
-        trial.Place(trial.AddPod(Unbound(cluster_.pod(other), scheduler_.schema())), added);
-    }
-    for (Object& detail : cluster_.objects().CopiesFor(cluster_.nodes()[model], cluster_.nodes()[added])) {
-      trial.SetObject(std::move(detail));
-    }
-    return FitsOn(pod_, added);
+    return FitsOn(pod_, AddCopyOfNode(scheduler_, trial, model));
   }
 
   // Of the nodes of one zone, the nearest speaks for the others.
@@ -241,6 +232,19 @@ class FixFinder {
 };
 
 }  // namespace
+
+NodeId AddCopyOfNode(const Scheduler& scheduler, Trial& trial, NodeId model) {
+  const Cluster& cluster = trial.cluster();
+  const auto is_taken = [&](const std::string& name) { return cluster.nodes().Find(name).has_value(); };
+  const NodeId added = trial.SetNode(CopyOfNode(cluster.nodes()[model], is_taken));
+  for (const PodId other : std::vector(cluster.PodsOn(model).begin(), cluster.PodsOn(model).end())) {
+    if (cluster.pod(other).BelongsToNode())
+      trial.Place(trial.AddPod(Unbound(cluster.pod(other), scheduler.schema())), added);
+  }
+  for (Object& detail : cluster.objects().CopiesFor(cluster.nodes()[model], cluster.nodes()[added]))
+    trial.SetObject(std::move(detail));
+  return added;
+}
 
 std::vector<Fix> FindFixes(Scheduler& scheduler, PodId pod, const Diagnosis& diagnosis,
                            std::span<const NodeId> by_nearness) {

@@ -25,6 +25,9 @@ struct Fix {
   std::vector<PodId> replicas;  // Running pods that need the same change.
 };
 
+// Adds a new node like `model`, with its daemons and its devices.
+NodeId AddCopyOfNode(const Scheduler& scheduler, Trial& trial, NodeId model);
+
 // The smallest fix of each kind that works, for a pod that fits nowhere.
 std::vector<Fix> FindFixes(Scheduler& scheduler, PodId pod, const Diagnosis& diagnosis,
                            std::span<const NodeId> by_nearness);

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "controllers/replacement.h"
+#include "gangs/gang.h"
 
 namespace stowage {
 namespace {
@@ -72,7 +73,7 @@ class ClearingFinder {
     for (size_t i = 0; i < needs_.size(); ++i) {
       if (pod_class.resources.Of(needs_[i].resource).requested > most_free_[i]) return false;
     }
-    return !cluster_.pod(other).BelongsToNode() && !Contains(stranded_, other);
+    return !cluster_.pod(other).BelongsToNode() && !Contains(stranded_, other) && !WhyGangNeeds(cluster_, other);
   }
 
   bool WouldFreeEnough(const std::vector<PodId>& leaving, NodeId node) const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "gangs/gang.h"
 #include "rehearsal/rehearsal.h"
 
 // The control plane, played one part at a time. Each part looks at the state and takes its next steps, as the real one
@@ -20,7 +21,10 @@ void SyncJob(Rehearsal& rehearsal, OwnerId id);
 
 // Tries each queued pod once, with preemption, and starts those that can start. Returns whether any pod got further.
 bool SchedulePods(Rehearsal& rehearsal);
+// A member of a gang takes the rest of it along.
 bool SchedulePod(Rehearsal& rehearsal, PodId id);
+// Those that the scheduler would try.
+std::vector<PodId> UnscheduledMembers(Rehearsal& rehearsal, const Gang& gang);
 
 // The ReplicaSet that has a Deployment's template, if it has one yet.
 std::optional<OwnerId> NewReplicaSetOf(const Rehearsal& rehearsal, OwnerId deployment);

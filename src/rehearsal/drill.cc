@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "gangs/gang.h"
 #include "rehearsal/drill_remedies.h"
 #include "rehearsal/eviction.h"
 #include "rehearsal/obstacles.h"
@@ -26,6 +27,23 @@ const Workload* TemplateHolderOf(const Rehearsal& rehearsal, OwnerId workload) {
     if (owner.HasTemplate() && !owner.pods.empty()) return owner.stored;
   }
   return nullptr;
+}
+
+// That of its newest pod.
+std::optional<Gang> GangOfWorkload(const Rehearsal& rehearsal, OwnerId workload) {
+  const std::vector<OwnerId> family = rehearsal.FamilyOf(workload);
+  for (size_t i = family.size(); i-- > 0;) {
+    const std::vector<PodId>& pods = rehearsal.owner(family[i]).pods;
+    if (!pods.empty()) return GangOf(rehearsal.cluster(), pods.back());
+  }
+  return std::nullopt;
+}
+
+// Whether its gang, which is whole again, was under its minimum while the lost pods were being replaced.
+bool StoppedItsGang(const Rehearsal& rehearsal, const Owner& owner, const Gang& gang) {
+  const auto placed =
+      std::ranges::count_if(gang.Members(), [&](PodId pod) { return IsInPlace(rehearsal.cluster(), pod); });
+  return placed - (owner.running_before - owner.fewest_running) < gang.Minimum();
 }
 
 class DrillRunner {
@@ -59,6 +77,7 @@ class DrillRunner {
     const Owner& owner = rehearsal.owner(id);
     if (owner.fewest_running >= owner.running_before) return;
     Shortfall entry{owner.kind, owner.Key(), ReplicasOf(owner), RunningAfter(drill, rehearsal, id)};
+    const std::optional<Gang> gang = GangOfWorkload(rehearsal, id);
     if (entry.running < owner.running_before) {
       Obstacle obstacle =
           owner.totals.running < owner.running_before
@@ -69,6 +88,10 @@ class DrillRunner {
       entry.reason = std::move(obstacle.reason);
       if (owner.preempted_by)
         entry.reason = fmt::format("{} preempts it; {}", rehearsal.owner(*owner.preempted_by).Title(), entry.reason);
+      if (gang && obstacle.kind != Obstacle::Kind::kUnknown && gang->IsStranded(rehearsal.cluster())) {
+        entry.is_stranded = true;
+        entry.reason += fmt::format("; the members that still run are too few for the gang {}", gang->Title());
+      }
       findings.troubles[owner.Title()] = {id, obstacle.kind, TemplateHolderOf(rehearsal, id)};
       DrillResult& result = findings.result;
       (obstacle.kind == Obstacle::Kind::kUnknown ? result.unknown : result.workloads).push_back(std::move(entry));
@@ -87,7 +110,8 @@ class DrillRunner {
           "the input has no template for the pods of a {}, so each is taken to be replaced by a copy of itself",
           guessed.kind));
     }
-    if (owner.fewest_running == 0) findings.result.down_until_replaced.push_back(std::move(entry));
+    if (owner.fewest_running == 0 || (gang && StoppedItsGang(rehearsal, owner, *gang)))
+      findings.result.down_until_replaced.push_back(std::move(entry));
   }
 
   static void NoteBreaches(const Rehearsal& rehearsal, DrillResult& result) {
@@ -109,7 +133,7 @@ class DrillRunner {
 }  // namespace
 
 size_t DrillResult::CountDown() const {
-  return static_cast<size_t>(std::ranges::count(workloads, 0, &Shortfall::running));
+  return static_cast<size_t>(std::ranges::count_if(workloads, &Shortfall::IsDown));
 }
 
 int64_t DrillResult::CountMissingPods() const {

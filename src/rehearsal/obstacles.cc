@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 #include "explain/nearness.h"
+#include "rehearsal/controllers.h"
+#include "schedule/gangs/gang_scheduler.h"
 
 namespace stowage {
 namespace {
@@ -70,6 +72,17 @@ std::string AlsoFitsNowhere(Rehearsal& rehearsal, OwnerId id) {
   return "; nor would one fit: " + Summarize(scheduler.Diagnose(probe), probe).reason;
 }
 
+Obstacle WhyGangIsUnscheduled(Rehearsal& rehearsal, const Gang& gang, PodId pod) {
+  GangScheduler gangs(rehearsal.scheduler());
+  const std::vector<PodId> members = UnscheduledMembers(rehearsal, gang);
+  if (std::optional<std::string> why = gangs.WhyWaits(gang, members))
+    return {Obstacle::Kind::kNotScheduled, std::move(*why), pod};
+  if (members.empty()) return Summarize(rehearsal.scheduler().Diagnose(pod), pod);
+  GangRefusal refusal = gangs.Diagnose(gang, members);
+  refusal.message.pop_back();  // Its full stop.
+  return {Obstacle::Kind::kUnschedulable, std::move(refusal.message), pod, "its gang does not fit"};
+}
+
 Obstacle WhyUnscheduled(Rehearsal& rehearsal, OwnerId workload, const std::vector<PodId>& pods) {
   Scheduler& scheduler = rehearsal.scheduler();
   const PodId pod = pods.back();
@@ -77,8 +90,9 @@ Obstacle WhyUnscheduled(Rehearsal& rehearsal, OwnerId workload, const std::vecto
   const bool is_old = rehearsal.state(pod).serial == 0;
   const std::string pending = fmt::format("{} Pending{}", Counted(pods.size(), "pod"), is_old ? ", as before" : "");
   const std::optional<std::string> skipped = scheduler.WhySkipped(rehearsal.cluster().ClassOf(pod));
-  if (!skipped) {
-    Obstacle obstacle = Summarize(scheduler.Diagnose(pod), pod);
+  const std::optional<Gang> gang = GangOf(rehearsal.cluster(), pod);
+  if (!skipped || (gang && skipped == gang->unusable)) {
+    Obstacle obstacle = gang ? WhyGangIsUnscheduled(rehearsal, *gang, pod) : Summarize(scheduler.Diagnose(pod), pod);
     obstacle.reason = pending + ": " + obstacle.reason;
     return obstacle;
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <span>
+#include "gangs/pod_group.h"
+#include "plugins/gangs/elastic_quota.h"
 
 namespace stowage {
 
@@ -138,6 +140,7 @@ void Rehearsal::SetPolicy(Object object) {
     quotas_.erase(object.meta().ns);
     WakeQuotaWaiters(object.meta().ns);
   }
+  if (object.Is<PodGroup>() || object.Is<ElasticQuota>()) NoteNewRoom();
   trial_.SetObject(std::move(object));
 }
 

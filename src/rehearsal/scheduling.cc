@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "controllers/volumes.h"
 #include "rehearsal/controllers.h"
+#include "schedule/gangs/gang_scheduler.h"
 
 namespace stowage {
 namespace {
@@ -122,11 +123,66 @@ bool BindToNamedNode(Rehearsal& rehearsal, PodId pod, const std::string& name) {
 void SortQueue(Rehearsal& rehearsal) {
   std::vector<PodId>& queue = rehearsal.queue();
   std::erase_if(queue, [&](PodId pod) { return rehearsal.state(pod).stage != PodStage::kUnscheduled; });
+  const Cluster& cluster = rehearsal.cluster();
+  FlatMap<PodId, QueueRank> of_members;
+  for (const PodId pod : queue) {
+    const std::optional<Gang> gang = of_members.contains(pod) ? std::nullopt : GangOf(cluster, pod);
+    if (!gang) continue;
+    const QueueRank rank = QueueRank::Of(cluster, *gang);
+    for (const PodId member : gang->Members()) of_members.emplace(member, rank);
+  }
   std::ranges::sort(queue, {}, [&](PodId pod) {
     const PodState& state = rehearsal.state(pod);
-    const int64_t rank = rehearsal.scheduler().profiles().queue_sort().SortKey(rehearsal.cluster().ClassOf(pod));
-    return std::tuple(-rank, rehearsal.prefers_newer_pods && state.serial == 0, state.serial, pod);
+    const QueueRank* gang = FindOrNull(of_members, pod);
+    const int64_t rank =
+        gang ? gang->priority : rehearsal.scheduler().profiles().queue_sort().SortKey(cluster.ClassOf(pod));
+    return std::tuple(-rank, !gang || !gang->is_stranded, rehearsal.prefers_newer_pods && state.serial == 0,
+                      state.serial, pod);
   });
+}
+
+// False, with nothing done, if one is on an unreachable node: it would never go, and the preemptor would wait for ever.
+bool Preempt(Rehearsal& rehearsal, std::span<const PodId> victims, PodId preemptor) {
+  const Cluster& cluster = rehearsal.cluster();
+  if (std::ranges::any_of(victims, [&](PodId pod) { return IsUnreachable(cluster.nodes()[*cluster.NodeOf(pod)]); }))
+    return false;
+  for (const PodId victim : victims) {
+    rehearsal.NotePreemption(victim, preemptor);
+    rehearsal.Delete(victim, Rehearsal::By::kDisruption);
+  }
+  return true;
+}
+
+// With no `allocation`, or where new volumes outdate it, the pod's is chosen now.
+void Bind(Rehearsal& rehearsal, PodId id, NodeId node, std::optional<AllocationPtr> allocation) {
+  const Pod& pod = rehearsal.cluster().pod(id);
+  ProvisionVolumes(rehearsal, pod, node);
+  if (allocation && pod.spec->claims.empty()) {
+    rehearsal.trial().Place(id, node, *allocation);
+  } else {
+    rehearsal.scheduler().PlaceRegardless(rehearsal.trial(), id, node);
+  }
+  Start(rehearsal, id);
+}
+
+// Returns whether any was placed.
+bool ScheduleGang(Rehearsal& rehearsal, const Gang& gang) {
+  Scheduler& scheduler = rehearsal.scheduler();
+  const Cluster& cluster = rehearsal.cluster();
+  std::vector<std::tuple<PodId, NodeId, AllocationPtr>> landings;
+  GangPlacement placement;
+  {
+    Trial trial(scheduler.cluster());
+    placement = GangScheduler(scheduler).Place(trial, gang, UnscheduledMembers(rehearsal, gang));
+    for (const PodId pod : placement.placed)
+      landings.emplace_back(pod, *cluster.NodeOf(pod), cluster.AllocationOf(pod));
+  }
+  if (landings.empty() || !Preempt(rehearsal, placement.victims, placement.placed[0])) return false;
+  for (const auto& [pod, node, allocation] : landings) {
+    rehearsal.trial().Nominate(pod, std::nullopt);
+    Bind(rehearsal, pod, node, allocation);
+  }
+  return true;
 }
 
 }  // namespace
@@ -136,22 +192,21 @@ bool SchedulePod(Rehearsal& rehearsal, PodId id) {
   const Pod& pod = rehearsal.cluster().pod(id);
   if (!pod.spec->pinned_node.empty()) return BindToNamedNode(rehearsal, id, pod.spec->pinned_node);
   if (scheduler.WhySkipped(rehearsal.cluster().ClassOf(id))) return false;
+  if (const std::optional<Gang> gang = GangOf(rehearsal.cluster(), id)) return ScheduleGang(rehearsal, *gang);
   const Decision decision = scheduler.Decide(id);
-  if (decision.kind == Decision::Kind::kDoesNotFit) return false;
-  // On an unreachable node the victims never go, so the pod waits for ever.
-  if (!decision.victims.empty() && IsUnreachable(rehearsal.cluster().nodes()[decision.node])) return false;
-  for (const PodId victim : decision.victims) {
-    rehearsal.NotePreemption(victim, id);
-    rehearsal.Delete(victim, Rehearsal::By::kDisruption);
-  }
-  ProvisionVolumes(rehearsal, pod, decision.node);
-  if (decision.victims.empty() && pod.spec->claims.empty()) {
-    rehearsal.trial().Place(id, decision.node, decision.allocation);
-  } else {
-    scheduler.PlaceRegardless(rehearsal.trial(), id, decision.node);
-  }
-  Start(rehearsal, id);
+  if (decision.kind == Decision::Kind::kDoesNotFit || !Preempt(rehearsal, decision.victims, id)) return false;
+  Bind(rehearsal, id, decision.node, decision.victims.empty() ? std::optional(decision.allocation) : std::nullopt);
   return true;
+}
+
+std::vector<PodId> UnscheduledMembers(Rehearsal& rehearsal, const Gang& gang) {
+  std::vector<PodId> pods = GangScheduler(rehearsal.scheduler()).PendingMembers(gang);
+  // To the cluster, a new pod that has been deleted since is pending too.
+  std::erase_if(pods, [&](PodId pod) {
+    return rehearsal.state(pod).stage != PodStage::kUnscheduled ||
+           !rehearsal.cluster().pod(pod).spec->pinned_node.empty();
+  });
+  return pods;
 }
 
 bool SchedulePods(Rehearsal& rehearsal) {
@@ -160,12 +215,19 @@ bool SchedulePods(Rehearsal& rehearsal) {
   FlatSet<ClassId> turned_down;  // Whatever might change that is progress, and so leads to another pass.
   for (const PodId pod : std::vector(rehearsal.queue())) {
     const ClassId class_id = rehearsal.cluster().ClassOf(pod).id;
+    if (rehearsal.state(pod).stage != PodStage::kUnscheduled) continue;  // Its gang has taken it along.
     if (turned_down.contains(class_id) && !rehearsal.cluster().NominationOf(pod)) continue;
     if (SchedulePod(rehearsal, pod)) {
       progressed = true;
-    } else {
-      turned_down.insert(class_id);
+      continue;
     }
+    turned_down.insert(class_id);
+    // The rest of its group has been tried with it.
+    const std::optional<Gang> gang = GangOf(rehearsal.cluster(), pod);
+    if (!gang || gang->groups.size() > 1) continue;
+    const std::vector<PodId> tried = UnscheduledMembers(rehearsal, *gang);
+    if (!Contains(tried, pod)) continue;
+    for (const PodId member : tried) turned_down.insert(rehearsal.cluster().ClassOf(member).id);
   }
   return progressed;
 }

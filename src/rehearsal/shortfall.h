@@ -17,6 +17,9 @@ struct Shortfall {
   std::string reason;
   std::string cause;  // The reason in a few words.
   std::vector<Remedy> remedies;
+  bool is_stranded = false;  // Its gang is left under its minimum, so the pods that run do no work.
+
+  bool IsDown() const { return running == 0 || is_stranded; }
 };
 
 // A Job's are the pods that run at once. For a kind that is not modelled, they are those that ran before.

@@ -16,6 +16,7 @@ void WriteCapacity(const Cluster& cluster, const Capacity& capacity, JsonWriter&
   json.Member("total", capacity.total);
   if (capacity.cut_short) json.Member("atLeast", true);
   if (capacity.admission) json.Member("limitedByAdmission", capacity.admission->reason);
+  if (capacity.gang_refusal) json.Member("limitedByGang", *capacity.gang_refusal);
   json.BeginArray("nodes");
   for (const NodeCapacity& row : capacity.nodes) {
     WriteNodeCapacity(cluster, row, json.BeginObject());

@@ -24,7 +24,7 @@ std::vector<const DrillResult*> WorstDrillsFirst(const std::vector<DrillResult>&
   return sorted;
 }
 
-std::string_view StateOf(const Shortfall& shortfall) { return shortfall.running == 0 ? "down" : "short"; }
+std::string_view StateOf(const Shortfall& shortfall) { return shortfall.IsDown() ? "down" : "short"; }
 
 std::string DescribeOutcome(Drill::Kind kind, const DrillResult& result) {
   std::vector<std::string> harms;

@@ -59,9 +59,15 @@ void WriteFix(const Cluster& cluster, const Fix& fix, JsonWriter& json) {
   json.EndObject();
 }
 
+void WriteGangVerdict(const GangVerdict& gang, JsonWriter& json) {
+  json.BeginObject("gang").Member("name", gang.title).Member("minimum", gang.minimum).Member("fitting", gang.fitting);
+  json.ArrayMember("remedies", gang.remedies).EndObject();
+}
+
 }  // namespace
 
 void WriteAdvice(const Cluster& cluster, const Explanation& explanation, JsonWriter& json) {
+  if (explanation.gang && !explanation.skipped) WriteGangVerdict(*explanation.gang, json);
   if (!explanation.causes.empty()) json.ArrayMember("causes", explanation.causes);
   json.BeginArray("nearest");
   for (const NearMiss& miss : explanation.nearest) {
@@ -89,8 +95,9 @@ void WriteExplanation(const Cluster& cluster, const Explanation& explanation, Js
   if (decision.kind == Decision::Kind::kFits) {
     json.Member("node", cluster.nodes().NameOf(decision.node));
     WriteAllocation(decision.allocation.get(), json);
+    if (explanation.gang) WriteGangVerdict(*explanation.gang, json);
   } else {
-    json.Member("message", explanation.diagnosis.Message());
+    json.Member("message", explanation.gang ? explanation.gang->message : explanation.diagnosis.Message());
     WriteAdvice(cluster, explanation, json);
   }
   if (decision.kind == Decision::Kind::kPreempts || decision.kind == Decision::Kind::kAwaitsVictims) {

@@ -79,6 +79,9 @@ void PrintFit(const Cluster& cluster, const Explanation& explanation, size_t top
   out.Line(fmt::format("{} {}{}. It fits on {} of {}.", pod.meta.Key(), where, gets.empty() ? "" : " (" + gets + ")",
                        diagnosis.feasible.Count(), Counted(diagnosis.node_count, "node")),
            Tone::kGood);
+  if (const GangVerdict* gang = explanation.gang.get())
+    out.Line(fmt::format("Its gang {} would have {} placed, and needs {}.", gang->title,
+                         Counted(static_cast<size_t>(gang->fitting), "member"), gang->minimum));
   out.Line();
   PrintBestNodes(cluster, explanation, top, out);
   PrintCounts(cluster, "Ruled out", diagnosis.rejections, cluster.nodes().all() - diagnosis.feasible, out);
@@ -130,6 +133,26 @@ void PrintMisfit(const Cluster& cluster, const Explanation& explanation, Output&
   PrintCounts(cluster, "Not meant for it", fixed, rest & explanation.unresolvable, out);
 }
 
+void PrintGangMisfit(const Cluster& cluster, const Explanation& explanation, Output& out) {
+  const Pod& pod = cluster.pod(explanation.pod);
+  const GangVerdict& gang = *explanation.gang;
+  const std::string subject = pod.node_name.empty() ? pod.meta.Key() : "A replacement for " + pod.meta.Key();
+  out.Line(fmt::format("{} would wait with its {}", subject, gang.message), Tone::kBad);
+  for (const std::string& cause : explanation.causes) out.Line(cause);
+  if (const Decision& decision = explanation.decision; !decision.victims.empty()) {
+    out.Line(fmt::format("The gang {} {}{}, and this pod then goes to {}.",
+                         decision.kind == Decision::Kind::kPreempts ? "would preempt" : "is waiting for",
+                         Join(SortedKeys(cluster, decision.victims), ", "),
+                         decision.broken_budgets > 0 ? ", breaking a disruption budget" : "",
+                         cluster.nodes().NameOf(decision.node)));
+  }
+  if (gang.remedies.empty() && (!gang.landings.empty() || gang.fitting >= gang.minimum)) return;
+  out.Line();
+  out.Line(gang.remedies.empty() ? "No small change lets the gang start." : "Any one of these lets the gang start",
+           Tone::kHeading);
+  for (const std::string& remedy : gang.remedies) out.Line(fmt::format("{}- {}", kIndent, remedy));
+}
+
 }  // namespace
 
 std::string DescribeState(const Pod& pod) {
@@ -162,6 +185,8 @@ void PrintExplanation(const Cluster& cluster, const Explanation& explanation, si
              Tone::kHeading);
   } else if (explanation.decision.kind == Decision::Kind::kFits) {
     PrintFit(cluster, explanation, top, out);
+  } else if (explanation.gang) {
+    PrintGangMisfit(cluster, explanation, out);
   } else {
     PrintMisfit(cluster, explanation, out);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "gangs/gang.h"
 #include "rebalance/policy/pod_traits.h"
 
 namespace stowage {
@@ -84,6 +85,9 @@ std::optional<std::string> DisruptionLimits::WhyHeldBack(PodId pod) {
   if (!budgets.empty() && cluster_.budgets().Allowed(budgets[0]) <= 0) {
     return fmt::format("the budget {} allows no disruption", cluster_.budgets()[budgets[0]].meta.Key());
   }
+  if (scope_ != Scope::kEvictionApi) {
+    if (std::optional<std::string> why = WhyGangNeeds(cluster_, pod)) return why;
+  }
   const Replicas* replicas = ReplicasOf(pod);
   if (replicas && replicas->ready == 1 && replicas->wanted > 1) {
     return fmt::format("it is the last ready replica of {}", replicas->name);
@@ -100,11 +104,24 @@ std::optional<std::string> DisruptionLimits::WhyNotIn(int32_t wave, PodId pod) {
       return fmt::format("the budget {} allows {} at a time", cluster_.budgets()[budget].meta.Key(), allowed);
     }
   }
+  if (std::optional<std::string> why = WhyGangMustWait(wave, pod)) return why;
   Replicas* replicas = ReplicasOf(pod);
   if (!replicas) return std::nullopt;
   const int32_t most = std::max(1, budgets.empty() ? replicas->ready / kUnbudgetedShare : replicas->ready - 1);
   if (replicas->taken[wave] < most) return std::nullopt;
   return fmt::format("{} moves {} at a time", replicas->name, most);
+}
+
+// The replacements of this wave are placed in the plan, but do no work until the wave is over.
+std::optional<std::string> DisruptionLimits::WhyGangMustWait(int32_t wave, PodId pod) const {
+  const std::optional<Gang> gang = scope_ == Scope::kEvictionApi ? std::nullopt : GangOf(cluster_, pod);
+  const int32_t* taken = gang ? FindOrNull(taken_of_gangs_, std::pair(wave, gang->Key())) : nullptr;
+  if (!taken) return std::nullopt;
+  const Group& group = *gang->groups[0];
+  const bool is_plain = gang->groups.size() == 1 && group.rules.roles.empty();
+  const int32_t most = is_plain ? std::max(1, Headcount::OfPlaced(cluster_, group).total() - group.rules.minimum) : 1;
+  if (*taken < most) return std::nullopt;
+  return fmt::format("its gang {} can spare {} at a time", gang->Title(), most);
 }
 
 DisruptionLimits::WaveLimits DisruptionLimits::WaveLimitsOf(PodId pod) {
@@ -120,6 +137,7 @@ bool DisruptionLimits::IsOnlyReplica(PodId pod) {
 void DisruptionLimits::Count(int32_t wave, PodId pod, int32_t delta) {
   for (const BudgetId budget : BudgetsOf(pod)) charged_[{wave, budget}] += delta;
   if (Replicas* replicas = ReplicasOf(pod)) replicas->taken[wave] += delta;
+  if (const std::optional<Gang> gang = GangOf(cluster_, pod)) taken_of_gangs_[{wave, gang->Key()}] += delta;
 }
 
 }  // namespace stowage

@@ -11,7 +11,7 @@
 
 namespace stowage {
 
-// Says whether a pod may go, and in which wave: by protections, back-offs, caps and disruption budgets.
+// Says whether a pod may go, and in which wave: by protections, back-offs, caps, disruption budgets and gangs.
 //
 // A wave starts once the replacements of the one before are ready, so each has every budget to itself. Where no budget
 // covers a workload, a wave takes one of its pods, or a tenth of them.
@@ -29,7 +29,7 @@ class DisruptionLimits {
   std::optional<std::string> WhyImmovable(const Evictor& evictor, PodId pod);
   // The part of that which is due to its protections and back-offs:
   std::optional<std::string> WhyProtected(const Evictor& evictor, PodId pod) const;
-  // The part which is due to its budget or its fellow replicas, and so may pass:
+  // The part which is due to its budget, its gang or its fellow replicas, and so may pass:
   std::optional<std::string> WhyHeldBack(PodId pod);
   // One of the policy's caps is reached:
   std::optional<std::string> WhyCapped(PodId pod) const;
@@ -55,11 +55,13 @@ class DisruptionLimits {
   Replicas* ReplicasOf(PodId pod);
   void CountReplicas(const PodClass& member, Replicas& replicas) const;
   std::vector<BudgetId> BudgetsOf(PodId pod) const;
+  std::optional<std::string> WhyGangMustWait(int32_t wave, PodId pod) const;
 
   const Pass& pass_;
   const Cluster& cluster_;
   Scope scope_;
-  FlatMap<std::pair<int32_t, BudgetId>, int32_t> charged_;  // By wave and budget.
+  FlatMap<std::pair<int32_t, BudgetId>, int32_t> charged_;             // By wave and budget.
+  std::map<std::pair<int32_t, std::string>, int32_t> taken_of_gangs_;  // By wave and Gang::Key.
   std::map<std::string, Replicas> workloads_;
   FlatMap<ClassId, Replicas*> workload_of_;
 };
