@@ -90,6 +90,18 @@ int64_t Quantity::Units() const { return DivideRoundingUp(nanos_, kNanosPerUnit)
 
 int64_t Quantity::Millis() const { return DivideRoundingUp(nanos_, kNanosPerMilli); }
 
+std::string Quantity::ToString() const {
+  const auto spell = [](__int128_t number, int base, std::initializer_list<std::string_view> suffixes) {
+    const auto* suffix = suffixes.begin();
+    for (; number % base == 0 && suffix + 1 != suffixes.end(); number /= base) ++suffix;
+    return fmt::format("{}{}", number, *suffix);
+  };
+  if (nanos_ == 0) return "0";
+  const std::string decimal = spell(nanos_, 1000, {"n", "u", "m", "", "k", "M", "G", "T", "P", "E"});
+  const std::string binary = spell(nanos_ / kNanosPerUnit, 1024, {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"});
+  return nanos_ % kNanosPerUnit == 0 && binary.size() < decimal.size() ? binary : decimal;
+}
+
 Quantity Quantity::RoundedUpToMillis() const {
   const __int128_t remainder = nanos_ % kNanosPerMilli;
   return Quantity(remainder > 0 ? nanos_ - remainder + kNanosPerMilli : nanos_);

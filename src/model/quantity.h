@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace stowage {
@@ -13,6 +14,7 @@ class Quantity {
   constexpr Quantity() = default;
   static constexpr Quantity FromUnits(int64_t units) { return Quantity(__int128_t{units} * kNanosPerUnit); }
   static constexpr Quantity FromMillis(int64_t millis) { return Quantity(__int128_t{millis} * kNanosPerMilli); }
+  static constexpr Quantity FromNanos(__int128_t nanos) { return Quantity(nanos); }
   // Reads "500m", "1.5Gi", "129e6" and the like.
   static std::optional<Quantity> Parse(std::string_view text);
 
@@ -22,6 +24,11 @@ class Quantity {
   // The API server stores a pod's and a node's resources in whole thousandths.
   Quantity RoundedUpToMillis() const;
 
+  __int128_t nanos() const { return nanos_; }
+  // Exactly, in a short spelling: "16Gi", "10G", "1500m".
+  std::string ToString() const;
+
+  Quantity& operator-=(Quantity other) { return *this += Quantity(-other.nanos_); }
   Quantity& operator+=(Quantity other) {
     nanos_ += other.nanos_;
     return *this;
