@@ -22,7 +22,7 @@ class Allocation {
    public:
     virtual ~Part() = default;
     // Adds its members to a placement's JSON object.
-    virtual void WriteJson(JsonWriter& /*json*/) const {}
+    virtual void WriteJson(const ObjectMeta& /*pod*/, JsonWriter& /*json*/) const {}
     // For a person: "GPU 0,1". Empty leaves it out.
     virtual std::string Describe() const { return {}; }
     // Whether it becomes real only by its plugin's PreBind, so that a pod made with its nodeName would not get it.

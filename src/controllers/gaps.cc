@@ -5,6 +5,7 @@
 
 #include "base/flat_map.h"
 #include "base/text.h"
+#include "controllers/resource_claims.h"
 
 namespace stowage {
 namespace {
@@ -32,6 +33,12 @@ class GapFinder {
       if (volume ? volume->disk.has_value() : storage_class && storage_class->Provisions()) {
         NoteIfNone<CsiNode>("CSINodes", "csinodes", pod);
       }
+    }
+    if (!pod.node_name.empty() && FindUnallocatedClaim(pod, objects_) && !gaps_.contains("ResourceClaims")) {
+      gaps_["ResourceClaims"] = fmt::format(
+          "the input has no allocated ResourceClaim for bound pods such as {}, so their devices count as free; add "
+          "the output of: kubectl get resourceclaims -A -o json",
+          pod.meta.Key());
     }
     for (const AffinityTerm& term : pod.spec->affinity) {
       if (!term.pods.namespace_labels.requirements.empty()) NoteIfNone<Namespace>("Namespaces", "namespaces", pod);

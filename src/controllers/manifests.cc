@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "controllers/volumes.h"
+#include "model/resource_claim.h"
 
 namespace stowage {
 
@@ -11,6 +12,9 @@ void KeepBinding(const ObjectStore& stored, Object& applied) {
   if (const auto* claim = applied.As<PersistentVolumeClaim>(); claim && !claim->IsBound()) {
     const Object* before = stored.FindLike(applied);
     if (before && before->As<PersistentVolumeClaim>()->IsBound()) applied = *before;
+  } else if (const auto* devices = applied.As<ResourceClaim>(); devices && !devices->allocation) {
+    const Object* before = stored.FindLike(applied);
+    if (before && (before->As<ResourceClaim>()->allocation || !before->meta().IsManifest())) applied = *before;
   } else if (auto* volume = applied.Edit<PersistentVolume>()) {
     const auto* before = stored.Find<PersistentVolume>(volume->meta.name);
     if (!before || before->claim_key.empty() || !volume->claim_key.empty()) return;

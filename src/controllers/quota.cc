@@ -102,11 +102,21 @@ Quotas::Quotas(const ObjectStore& objects, std::string_view ns) {
   if (empty()) return;
   for (const auto& [key, claim] : objects.InNamespace<PersistentVolumeClaim>(ns)) Add(ChargeOf(claim.spec));
   for (const auto& [key, workload] : objects.InNamespace<Workload>(ns)) Add(ChargeOfWorkload(workload.kind));
+  for (const auto& [key, claim] : objects.InNamespace<ResourceClaim>(ns)) {
+    if (!claim.meta.HasOwnerOfKind("Pod")) Add(ChargeOf(*claim.spec));
+  }
+  ReadClaimTemplates(objects, ns);
+}
+
+void Quotas::ReadClaimTemplates(const ObjectStore& objects, std::string_view ns) {
+  for (const auto& [key, each] : objects.InNamespace<ResourceClaimTemplate>(ns))
+    claim_templates_.emplace(each.meta.name, each.spec);
 }
 
 Quotas Quotas::AsReported(const ObjectStore& objects, std::string_view ns) {
   Quotas quotas;
   for (const auto& [key, quota] : objects.InNamespace<ResourceQuota>(ns)) quotas.AddQuota(quota, quota.used);
+  if (!quotas.empty()) quotas.ReadClaimTemplates(objects, ns);
   return quotas;
 }
 
@@ -151,7 +161,20 @@ Quotas::Charge Quotas::ChargeOf(const PodSpec& pod, bool holds_resources) const 
     return (name.is_limit ? *limits : requests).Amount(name.resource);
   });
   charge.fault = std::move(fault);
+  for (const PodResourceClaim& entry : pod.resource_claims) {
+    const auto source = claim_templates_.find(entry.template_name);
+    if (holds_resources && source != claim_templates_.end()) charge += ChargeOf(*source->second);
+  }
   return charge;
+}
+
+Quotas::Charge Quotas::ChargeOf(const ResourceClaimSpec& claim) const {
+  constexpr std::string_view kOfClass = ".deviceclass.resource.k8s.io/devices";
+  return ChargeBy([&](const Quota& quota, std::string_view line) -> int64_t {
+    if (!quota.scopes.empty()) return 0;
+    if (line == "count/resourceclaims.resource.k8s.io") return 1;
+    return line.ends_with(kOfClass) ? claim.MostDevicesOf(line.substr(0, line.size() - kOfClass.size())) : 0;
+  });
 }
 
 Quotas::Charge Quotas::ChargeOf(const ClaimSpec& claim) const {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "model/object_store.h"
+#include "model/resource_claim.h"
 
 namespace stowage {
 
@@ -48,8 +50,10 @@ class Quotas {
   const std::vector<Quota>& all() const { return quotas_; }
 
   // A pod that has finished, or has long been terminating, is still an object but holds nothing else.
+  // The ResourceClaims that are made from templates are charged with their pod.
   Charge ChargeOf(const PodSpec& pod, bool holds_resources = true) const;
   Charge ChargeOf(const ClaimSpec& claim) const;
+  Charge ChargeOf(const ResourceClaimSpec& claim) const;
   Charge ChargeOfWorkload(std::string_view kind) const;
 
   // A negative number of times gives it back.
@@ -61,10 +65,12 @@ class Quotas {
  private:
   Quotas() = default;
   void AddQuota(const ResourceQuota& quota, const ResourceList& used);
+  void ReadClaimTemplates(const ObjectStore& objects, std::string_view ns);
   template <class AmountOf>
   Charge ChargeBy(AmountOf amount_of) const;
 
   std::vector<Quota> quotas_;
+  std::map<std::string, Shared<ResourceClaimSpec>> claim_templates_;  // By name.
 };
 
 }  // namespace stowage

@@ -85,9 +85,10 @@ Pod Unbound(const Pod& pod, const Schema& schema) {
   Pod unbound{.meta = pod.meta, .spec = pod.spec};
   unbound.meta.terminating = false;
   unbound.meta.annotations = schema.WithoutAllocations(pod.meta.annotations);
-  if (pod.spec->IsResizing()) {
+  if (pod.spec->IsResizing() || !pod.spec->resource_claims.empty()) {
     PodSpec spec = *pod.spec;
     spec.ForgetResize();
+    spec.ForgetGeneratedClaims();
     unbound.spec = std::move(spec);
   }
   return unbound;

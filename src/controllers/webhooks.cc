@@ -71,7 +71,7 @@ class AdditionKeeper {
     KeepAdded(source_.spread, actual_.spread, spec_.spread,
               [](const SpreadConstraint& a, const SpreadConstraint& b) { return a.topology_key == b.topology_key; });
     KeepVolumes();
-    spec_.has_resource_claims |= actual_.has_resource_claims && !source_.has_resource_claims;
+    KeepResourceClaims();
   }
 
  private:
@@ -157,6 +157,14 @@ class AdditionKeeper {
       }
     }
     target = std::move(merged);
+  }
+
+  void KeepResourceClaims() {
+    if (actual_.resource_claims.empty()) return;
+    PodSpec as_admitted{.resource_claims = actual_.resource_claims};
+    as_admitted.ForgetGeneratedClaims();
+    KeepAdded(source_.resource_claims, as_admitted.resource_claims, spec_.resource_claims,
+              [](const PodResourceClaim& a, const PodResourceClaim& b) { return a.name == b.name; });
   }
 
   void KeepVolumes() {

@@ -8,6 +8,7 @@
 #include "controllers/node_copies.h"
 #include "controllers/node_selection.h"
 #include "controllers/replacement.h"
+#include "controllers/resource_claims.h"
 #include "controllers/schedule_caveats.h"
 
 namespace stowage {
@@ -58,6 +59,11 @@ std::string JobKeyOf(const Pod& pod) {
 }
 
 WhatIfResult Drain(const NodeNames& drained, const Schema& schema, Snapshot& snapshot) {
+  FlatSet<std::string> claim_users;
+  for (const Pod& pod : snapshot.pods) {
+    if (!pod.spec->resource_claims.empty() && drained.contains(pod.node_name)) claim_users.insert(pod.meta.Key());
+  }
+  ReleaseResourceClaims(claim_users, snapshot.objects);
   RemoveNodes(drained, snapshot);
   std::vector<const Pod*> moved;
   FlatMap<std::string, int32_t> evictions;  // By Job. They all count, since a Job that fails ends all its pods.

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "decode/common.h"
 #include "decode/kinds.h"
 #include "decode/resize.h"
@@ -16,6 +18,19 @@ void DecodeContainerStatuses(Field statuses, ContainerStatus::Role role, std::ve
     if (terminated) status.exit_code = terminated["exitCode"].Int32().value_or(0);
     if (status.restarts > 0 || waiting || terminated) troubled.push_back(std::move(status));
   }
+}
+
+void DecodeGeneratedClaims(Field status, const std::string& uid, PodSpec& spec) {
+  using Source = PodResourceClaim::Source;
+  for (const Field each : status["resourceClaimStatuses"].Items()) {
+    const auto entry = std::ranges::find(spec.resource_claims, each["name"].Text(), &PodResourceClaim::name);
+    if (entry == spec.resource_claims.end() || entry->source != Source::kTemplate) continue;
+    entry->claim_name = each["resourceClaimName"].String();
+    entry->is_unneeded = entry->claim_name.empty();
+    spec.claim_owner_uid = uid;
+  }
+  if (const Field name = status["extendedResourceClaimStatus"]["resourceClaimName"])
+    spec.resource_claims.push_back({.source = Source::kExtendedResources, .claim_name = name.String()});
 }
 
 PodStatus DecodePodStatus(Field field, const Features& features, PodSpec& spec) {
@@ -59,6 +74,7 @@ Object DecodePod(Field object, ObjectMeta meta, const Schema& schema) {
   if (meta.IsManifest()) AddDefaultTolerations(spec);
   spec.ClaimEphemeralVolumes(meta.name);
   if (!spec.ephemeral_volumes.empty()) spec.claim_owner_uid = meta.uid;
+  DecodeGeneratedClaims(object["status"], meta.uid, spec);
   PodStatus status = DecodePodStatus(object["status"], schema.features(), spec);
   return Pod{.meta = std::move(meta),
              .spec = std::move(spec),

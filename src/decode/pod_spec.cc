@@ -111,6 +111,16 @@ void DecodePodVolumes(Field volumes, bool may_be_replaced, PodSpec& spec) {
   }
 }
 
+PodResourceClaim DecodePodResourceClaim(Field field) {
+  PodResourceClaim entry{.name = field["name"].Required().String(),
+                         .template_name = field["resourceClaimTemplateName"].String(),
+                         .claim_name = field["resourceClaimName"].String()};
+  if (entry.claim_name.empty()) entry.source = PodResourceClaim::Source::kTemplate;
+  if (!entry.claim_name.empty() && !entry.template_name.empty())
+    field.Reject("has resourceClaimName and resourceClaimTemplateName; keep one");
+  return entry;
+}
+
 // Whether an item of `list` has `key`. It counts nothing as read, so that a snapshot keeps only the lists that matter.
 bool AnyItemHas(Field list, std::string_view key, std::string_view text = {}) {
   for (const Field item : list.Peek()) {
@@ -185,7 +195,7 @@ PodSpec DecodePodSpec(Field field, std::string_view ns, bool has_claim_templates
       .gates = DecodeEach(field["schedulingGates"], [](Field gate) { return gate["name"].Required().String(); }),
       .scheduling_group = field["schedulingGroup"]["podGroupName"].String(),
       .workload_ref = DecodeWorkloadRef(field["workloadRef"]),
-      .has_resource_claims = !field["resourceClaims"].Items().empty(),
+      .resource_claims = DecodeEach(field["resourceClaims"], DecodePodResourceClaim),
       .grace_period_seconds = field["terminationGracePeriodSeconds"].Int().value_or(30),
       .has_deadline = field["activeDeadlineSeconds"].Int().has_value()};
   if (node_constraints != NodeConstraints()) spec.node_constraints = std::move(node_constraints);

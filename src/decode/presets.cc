@@ -26,6 +26,7 @@ profiles:
     multiPoint:
       enabled:
       - {name: GpuPacking, weight: 2}
+      - {name: DevicePacking, weight: 2}
     score:
       disabled:
       - name: NodeResourcesFit
@@ -34,6 +35,9 @@ profiles:
   - name: PodTopologySpread
     args:
       defaultingType: List
+  - name: DynamicResources
+    args:
+      packDevices: true
 )"},
 };
 

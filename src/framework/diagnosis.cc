@@ -25,7 +25,18 @@ std::vector<Rejection> Diagnosis::FirstRejections() const {
   return first;
 }
 
+void Diagnosis::FillInPodName(std::string_view name) {
+  const auto fill_in = [&](std::string& text) {
+    if (text.find(kPodNamePlaceholder) == std::string::npos) return;
+    text = Join(Split(text, kPodNamePlaceholder), name);
+    names_pod = true;
+  };
+  if (pre_filter_message) fill_in(*pre_filter_message);
+  for (Rejection& each : rejections) fill_in(each.reason);
+}
+
 std::string Diagnosis::Message() const {
+  if (is_error) return *pre_filter_message;
   if (node_count == 0) return "no nodes available to schedule pods";
   if (pre_filter_message) return fmt::format("0/{} nodes are available: {}.", node_count, *pre_filter_message);
   std::map<std::string, size_t> counts;

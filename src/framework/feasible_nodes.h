@@ -10,11 +10,12 @@ namespace stowage {
 
 // What could lift a rejection.
 enum class ResolvableBy {
-  kNothing,               // Nothing short of changing the pod or the node.
-  kFreeResources,         // Freeing the resources that FilterPlugin::CountedResources names, and nothing else.
-  kPodRemoval,            // Pods leaving.
-  kPodAddition,           // Another pod arriving.
-  kPodRemovalOrAddition,  // Pods leaving, or arriving elsewhere.
+  kNothing,                      // Nothing short of changing the pod or the node.
+  kFreeResources,                // Freeing the resources that FilterPlugin::CountedResources names, and nothing else.
+  kPodRemoval,                   // Pods leaving.
+  kPodRemovalWithoutPreemption,  // Pods leaving, though no pod may be preempted for it.
+  kPodAddition,                  // Another pod arriving.
+  kPodRemovalOrAddition,         // Pods leaving, or arriving elsewhere.
 };
 
 struct Reason {
@@ -28,7 +29,11 @@ struct Rejection {
   std::string reason;
   ResolvableBy resolvable_by = ResolvableBy::kNothing;
   NodeMask nodes;
+  bool is_error = false;  // See FeasibleNodes::FailOn.
 
+  bool BarsPreemption() const {
+    return resolvable_by == ResolvableBy::kNothing || resolvable_by == ResolvableBy::kPodRemovalWithoutPreemption;
+  }
   bool PodRemovalMayResolve() const {
     return resolvable_by != ResolvableBy::kNothing && resolvable_by != ResolvableBy::kPodAddition;
   }
@@ -65,6 +70,12 @@ class FeasibleNodes {
     nodes_.Remove(node);
   }
   void RejectAll(Reason reason) { Reject(NodeMask(nodes_), reason); }
+  // An error on a node that the other filters pass, which fails the pod on every node.
+  void FailOn(NodeId node, std::string_view error) {
+    if (!record_) return nodes_.Reset(nodes_.capacity());
+    Reject(node, {error});
+    for (Rejection& each : *record_) each.is_error |= each.plugin == plugin_ && each.reason == error;
+  }
 
   // These add a reason even to a node that has one.
   void RestrictWithExtraReason(const NodeMask& passing, Reason reason) {

@@ -10,6 +10,25 @@ void RunFilters(const std::vector<FilterPlugin*>& filters, const PodClass& pod, 
   for (FilterPlugin* filter : filters) filter->Filter(pod, filtered);
 }
 
+// An error counts on the nodes that FindNodesThatFit would show to its filter.
+void FailOnFirstError(const ProfilePlugins& plugins, const NodeMask& nodes, Diagnosis& diagnosis) {
+  for (const Rejection& error : diagnosis.rejections) {
+    if (!error.is_error) continue;
+    NodeMask reached = error.nodes;
+    for (const Rejection& other : diagnosis.rejections) {
+      const auto filter = std::ranges::find(plugins.filters, other.plugin, &EnabledPlugin<FilterPlugin>::name);
+      const bool runs_first = &other < &error || (filter != plugins.filters.end() && filter->base->IsNodeLocal());
+      if (runs_first && other.plugin != error.plugin) reached -= other.nodes;
+    }
+    if (reached.None()) continue;
+    diagnosis.pre_filter_message = fmt::format("running \"{}\" filter plugin: {}", error.plugin, error.reason);
+    diagnosis.is_error = true;
+    diagnosis.rejections = {{error.plugin, error.reason, ResolvableBy::kNothing, nodes, true}};
+    diagnosis.pre_filter_rejections = 1;
+    return diagnosis.feasible.Reset(nodes.capacity());
+  }
+}
+
 }  // namespace
 
 Framework::Framework(const Cluster& cluster, ProfilePlugins plugins)
@@ -171,6 +190,7 @@ Diagnosis Framework::Diagnose(const PodClass& pod, const NodeMask& nodes) {
     enabled.plugin->Filter(pod, filtered);
     diagnosis.feasible &= stale_;
   }
+  if (!diagnosis.pre_filter_message) FailOnFirstError(plugins_, nodes, diagnosis);
   return diagnosis;
 }
 

@@ -39,6 +39,9 @@ class PreEnqueuePlugin {
   virtual ~PreEnqueuePlugin() = default;
   // Why the pod must not be tried yet, or nothing.
   virtual std::optional<std::string> PreEnqueue(const PodClass& pod) = 0;
+  // Whether a controller has yet to make objects that the pod needs. Only a live scheduler asks, and the pod then waits
+  // without a condition. A what-if stands in for the controller.
+  virtual bool AwaitsObjects(const PodClass& /*pod*/) { return false; }
 };
 
 // queueSort
@@ -142,6 +145,21 @@ class PostFilterPlugin {
   }
   // Whether all its preemptions are made by that rule, which may also take pods of a higher priority.
   virtual bool LooksAcrossNodes() const { return false; }
+};
+
+struct Deallocation {
+  std::string message;               // Follows the pod's diagnosis.
+  std::vector<ObjectPatch> patches;  // Sent in order. If there are any, the pod does not preempt.
+};
+
+// postFilter, ahead of preemption. Only a live scheduler asks.
+class DeallocatePlugin {
+ public:
+  virtual ~DeallocatePlugin() = default;
+  // Gives up what an earlier attempt was given, where that now keeps the pod off every node.
+  virtual std::optional<Deallocation> Deallocate(PodId pod, Framework& framework) = 0;
+  // Whether victims that have left the pod's nominated node still hold something that is about to come free.
+  virtual bool AwaitsRelease(const PodClass& pod, NodeId node) = 0;
 };
 
 // score

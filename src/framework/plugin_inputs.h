@@ -18,6 +18,10 @@ struct Watch {
   bool optional = false;
   // Whether a change could let a pod fit that this plugin rejected, so that the pod is tried again.
   QueueingHint may_help = AnyChange;
+  // A change to an object that a pod controls has that pod asked again whether it AwaitsObjects.
+  bool wakes_owner = false;
+  // A live cluster then has a ServedKind that says in which version the kind is read, or why it cannot be.
+  bool reports_version = false;
   // Pods wait for it, so a cluster that lacks the kind is asked again every few seconds.
   bool is_awaited = false;
 };

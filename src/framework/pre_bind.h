@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,10 +13,19 @@ namespace stowage {
 
 // A JSON merge patch of one object. To be safe from races, it should name the resourceVersion or uid that it rests on.
 struct ObjectPatch {
+  enum class Verb { kPatch, kCreate, kDelete };  // For the last two, `json` is the object, or the DeleteOptions.
+
   const KindInfo* kind = nullptr;
   std::string key;  // "namespace/name", or the name alone.
   std::string json;
   std::string subresource;  // Such as "status".
+  Verb verb = Verb::kPatch;
+};
+
+// With neither, it waits for a change.
+struct PreBindStep {
+  std::optional<ObjectPatch> patch;
+  bool is_done = false;
 };
 
 // Begins a patch that holds only for this version of the object. It leaves the metadata open.
@@ -34,6 +44,11 @@ struct PreBindWork {
   // An error says that it will never hold. Null waits for nothing.
   std::function<Result<bool>()> is_done;
   Duration timeout = std::chrono::minutes(10);
+  // In place of `is_done`, for writes that each rest on the last. It is also asked after each patch that it gives. A
+  // conflict is no failure, since the watch will show what has changed.
+  std::function<Result<PreBindStep>()> next_step;
+  // What to send once the pod has given up its room, whichever step failed.
+  std::function<std::vector<ObjectPatch>()> undo;
 };
 
 }  // namespace stowage

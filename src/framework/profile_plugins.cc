@@ -57,6 +57,7 @@ class PluginEnabler {
     STOWAGE_TRY(EnableAt(ExtensionPoint::kQueueSort, queue_sorts));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kPreFilter, plugins_.pre_filters));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kFilter, plugins_.filters));
+    STOWAGE_TRY(EnableAt(ExtensionPoint::kPostFilter, plugins_.deallocators));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kPostFilter, plugins_.post_filters));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kScore, plugins_.scorers));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kReserve, plugins_.reservers));
@@ -189,6 +190,9 @@ class PluginEnabler {
 
   // Upstream splits a filter's work over more extension points than we do, and a config may name them all.
   bool IsIgnoredAt(ExtensionPoint point, const ProfilePlugins::Member& member) const {
+    if (point == ExtensionPoint::kPostFilter &&
+        (dynamic_cast<PostFilterPlugin*>(member.plugin.get()) || dynamic_cast<DeallocatePlugin*>(member.plugin.get())))
+      return true;
     return Contains(FindRegistration(*member.name)->ignored_points, point) || point == ExtensionPoint::kPreBind ||
            (point == ExtensionPoint::kPreFilter && dynamic_cast<FilterPlugin*>(member.plugin.get()));
   }

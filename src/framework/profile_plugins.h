@@ -30,6 +30,7 @@ struct ProfilePlugins {
   EnabledPlugin<QueueSortPlugin> queue_sort;
   std::vector<EnabledPlugin<PreFilterPlugin>> pre_filters;
   std::vector<EnabledPlugin<FilterPlugin>> filters;
+  std::vector<EnabledPlugin<DeallocatePlugin>> deallocators;
   std::vector<EnabledPlugin<PostFilterPlugin>> post_filters;
   std::vector<EnabledPlugin<ScorePlugin>> scorers;
   std::vector<EnabledPlugin<ReservePlugin>> reservers;

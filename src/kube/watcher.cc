@@ -1,5 +1,6 @@
 #include "kube/watcher.h"
 
+#include "base/text.h"
 #include "kube/log.h"
 #include "syntax/limits.h"
 
@@ -69,6 +70,7 @@ std::optional<Response> Watcher::List() {
   if (outcome.failure) return outcome.failure;
   RemoveAllBut(present);
   served_ = outcome.served;
+  NoteServed({.api_version = std::string(served_->api_version)});
   resource_version_ = std::move(outcome.resource_version);
   Flush(true);
   return std::nullopt;
@@ -110,6 +112,11 @@ Duration Watcher::OnListFailure(const Response& failure) {
   if (!std::exchange(does_without_, true)) {
     Log(absent ? Severity::kDetail : Severity::kWarning, "Going on without a kind",
         {{"kind", kind_.kind}, {"reason", failure.Describe()}});
+  }
+  if (spec_.reports_version) {
+    NoteServed(
+        {.fault = absent ? WhyAbsent() : fmt::format("{} cannot be listed: {}", kind_.plural, failure.Describe()),
+         .is_absent = absent});
   }
   heard_at_ = Instant::max();
   Flush(true);
@@ -194,6 +201,24 @@ void Watcher::NoteRemoval(std::string_view key) {
 
   changes_.push_back({.object = kind_.Blank(ObjectMeta::OfKey(key)), .removed = true});
   known_.erase(found);
+}
+
+void Watcher::NoteServed(ServedKind served) {
+  const std::string report = served.api_version + served.fault;
+  if (!spec_.reports_version || std::exchange(reported_, report) == report) return;
+  served.meta.name = kind_.kind;
+  changes_.push_back({.object = std::move(served)});
+}
+
+std::string Watcher::WhyAbsent() {
+  const std::string_view group = kind_.api_version.substr(0, kind_.api_version.find('/'));
+  const Result<Document> discovery = client_.Call({.path = fmt::format("/apis/{}", group)}).Json();
+  std::vector<std::string> versions;
+  if (discovery)
+    versions = DecodeEach(Field(*discovery)["versions"], [](Field each) { return each["version"].String(); });
+  if (versions.empty()) return fmt::format("the API server does not serve {}", group);
+  return fmt::format("the API server has {} only in {}, where Stowage cannot read {}", group, Join(versions, " and "),
+                     kind_.plural);
 }
 
 void Watcher::Flush(bool completes_list) {

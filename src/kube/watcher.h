@@ -8,6 +8,7 @@
 #include "base/flat_map.h"
 #include "decode/object_decoder.h"
 #include "kube/list.h"
+#include "model/served_kind.h"
 #include "syntax/json_parser.h"
 
 namespace stowage {
@@ -20,6 +21,8 @@ struct WatchSpec {
   bool optional = false;
   // For a kind that cannot be watched, such as NodeMetrics: how often to list it. It is empty after a failed poll.
   std::optional<Duration> poll_interval;
+  // Whether the changes include a ServedKind.
+  bool reports_version = false;
   // While the server lacks the kind, it is asked again every few seconds, and not once a minute.
   bool is_awaited = false;
 };
@@ -67,6 +70,8 @@ class Watcher {
   bool ReadEvent(std::string_view line);
   void Note(Field object);
   void NoteRemoval(std::string_view key);
+  void NoteServed(ServedKind served);
+  std::string WhyAbsent();
   void Flush(bool completes_list = false);
 
   const WatchSpec spec_;
@@ -84,6 +89,7 @@ class Watcher {
   std::vector<Change> changes_;
   const KindInfo* served_ = nullptr;  // The version that the last list was of.
   std::string resource_version_;      // Empty once a watch cannot resume from it.
+  std::string reported_;              // The last ServedKind's version or fault.
   std::string partial_line_;
   bool listed_ = false;
   int failed_lists_ = 0;

@@ -14,6 +14,7 @@ std::vector<WatchSpec> OnePerKind(const std::vector<WatchSpec>& asked) {
     }
     if (same->field_selector != spec.field_selector) same->field_selector.clear();
     same->optional = same->optional && spec.optional;
+    same->reports_version = same->reports_version || spec.reports_version;
   }
   return merged;
 }

@@ -23,7 +23,10 @@ std::vector<WatchSpec> TaskRunner::Kinds() const {
       {.kind = &BuiltInKind("Node")}};
   for (const PluginRegistration& plugin : engine_->registry()) {
     for (const Watch& watch : plugin.inputs.watches)
-      kinds.push_back({.kind = watch.kind, .optional = watch.optional, .is_awaited = watch.is_awaited});
+      kinds.push_back({.kind = watch.kind,
+                       .optional = watch.optional,
+                       .reports_version = watch.reports_version,
+                       .is_awaited = watch.is_awaited});
   }
   for (const auto& task : tasks_) std::ranges::move(task->ExtraKinds(), std::back_inserter(kinds));
   return kinds;

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "model/pod_spec.h"
+#include "model/resource_claim.h"
 
 namespace stowage {
 namespace {
@@ -37,6 +38,7 @@ uint64_t HashOf(const Selector& selector) { return HashFields(selector); }
 uint64_t HashOf(const PodSelector& selector) { return HashFields(selector); }
 uint64_t HashOf(const AffinityTerm& term) { return HashFields(term); }
 uint64_t HashOf(const Resize& resize) { return HashFields(resize); }
+uint64_t HashOf(const ResourceClaimSpec& spec) { return HashFields(spec); }
 uint64_t HashOf(const PodSpec& spec) { return HashFields(spec); }
 
 }  // namespace stowage

@@ -48,6 +48,19 @@ void PodSpec::ClaimEphemeralVolumes(std::string_view pod_name) {
   for (const ClaimTemplate& volume : ephemeral_volumes) claims.push_back(volume.EphemeralName(pod_name));
 }
 
+bool PodSpec::HasResourceClaims() const {
+  return std::ranges::any_of(resource_claims, &PodResourceClaim::IsNeededToSchedule);
+}
+
+void PodSpec::ForgetGeneratedClaims() {
+  using Source = PodResourceClaim::Source;
+  std::erase_if(resource_claims, [](const auto& each) { return each.source == Source::kExtendedResources; });
+  for (PodResourceClaim& each : resource_claims) {
+    if (each.source == Source::kTemplate) each = {each.source, each.name, each.template_name};
+  }
+  if (ephemeral_volumes.empty()) claim_owner_uid.clear();
+}
+
 std::string_view PodSpec::TargetNode() const {
   const std::optional<NodeSelectorTerms>& terms = node_constraints->required;
   const bool targeted =

@@ -134,6 +134,21 @@ struct ClaimTemplate {
   bool operator==(const ClaimTemplate&) const = default;
 };
 
+// An entry of spec.resourceClaims with what the pod's status says of it, or the claim for its extended resources.
+struct PodResourceClaim {
+  enum class Source { kNamed, kTemplate, kExtendedResources };
+
+  Source source = Source::kNamed;
+  std::string name;
+  std::string template_name;
+  std::string claim_name;    // Of a template's claim, empty until it has been made.
+  bool is_unneeded = false;  // The status says that no claim will be made.
+
+  // The claim for extended resources is made anew by each attempt.
+  bool IsNeededToSchedule() const { return source != Source::kExtendedResources && !is_unneeded; }
+  bool operator==(const PodResourceClaim&) const = default;
+};
+
 // What scheduling and eviction read of a pod's spec. The node is not here, so that replicas share one spec.
 struct PodSpec {
   std::string scheduler_name{kDefaultSchedulerName};
@@ -161,12 +176,12 @@ struct PodSpec {
 
   std::vector<std::string> claims;  // PersistentVolumeClaims, those of ephemeral volumes included.
   std::vector<ClaimTemplate> ephemeral_volumes;
-  std::string claim_owner_uid;  // Of a stored pod with ephemeral volumes: its own, which their claims must name.
+  std::string claim_owner_uid;  // Of a stored pod with claims that were made for it: its own, which they must name.
   std::vector<Disk> disks;
   std::vector<std::string> volume_images;
   NodeFeatures required_node_features;
   bool has_local_storage = false;  // An emptyDir or hostPath volume.
-  bool has_resource_claims = false;
+  std::vector<PodResourceClaim> resource_claims;
   int64_t grace_period_seconds = 30;
   bool has_deadline = false;  // activeDeadlineSeconds
   std::string fault;  // What could not be read of a stored pod or template. Such a pod holds room, but is never placed.
@@ -175,6 +190,10 @@ struct PodSpec {
   bool HasVolumes() const { return !claims.empty() || !disks.empty(); }
   // Adds the claims that the ephemeral volumes of a pod with this name get.
   void ClaimEphemeralVolumes(std::string_view pod_name);
+  // In its spec, and not only for extended resources.
+  bool HasResourceClaims() const;
+  // Leaves it as it was before any ResourceClaim was made for it.
+  void ForgetGeneratedClaims();
   // The one node that it is meant for, as a DaemonSet's pod is. Empty if there is none.
   std::string_view TargetNode() const;
   // Whether it holds anything but what it asks for.

@@ -1,1 +1,1 @@
-stowage_library(plugins PUBLIC stowage_framework stowage_gangs PRIVATE PkgConfig::highway)
+stowage_library(plugins PUBLIC stowage_dra stowage_gangs PRIVATE PkgConfig::highway)

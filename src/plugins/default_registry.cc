@@ -1,11 +1,12 @@
 #include "plugins/default_registry.h"
 
+#include "dra/plugin/device_packing.h"
+#include "dra/plugin/dynamic_resources.h"
 #include "plugins/cpus/cpu_pinning.h"
 #include "plugins/cpus/numa_alignment.h"
 #include "plugins/default_binder.h"
 #include "plugins/devices/device_groups.h"
 #include "plugins/devices/device_share.h"
-#include "plugins/devices/dynamic_resources.h"
 #include "plugins/devices/gpu_packing.h"
 #include "plugins/gangs/capacity_scheduling.h"
 #include "plugins/gangs/gang_scheduling.h"
@@ -48,11 +49,11 @@ Registry DefaultRegistry() {
       RegistrationOf<VolumeZone>(),
       RegistrationOf<PodTopologySpread>({.default_weight = 2}),
       RegistrationOf<InterPodAffinity>({.default_weight = 2}),
-      RegistrationOf<DynamicResources>(
-          {.ignored_points = {kPreEnqueue, kPreFilter, kFilter, kPostFilter, kScore, kReserve}}),
+      RegistrationOf<DynamicResources>({.default_weight = 2, .judged_resources = {std::string(dra::kBackedResources)}}),
       RegistrationOf<DeviceShare>({.judged_resources = DeviceShare::JudgedResources()}),
       RegistrationOf<DeviceGroups>(),
       RegistrationOf<GpuPacking>({.on_by_default = false}),
+      RegistrationOf<DevicePacking>({.on_by_default = false}),
       RegistrationOf<CpuPinning>(),
       RegistrationOf<NumaAlignment>(),
       RegistrationOf<DefaultPreemption>({.ignored_points = {kPreEnqueue}}),

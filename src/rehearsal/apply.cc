@@ -8,6 +8,7 @@
 #include "controllers/jobs.h"
 #include "controllers/limit_ranges.h"
 #include "controllers/manifests.h"
+#include "controllers/resource_claims.h"
 #include "rehearsal/controllers.h"
 #include "rehearsal/creation.h"
 #include "rehearsal/validation.h"
@@ -144,6 +145,7 @@ std::vector<std::string> DescribeTemplateChanges(const PodSpec& before, const Po
   note(before.scheduler_name != after.scheduler_name, "schedulerName");
   note(before.pinned_node != after.pinned_node, "nodeName");
   note(before.HostPorts() != after.HostPorts(), "host ports");
+  note(before.resource_claims != after.resource_claims, "resourceClaims");
   note(before.claims != after.claims || before.ephemeral_volumes != after.ephemeral_volumes, "volumes");
   return changes.empty() ? std::vector<std::string>{"template"} : changes;
 }
@@ -151,11 +153,14 @@ std::vector<std::string> DescribeTemplateChanges(const PodSpec& before, const Po
 }  // namespace
 
 std::vector<RefusedObject> ApplyObjects(Rehearsal& rehearsal, std::span<const Release::Other> objects) {
-  for (const auto& [object, kind, turn] : objects) {
-    if (!object.Is<Node>() && !object.Is<PersistentVolumeClaim>())
-      rehearsal.SetPolicy(WithStoredParts(object, rehearsal.cluster().objects()));
-  }
   std::vector<RefusedObject> refused;
+  for (const auto& [object, kind, turn] : objects) {
+    if (std::optional<std::string> refusal = WhyResourceClaimCannotChange(object, rehearsal.cluster().objects())) {
+      refused.push_back({kind, object.meta().Key(), std::move(*refusal)});
+    } else if (!object.Is<Node>() && !object.Is<PersistentVolumeClaim>()) {
+      rehearsal.SetPolicy(WithStoredParts(object, rehearsal.cluster().objects()));
+    }
+  }
   for (const auto& [object, kind, turn] : objects) {
     std::optional<std::string> refusal = WhyNoNamespace(rehearsal, object.meta().ns);
     if (const auto* node = object.As<Node>()) {

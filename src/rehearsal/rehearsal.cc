@@ -94,8 +94,9 @@ void Rehearsal::Delete(PodId pod, By by) {
   // To the scheduler a terminating pod is of another class: spread passes over it, but it holds its room and repels.
   Pod terminating{.meta = cluster().pod(pod).meta, .spec = cluster().pod(pod).spec};
   terminating.meta.terminating = true;
+  AllocationPtr allocation = cluster().AllocationOf(pod);
   trial_.Unplace(pod);
-  trial_.Place(AddToCluster(std::move(terminating)), *next.node);
+  trial_.Place(AddToCluster(std::move(terminating)), *next.node, std::move(allocation));
   next.stage = PodStage::kTerminating;
   SetState(pod, next);
 }
@@ -136,7 +137,7 @@ void Rehearsal::SetState(PodId pod, PodState next) {
 void Rehearsal::SetPolicy(Object object) {
   is_as_baseline_ = false;
   prototypes_.clear();
-  if (object.Is<ResourceQuota>()) {
+  if (object.Is<ResourceQuota>() || object.Is<ResourceClaim>() || object.Is<ResourceClaimTemplate>()) {
     quotas_.erase(object.meta().ns);
     WakeQuotaWaiters(object.meta().ns);
   }

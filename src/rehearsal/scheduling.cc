@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "controllers/resource_claims.h"
 #include "controllers/volumes.h"
 #include "rehearsal/controllers.h"
 #include "schedule/gangs/gang_scheduler.h"
@@ -87,6 +88,8 @@ bool StartPodsWithFreedVolumes(Rehearsal& rehearsal) {
 std::optional<std::string> WhyKubeletRejects(Rehearsal& rehearsal, PodId id, NodeId node) {
   Scheduler& scheduler = rehearsal.scheduler();
   const Pod& pod = rehearsal.cluster().pod(id);
+  if (const PodResourceClaim* claim = FindUnallocatedClaim(pod, rehearsal.cluster().objects()))
+    return fmt::format("only a scheduler allocates its resource claim {}", claim->name);
   Tolerations tolerations = *pod.spec->tolerations;
   tolerations.push_back({.any_value = true, .effect = TaintEffect::kNoSchedule});
   const PodSpec checked{.scheduler_name = pod.spec->scheduler_name,

@@ -94,7 +94,7 @@ void WriteExplanation(const Cluster& cluster, const Explanation& explanation, Js
   const Decision& decision = explanation.decision;
   if (decision.kind == Decision::Kind::kFits) {
     json.Member("node", cluster.nodes().NameOf(decision.node));
-    WriteAllocation(decision.allocation.get(), json);
+    WriteAllocation(pod.meta, decision.allocation.get(), json);
     if (explanation.gang) WriteGangVerdict(*explanation.gang, json);
   } else {
     json.Member("message", explanation.gang ? explanation.gang->message : explanation.diagnosis.Message());

@@ -19,9 +19,9 @@ std::string JoinSome(const std::vector<std::string>& names, size_t shown) {
   return fmt::format("{} and {} more", Join(std::span(names).first(shown), ", "), names.size() - shown);
 }
 
-void WriteAllocation(const Allocation* allocation, JsonWriter& json) {
+void WriteAllocation(const ObjectMeta& pod, const Allocation* allocation, JsonWriter& json) {
   if (!allocation) return;
-  for (const auto& part : allocation->parts()) part->WriteJson(json);
+  for (const auto& part : allocation->parts()) part->WriteJson(pod, json);
 }
 
 std::string DescribeAllocation(const Allocation* allocation) {

@@ -16,7 +16,7 @@ std::vector<std::string> SortedKeys(const Cluster& cluster, std::span<const PodI
 std::string JoinSome(const std::vector<std::string>& names, size_t shown);
 
 // The members that its parts add to a placement, such as `gpus`, `cpus` and `volumes`.
-void WriteAllocation(const Allocation* allocation, JsonWriter& json);
+void WriteAllocation(const ObjectMeta& pod, const Allocation* allocation, JsonWriter& json);
 // The same for people: "GPU 2; cores 4:100,5:30".
 std::string DescribeAllocation(const Allocation* allocation);
 

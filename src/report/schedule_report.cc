@@ -33,7 +33,7 @@ void WriteScheduleJson(const Cluster& cluster, const ScheduleOutcome& outcome, O
         .Member("node", cluster.nodes().NameOf(placement.node));
     if (!placement.preempted.empty()) json.ArrayMember("preempted", SortedKeys(cluster, placement.preempted));
     if (placement.broken_budgets > 0) json.Member("victimsOverBudget", placement.broken_budgets);
-    WriteAllocation(placement.allocation.get(), json);
+    WriteAllocation(cluster.pod(placement.pod).meta, placement.allocation.get(), json);
     json.EndObject();
   }
   WriteUnschedulable(cluster, outcome, json.EndArray().BeginArray("unschedulable"));

@@ -83,6 +83,7 @@ class Batch {
     Progress reached_at;
     std::string message;
     bool may_fit = false;
+    bool names_pod = false;
   };
 
   Progress progress() const { return {result_.placements.size(), releases_}; }
@@ -91,12 +92,13 @@ class Batch {
   const Verdict& VerdictOn(PodId pod) {
     const auto [entry, is_new] =
         verdicts_.try_emplace({cluster_.ClassOf(pod).serial, cluster_.NominationOf(pod) ? Index(pod) + 1 : 0});
-    if (is_new || entry->second.reached_at != progress()) {
+    if (is_new || entry->second.names_pod || entry->second.reached_at != progress()) {
       const Diagnosis diagnosis = scheduler_.Diagnose(pod);
       // With a new neighbour it may be able to preempt, even where it still does not fit.
       const bool placements_matter = diagnosis.PodAdditionMayResolve() ||
                                      scheduler_.ProfileOf(pod).framework->RequiresOtherPods(cluster_.ClassOf(pod));
-      entry->second = {progress(), diagnosis.Message(), diagnosis.feasible.Any() || placements_matter};
+      entry->second = {progress(), diagnosis.Message(), diagnosis.feasible.Any() || placements_matter,
+                       diagnosis.names_pod};
     }
     return entry->second;
   }

@@ -22,8 +22,9 @@ std::optional<std::string> Scheduler::WhySkipped(const PodClass& pod) const {
   if (!pod.spec->fault.empty()) return "it cannot be read: " + pod.spec->fault;
   if (std::optional<Rejection> gate = profile->framework->PreEnqueue(pod)) return std::move(gate->reason);
   if (std::optional<Gang> gang = GangOf(cluster_, pod); gang && gang->unusable) return std::move(gang->unusable);
-  if (pod.spec->has_resource_claims)
-    return "it has resource claims (dynamic resource allocation), which Stowage cannot judge";
+  if (!pod.spec->resource_claims.empty() && pod.spec->HasResourceClaims() &&
+      !profile->framework->RunsFilter("DynamicResources"))
+    return "it has resource claims, and its profile does not run DynamicResources, so it would never start";
   for (const Extender& extender : extenders_) {
     if (Concerns(extender, *pod.spec))
       return fmt::format("it needs the extender at {}, which Stowage does not call", extender.url);
@@ -108,6 +109,7 @@ Diagnosis Scheduler::Diagnose(PodId pod) {
   Framework& framework = *ProfileOf(pod).framework;
   Diagnosis diagnosis = framework.Diagnose(cluster_.ClassOf(pod), cluster_.nodes().all());
   NomineesOf(pod).Filter(diagnosis);
+  diagnosis.FillInPodName(cluster_.pod(pod).meta.name);
   return diagnosis;
 }
 
@@ -132,7 +134,7 @@ Decision Scheduler::Preempt(PodId pod) {
   const Diagnosis diagnosis = Diagnose(pod);
   if (const std::optional<NodeId> nomination = cluster_.NominationOf(pod)) {
     const bool hopeless = std::ranges::any_of(diagnosis.rejections, [&](const Rejection& each) {
-      return !each.PodRemovalMayResolve() && each.nodes.Has(*nomination);
+      return (!each.PodRemovalMayResolve() || each.BarsPreemption()) && each.nodes.Has(*nomination);
     });
     std::vector<PodId> departing = DepartingVictims(pod, *nomination);
     if (!hopeless && !departing.empty()) {

@@ -70,10 +70,12 @@ TEST_F(Scheduling, LeavesAloneWhatIsNotItsToBind) {
   EXPECT_THAT(Writes(), ElementsAre(IsBind("gated", "n")));
 }
 
-TEST_F(Scheduling, SaysWhyItCannotJudgeAPodWithResourceClaims) {
-  Set(MakePod("a", 1, R"("resourceClaims": [{"name": "gpu"}])"));
+TEST_F(Scheduling, APodWaitsForItsClaimInSilenceUnlessClaimsCannotBeRead) {
+  Set(MakePod("a", 1, R"("resourceClaims": [{"name": "gpu", "resourceClaimName": "c"}])"));
+  EXPECT_THAT(Statuses(), IsEmpty());
+  Set(ServedKind{.meta = {.name = "ResourceClaim"}, .fault = "the API server has only v1alpha3", .is_absent = true});
   EXPECT_THAT(Writes(), IsEmpty());
-  EXPECT_THAT(Statuses(), ElementsAre(HasSubstr("resource claims")));
+  EXPECT_THAT(Statuses(), ElementsAre(HasSubstr("needs dynamic resource allocation, but the API server has only")));
 }
 
 TEST_F(Scheduling, APodThatDoesNotFitSleepsUntilAChangeCouldHelpIt) {

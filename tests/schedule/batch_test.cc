@@ -39,6 +39,7 @@ TEST(Batch, NeverPlacesOnAGuess) {
       MakeNode("a") + MakePod("dra").Spec("resourceClaims: [{name: gpu}]") +
           MakePod("gated").Spec("schedulingGates: [{name: quota}]") + MakePod("extended", "example.com/fpga: 1") +
           MakePod("going").Metadata("deletionTimestamp: 2025-01-01") + MakePod("plain"),
+      "profiles: [{plugins: {multiPoint: {disabled: [{name: DynamicResources}]}}}]\n"
       "extenders: [{urlPrefix: 'http://fpga', filterVerb: filter, managedResources: [{name: example.com/fpga}]}]");
   const BatchResult result = SchedulePending(cluster.scheduler());
   EXPECT_EQ(result.placements.size(), 1U);

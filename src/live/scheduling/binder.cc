@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kube/log.h"
+#include "live/scheduling/patch_sequence.h"
 #include "live/scheduling/requests.h"
 
 namespace stowage {
@@ -26,6 +27,7 @@ bool WasNotStored(const Response& response) {
 }  // namespace
 
 bool Binder::HasBindsInDoubt() const {
+  if (now_ < step_in_doubt_until_) return true;
   return std::ranges::any_of(bindings_, [](const auto& each) { return each.second->doubt && !each.second->reported; });
 }
 
@@ -62,7 +64,8 @@ void Binder::SendNextPatch(const BindingPtr& binding) {
   const std::vector<ObjectPatch>& patches = binding->PreBindUnderWay()->patches;
   if (binding->patches_done == patches.size()) return CheckPreBind(binding);
   Send(binding, PatchRequest(patches[binding->patches_done]), [this](const BindingPtr& asked, const Response& reply) {
-    if (!reply.ok()) return FailPreBind(asked, reply.Describe());
+    if (!WasCarriedOut(asked->PreBindUnderWay()->patches[asked->patches_done], reply))
+      return FailPreBind(asked, reply.Describe());
     ++asked->patches_done;
     SendNextPatch(asked);
   });
@@ -70,14 +73,30 @@ void Binder::SendNextPatch(const BindingPtr& binding) {
 
 void Binder::CheckPreBind(const BindingPtr& binding) {
   const PreBindWork& work = *binding->PreBindUnderWay();
-  if (binding->patches_done < work.patches.size()) return;
+  if (binding->patches_done < work.patches.size() || binding->awaits_reply) return;
   if (!cluster_.nodes().Find(binding->node))
     return FailPreBind(binding, fmt::format("node \"{}\" was deleted", binding->node));
+  if (work.next_step) {
+    const Result<PreBindStep> step = work.next_step();
+    if (!step) return FailPreBind(binding, step.error().message);
+    if (step->patch) return SendStep(binding, *step->patch);
+    if (!step->is_done) return;
+  }
   const Result<bool> is_done = work.is_done ? work.is_done() : true;
   if (!is_done) return FailPreBind(binding, is_done.error().message);
   if (!*is_done) return;
   ++binding->pre_binds_done;
   StartNextStep(binding);
+}
+
+void Binder::SendStep(const BindingPtr& binding, const ObjectPatch& patch) {
+  binding->awaits_reply = true;
+  Send(binding, PatchRequest(patch), [this](const BindingPtr& asked, const Response& reply) {
+    asked->awaits_reply = false;
+    if (reply.ok() || (reply.status == Response::kConflict && !reply.StoppedByAdmission())) return CheckPreBind(asked);
+    if (!WasNotStored(reply)) step_in_doubt_until_ = now_ + kLongestInServer;
+    FailPreBind(asked, reply.Describe());
+  });
 }
 
 void Binder::FailPreBind(const BindingPtr& binding, std::string_view why) {
@@ -179,6 +198,9 @@ void Binder::RollBack(const BindingPtr& binding, const std::string& message) {
   const PodId pod = binding->pod;
   Forget(pod);
   if (cluster_.NodeOf(pod)) cluster_.Unplace(pod);
+  for (const PreBindWork& work : binding->pre_binds) {
+    if (work.undo) SendInOrder(writer_, work.undo());
+  }
   listener_.OnBindFailed(pod, message);
 }
 

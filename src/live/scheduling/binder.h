@@ -59,8 +59,9 @@ class Binder {
     AllocationPtr allocation;
     std::vector<PreBindWork> pre_binds;
     size_t pre_binds_done = 0;
-    size_t patches_done = 0;  // Of the one under way.
-    Instant deadline;         // The same.
+    size_t patches_done = 0;    // Of the one under way.
+    Instant deadline;           // The same.
+    bool awaits_reply = false;  // To a patch from its next_step.
     bool reported = false;
 
     std::string version;      // Of the pod, as the bind names it.
@@ -87,6 +88,7 @@ class Binder {
   void StartNextStep(const BindingPtr& binding);
   void SendNextPatch(const BindingPtr& binding);
   void CheckPreBind(const BindingPtr& binding);
+  void SendStep(const BindingPtr& binding, const ObjectPatch& patch);
   void FailPreBind(const BindingPtr& binding, std::string_view why);
   void Bind(const BindingPtr& binding);
   void OnBindReply(const BindingPtr& binding, const Response& response);
@@ -105,6 +107,7 @@ class Binder {
   std::multimap<Instant, Retry> retries_;
   size_t repairs_in_flight_ = 0;  // Requests for bindings that have failed before.
   std::multimap<Instant, std::weak_ptr<Binding>> deadlines_;
+  Instant step_in_doubt_until_;
   Instant now_;
 };
 

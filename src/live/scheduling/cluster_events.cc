@@ -21,8 +21,12 @@ ClusterEvents::ClusterEvents(const Registry& registry) {
   for (const PluginRegistration& plugin : registry) {
     const EventMask event = plugin.inputs.watches.empty() ? 0 : EventMask{1} << std::min(bit++, kLastBit);
     by_plugin_[plugin.name] = event | (plugin.inputs.any_pod_removal_may_help ? kPodRemoved : 0);
-    for (const Watch& watch : plugin.inputs.watches)
-      by_type_[watch.kind->Blank({}).type()].push_back({watch.may_help, event});
+    for (const Watch& watch : plugin.inputs.watches) {
+      const size_t type = watch.kind->Blank({}).type();
+      by_type_[type].push_back({watch.may_help, event});
+      if (watch.wakes_owner) waking_owners_.insert(type);
+      if (watch.reports_version) by_type_[Object::TypeOf<ServedKind>()].push_back({Watch::AnyChange, event});
+    }
   }
 }
 
@@ -39,6 +43,12 @@ EventMask ClusterEvents::AwaitedBy(const Diagnosis& diagnosis, const Framework& 
   if (resolvable.None()) return events;
   for (const auto& enabled : framework.plugins().post_filters) events |= AwaitedBy(enabled.name);
   return events | kPodRemoved | (diagnosis.PodAdditionMayResolve() ? kPodAdded : 0);
+}
+
+std::optional<std::string> ClusterEvents::OwnerWokenBy(const Change& change) const {
+  const ObjectMeta& meta = change.object.meta();
+  const OwnerReference* owner = waking_owners_.contains(change.object.type()) ? meta.Controller() : nullptr;
+  return owner && owner->kind == "Pod" ? std::optional(ObjectKey(meta.ns, owner->name)) : std::nullopt;
 }
 
 EventMask ClusterEvents::Of(const Change& change, const Cluster& cluster) const {

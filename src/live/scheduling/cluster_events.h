@@ -28,6 +28,8 @@ class ClusterEvents {
   EventMask AwaitedBy(const Diagnosis& diagnosis, const Framework& framework, const Cluster& cluster) const;
   // What a change to anything but a pod is. The cluster must still hold the old object.
   EventMask Of(const Change& change, const Cluster& cluster) const;
+  // The key of a pod that may have been waiting for this very object.
+  std::optional<std::string> OwnerWokenBy(const Change& change) const;
 
  private:
   struct PluginWatch {
@@ -37,6 +39,7 @@ class ClusterEvents {
 
   FlatMap<std::string_view, EventMask> by_plugin_;
   FlatMap<size_t, std::vector<PluginWatch>> by_type_;  // By Object::type.
+  FlatSet<size_t> waking_owners_;                      // The same.
 };
 
 }  // namespace stowage

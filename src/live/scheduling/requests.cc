@@ -31,6 +31,8 @@ Request BindRequest(const ObjectMeta& pod, std::string_view node, std::span<cons
 
 Request PatchRequest(const ObjectPatch& patch) {
   const std::string path = ObjectPath(*patch.kind, ObjectMeta::OfKey(patch.key));
+  if (patch.verb == ObjectPatch::Verb::kCreate) return {"POST", path.substr(0, path.rfind('/')), patch.json};
+  if (patch.verb == ObjectPatch::Verb::kDelete) return {"DELETE", path, patch.json};
   return {"PATCH", patch.subresource.empty() ? path : path + "/" + patch.subresource, patch.json, kMergePatch};
 }
 

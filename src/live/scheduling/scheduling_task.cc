@@ -4,6 +4,7 @@
 
 #include "kube/log.h"
 #include "live/scheduling/cluster_events.h"
+#include "live/scheduling/patch_sequence.h"
 #include "live/scheduling/scheduling_metrics.h"
 #include "schedule/batch.h"
 
@@ -45,12 +46,14 @@ void SchedulingTask::BeforeChange(const Change& change) {
     const EventMask events = events_.Of(change, cluster_);
     since_last_tick_ |= events;
     recheck_binds_ |= events != 0 || !change.object.Is<Node>();
+    if (std::optional<std::string> owner = events_.OwnerWokenBy(change)) woken_owners_.push_back(std::move(*owner));
     return Wake(events);
   }
   const std::optional<PodId> id = cluster_.FindPod(pod->meta.Key());
   former_ = id ? Former{cluster_.ClassOf(*id).serial, cluster_.NodeOf(*id), cluster_.NominationOf(*id)} : Former{};
   if (!id || !change.removed) return;
   if (former_.node || former_.nomination) Wake(ClusterEvents::kPodRemoved);
+  recheck_binds_ |= binder_.Has(*id);  // Another pod may have been waiting for its turn to write.
   Forget(*id);
   preemptor_.NoteLeaving(*id);
 }
@@ -82,6 +85,9 @@ void SchedulingTask::Enqueue(PodId pod) {
     return Forget(pod);
   }
   const std::optional<std::string> obstacle = scheduler_.WhySkipped(pod_class);
+  for (const EnabledPlugin<PreEnqueuePlugin>& enabled : profile->framework->plugins().pre_enqueues) {
+    if (!obstacle && enabled.plugin->AwaitsObjects(pod_class)) return queue_.Gate(pod, events_.AwaitedBy(enabled.name));
+  }
   const QueueSortPlugin& sort = scheduler_.profiles().queue_sort();
   if (!obstacle) return queue_.Activate(pod, sort.SortKey(pod_class), now_, sort.GroupOf(pod_class));
   const std::optional<Rejection> gate = profile->framework->PreEnqueue(pod_class);
@@ -111,6 +117,10 @@ Instant SchedulingTask::Tick(Instant now) {
   now_ = now;
   if (std::exchange(recheck_binds_, false)) binder_.Recheck();
   for (const PodId pod : queue_.GatedOn(std::exchange(since_last_tick_, 0))) Enqueue(pod);
+  for (const std::string& key : std::exchange(woken_owners_, {})) {
+    if (const std::optional<PodId> pod = cluster_.FindPod(key); pod && queue_.StateOf(*pod) == State::kGated)
+      Enqueue(*pod);
+  }
   if (cluster_.nominees().size() < nominees_) Wake(ClusterEvents::kPodRemoved);
   const Instant next_retry = binder_.Tick(now);
   queue_.Advance(now);
@@ -132,19 +142,24 @@ Instant SchedulingTask::Tick(Instant now) {
 void SchedulingTask::Attempt(PodId pod) {
   const uint64_t class_serial = cluster_.ClassOf(pod).serial;
   const bool is_nominee = cluster_.NominationOf(pod).has_value();
-  if (const Failure* known = is_nominee ? nullptr : FindOrNull(failures_, class_serial))
-    return AddUnschedulable(pod, *known);
+  std::string remark;
+  const auto give_up = [&](const Failure& failure) {
+    AddUnschedulable(pod, {failure.message + remark, failure.events});
+  };
+  if (const Failure* known = is_nominee ? nullptr : FindOrNull(failures_, class_serial); known && !known->names_pod)
+    return AwaitDeallocation(pod, remark) ? void() : give_up(*known);
 
   const Instant started = Clock::now();
   Decision decision = scheduler_.Decide(pod);
   context_.metrics.Observe(scheduling_metrics::kDecisionSeconds, {}, Seconds(Clock::now() - started));
+  if (decision.kind != Decision::Kind::kFits && AwaitDeallocation(pod, remark)) return;
   switch (decision.kind) {
     case Decision::Kind::kFits: return Assume(pod, std::move(decision));
     case Decision::Kind::kPreempts: return Preempt(pod, decision);
     case Decision::Kind::kAwaitsVictims: return AddUnschedulable(pod, Explain(pod));
     case Decision::Kind::kDoesNotFit:
       Renominate(pod, std::nullopt);
-      return AddUnschedulable(pod, failures_[class_serial] = Explain(pod));
+      return give_up(failures_[class_serial] = Explain(pod));
   }
 }
 
@@ -173,7 +188,25 @@ void SchedulingTask::Preempt(PodId pod, const Decision& decision) {
 
 SchedulingTask::Failure SchedulingTask::Explain(PodId pod) {
   const Diagnosis diagnosis = scheduler_.Diagnose(pod);
-  return {diagnosis.Message(), events_.AwaitedBy(diagnosis, *scheduler_.ProfileOf(pod).framework, cluster_)};
+  return {diagnosis.Message(), events_.AwaitedBy(diagnosis, *scheduler_.ProfileOf(pod).framework, cluster_),
+          diagnosis.names_pod};
+}
+
+bool SchedulingTask::AwaitDeallocation(PodId pod, std::string& remark) {
+  Framework& framework = *scheduler_.ProfileOf(pod).framework;
+  const std::optional<NodeId> nomination = cluster_.NominationOf(pod);
+  for (const EnabledPlugin<DeallocatePlugin>& enabled : framework.plugins().deallocators) {
+    const bool awaits = nomination && enabled.plugin->AwaitsRelease(cluster_.ClassOf(pod), *nomination);
+    std::optional<Deallocation> found = awaits ? std::nullopt : enabled.plugin->Deallocate(pod, framework);
+    if (found) remark += " " + found->message;
+    if (!awaits && (!found || found->patches.empty())) continue;
+    const EventMask own = events_.AwaitedBy(enabled.name);
+    const Failure failure = Explain(pod);
+    AddUnschedulable(pod, {failure.message + remark, failure.events | own});
+    if (found) SendInOrder(context_.writer, std::move(found->patches), [this, own] { Wake(own); });
+    return true;
+  }
+  return false;
 }
 
 void SchedulingTask::AddUnschedulable(PodId pod, const Failure& failure) {
@@ -202,6 +235,7 @@ void SchedulingTask::OnBound(PodId pod, std::string_view node) {
 }
 
 void SchedulingTask::OnBindFailed(PodId pod, const std::string& message) {
+  recheck_binds_ = true;
   Wake(ClusterEvents::kPodRemoved);
   RetryAfterError(pod, message);
 }

@@ -35,6 +35,7 @@ class SchedulingTask final : public Task, private Binder::Listener {
   struct Failure {
     std::string message;
     EventMask events = 0;
+    bool names_pod = false;
   };
 
   void Enqueue(PodId pod);
@@ -45,6 +46,8 @@ class SchedulingTask final : public Task, private Binder::Listener {
   void Assume(PodId pod, Decision decision);
   void Preempt(PodId pod, const Decision& decision);
   Failure Explain(PodId pod);
+  // For a pod that does not fit: whether it has been left to wait for something to be deallocated.
+  bool AwaitDeallocation(PodId pod, std::string& remark);
   void AddUnschedulable(PodId pod, const Failure& failure);
   void Renominate(PodId pod, std::optional<NodeId> node);
 
@@ -69,7 +72,8 @@ class SchedulingTask final : public Task, private Binder::Listener {
   Former former_;
   FlatMap<uint64_t, Failure> failures_;  // By class, since the last wake: replicas need not each find out.
   size_t nominees_ = 0;
-  EventMask since_last_tick_ = 0;  // Of nodes and watched objects.
+  EventMask since_last_tick_ = 0;          // Of nodes and watched objects.
+  std::vector<std::string> woken_owners_;  // Pods, by key, since the last tick.
   bool recheck_binds_ = false;
   Instant now_;
   Instant next_second_;

@@ -38,7 +38,7 @@ std::string ResourceStatus(const PinnedCores& pin, int64_t memory, const NodeCor
 
 }  // namespace
 
-void CpuAllocation::WriteJson(JsonWriter& json) const {
+void CpuAllocation::WriteJson(const ObjectMeta& /*pod*/, JsonWriter& json) const {
   json.BeginObject("cpus");
   for (const auto& [core, pieces] : cores) json.Member(std::to_string(core), pieces);
   json.EndObject();

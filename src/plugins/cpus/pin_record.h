@@ -13,7 +13,7 @@ namespace stowage {
 struct CpuAllocation final : Allocation::Part {
   explicit CpuAllocation(PinnedCores pinned) : cores(std::move(pinned)) {}
 
-  void WriteJson(JsonWriter& json) const override;
+  void WriteJson(const ObjectMeta& pod, JsonWriter& json) const override;
   std::string Describe() const override;
 
   PinnedCores cores;

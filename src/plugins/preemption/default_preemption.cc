@@ -139,7 +139,7 @@ std::optional<Preemption> DefaultPreemption::PostFilter(const PreemptionRequest&
     if (first.PodRemovalMayResolve()) candidates |= first.nodes;
   }
   for (const Rejection& rejection : request.diagnosis.rejections) {
-    if (rejection.resolvable_by == ResolvableBy::kNothing) candidates -= rejection.nodes;
+    if (rejection.BarsPreemption()) candidates -= rejection.nodes;
     if (rejection.resolvable_by != ResolvableBy::kFreeResources) needing_trial |= rejection.nodes;
   }
   if (cluster.fast_paths().caches && candidates.Intersects(needing_trial)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "dra/extended_resources.h"
 #include "plugins/resources/resource_estimates.h"
 #include "plugins/resources/score_shape.h"
 
@@ -35,6 +36,14 @@ NodeResourcesFit::NodeResourcesFit(const PluginContext& context)
   }
   ignored_resources_.insert(ignored_resources_.end(), context.delegated_resources.begin(),
                             context.delegated_resources.end());
+  if (Contains(context.delegated_resources, dra::kBackedResources)) backed_ = &cluster_.index<dra::ExtendedResources>();
+}
+
+uint64_t NodeResourcesFit::Revision() { return backed_ ? backed_->revision() : 0; }
+
+bool NodeResourcesFit::IsBackedByDevices(const PodResources::Amount& amount) const {
+  return amount.resource > ResourceId::kEphemeralStorage && backed_ &&
+         backed_->ClassOf(cluster_.resources()[amount.resource].name());
 }
 
 std::optional<std::string> NodeResourcesFit::PreFilter(const PodClass& pod, FeasibleNodes& /*feasible*/) {
@@ -52,14 +61,24 @@ bool NodeResourcesFit::Counts(const PodResources::Amount& amount) const {
 
 std::vector<PodResources::Amount> NodeResourcesFit::CountedResources(const PodClass& pod) {
   std::vector<PodResources::Amount> counted = pod.resources.amounts;
-  std::erase_if(counted, [&](const PodResources::Amount& amount) { return !Counts(amount); });
+  std::erase_if(counted,
+                [&](const PodResources::Amount& amount) { return !Counts(amount) || IsBackedByDevices(amount); });
   return counted;
 }
 
 void NodeResourcesFit::Filter(const PodClass& pod, FeasibleNodes& feasible) {
   needs_.clear();
   for (const PodResources::Amount& amount : pod.resources.amounts) {
-    if (Counts(amount)) needs_.push_back({&cluster_.resources()[amount.resource], amount.requested});
+    if (!Counts(amount)) continue;
+    const ResourceColumn& column = cluster_.resources()[amount.resource];
+    if (!IsBackedByDevices(amount)) {
+      needs_.push_back({&column, amount.requested});
+      continue;
+    }
+    roomy_ = feasible.evaluated();
+    for (const NodeId node : roomy_ & backed_->NodesWithPlugin(column.name()))
+      roomy_.Set(node, column.Free(node) >= amount.requested);
+    feasible.RestrictWithExtraReason(roomy_, {column.shortage(), ResolvableBy::kPodRemoval});
   }
   // One pass for all the resources, unless each must give its own reason.
   const size_t step = feasible.records_reasons() ? 1 : needs_.size();
@@ -72,8 +91,9 @@ void NodeResourcesFit::Filter(const PodClass& pod, FeasibleNodes& feasible) {
 
 std::string NodeResourcesFit::ExplainRejection(const PodClass& pod, NodeId node) {
   std::vector<std::string> parts;
-  for (const PodResources::Amount& amount : CountedResources(pod)) {
+  for (const PodResources::Amount& amount : pod.resources.amounts) {
     const ResourceColumn& column = cluster_.resources()[amount.resource];
+    if (!Counts(amount) || (IsBackedByDevices(amount) && !backed_->NodesWithPlugin(column.name()).Has(node))) continue;
     const int64_t free = std::max<int64_t>(0, column.Free(node));
     if (free >= amount.requested) continue;
     if (column.Allocatable(node) == 0) {

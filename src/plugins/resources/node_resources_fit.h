@@ -4,6 +4,9 @@
 #include "plugins/resources/resource_math.h"
 
 namespace stowage {
+namespace dra {
+class ExtendedResources;
+}
 
 // Keeps pods off nodes that lack room for their requests, and scores the rest by how full they would be.
 class NodeResourcesFit final : public Plugin, public PreFilterPlugin, public FilterPlugin, public BoundedScorePlugin {
@@ -13,6 +16,7 @@ class NodeResourcesFit final : public Plugin, public PreFilterPlugin, public Fil
   explicit NodeResourcesFit(const PluginContext& context);
 
   bool IsNodeLocal() const override { return true; }
+  uint64_t Revision() override;
   std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& feasible) override;
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
   PlacementScope PlacementScopeOf(const PodClass& /*pod*/) override { return PlacementScope::kNone; }
@@ -25,10 +29,13 @@ class NodeResourcesFit final : public Plugin, public PreFilterPlugin, public Fil
 
  private:
   bool Counts(const PodResources::Amount& amount) const;
+  // Whether a DeviceClass serves it where a node does not list it. No sum over all nodes then holds.
+  bool IsBackedByDevices(const PodResources::Amount& amount) const;
 
   const Cluster& cluster_;
   std::vector<std::string> ignored_resources_;
   std::vector<std::string> ignored_groups_;
+  dra::ExtendedResources* backed_ = nullptr;  // Null where the profile does not allocate devices.
   FitStrategy strategy_;
   ScoredResources scored_;
   // Kept for their memory.

@@ -5,7 +5,7 @@
 
 namespace stowage {
 
-void VolumeAllocation::WriteJson(JsonWriter& json) const {
+void VolumeAllocation::WriteJson(const ObjectMeta& /*pod*/, JsonWriter& json) const {
   json.BeginArray("volumes");
   for (const auto& [claim, volume] : volumes) {
     json.BeginObject().Member("claim", claim);

@@ -14,7 +14,7 @@ struct AssumedVolume {
 };
 
 struct VolumeAllocation final : Allocation::Part {
-  void WriteJson(JsonWriter& json) const override;
+  void WriteJson(const ObjectMeta& pod, JsonWriter& json) const override;
   std::string Describe() const override;
   bool NeedsPreBind() const override { return true; }
 

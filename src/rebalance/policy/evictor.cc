@@ -108,7 +108,7 @@ std::optional<std::string> Evictor::Protection(PodId id) const {
   if (rules_.protects_unbudgeted && cluster_.budgets().Covering(cluster_.ClassOf(id)).empty()) {
     return "no disruption budget covers it (protection PodsWithoutPDB)";
   }
-  if (rules_.protects_resource_claims && pod.spec->has_resource_claims) {
+  if (rules_.protects_resource_claims && pod.spec->HasResourceClaims()) {
     return "it has resource claims (protection PodsWithResourceClaims)";
   }
   return std::nullopt;

@@ -28,7 +28,7 @@ std::string TitleOfResource(std::string_view resource) {
 }
 
 UtilizationBaseline::UtilizationBaseline(const Cluster& cluster)
-    : requested_(cluster.nodes().capacity()), gpus_(cluster.nodes().capacity()) {
+    : requested_(cluster.nodes().capacity()), gpus_(cluster.nodes().capacity()), pools_(dra::UseOfPools(cluster)) {
   for (const NodeId node : cluster.nodes().all()) {
     for (size_t i = 0; i < kShown.size(); ++i)
       requested_[node].at(i) = cluster.resources()[kShown.at(i)].Requested(node);
@@ -72,7 +72,30 @@ void UtilizationBaseline::AddFigures(const Cluster& now, Page& page) const {
   if (whole > 0) page.figures.push_back(ShareFigure("GPUs given out", before, after, whole));
 }
 
+void UtilizationBaseline::AddDevices(const Cluster& now, Page& page) const {
+  Page::Listing listing{
+      "Devices",
+      "The devices in each pool of ResourceSlices, and how many of them claims hold, before and after.",
+      {"Driver", "Pool", "Nodes", "Devices", "Allocated", "State"}};
+  std::vector<std::vector<std::string>> unchanged;
+  double before = 0, after = 0, whole = 0;
+  for (const auto& [name, use] : dra::UseOfPools(now)) {
+    const size_t earlier = pools_.contains(name) ? pools_.at(name).in_use : 0;
+    (earlier == use.in_use ? unchanged : listing.rows)
+        .push_back({name.first, name.second, use.nodes, std::to_string(use.devices),
+                    DescribeChange(std::to_string(earlier), std::to_string(use.in_use)), use.fault});
+    before += static_cast<double>(earlier);
+    after += static_cast<double>(use.in_use);
+    whole += static_cast<double>(use.devices);
+  }
+  if (whole == 0) return;
+  listing.rows.insert(listing.rows.end(), unchanged.begin(), unchanged.end());
+  page.figures.push_back(ShareFigure("Devices allocated", before, after, whole));
+  page.listings.push_back(std::move(listing));
+}
+
 void UtilizationBaseline::AddGpus(const Cluster& now, Page& page) const {
+  AddDevices(now, page);
   for (const NodeId node : now.nodes().all()) {
     const std::vector<Gpu> gpus = GpusOf(now, node);
     if (gpus.empty()) continue;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cluster/cluster.h"
+#include "dra/pool_use.h"
 #include "plugins/devices/gpus/gpus.h"
 #include "report/html/page.h"
 
@@ -18,13 +19,17 @@ class UtilizationBaseline {
   Page::Load Requests(const Cluster& now) const;
   // The whole cluster's CPU, memory and GPUs.
   void AddFigures(const Cluster& now, Page& page) const;
+  // The cards, and the devices of dynamic resource allocation.
   void AddGpus(const Cluster& now, Page& page) const;
 
  private:
+  void AddDevices(const Cluster& now, Page& page) const;
+
   static constexpr std::array kShown = {ResourceId::kCpu, ResourceId::kMemory, ResourceId::kPods};
 
   IdVector<NodeId, std::array<int64_t, kShown.size()>> requested_;
   IdVector<NodeId, std::vector<Gpu>> gpus_;
+  dra::PoolUses pools_;
 };
 
 // "3 → 0", or "3" where nothing changed.

@@ -22,6 +22,9 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
     verbs: [list, watch]
+  - apiGroups: [resource.k8s.io]
+    resources: [deviceclasses, devicetaintrules, resourceclaims, resourceclaimtemplates, resourceslices]
+    verbs: [get, list, watch]
   - apiGroups: [scheduling.koordinator.sh]
     resources: [devices]
     verbs: [list, watch]
@@ -55,6 +58,17 @@ rules:
   - apiGroups: [""]
     resources: [pods/status, persistentvolumes, persistentvolumeclaims]
     verbs: [patch]
+  # Allocating devices. Kubernetes asks for resourceclaims/binding from 1.36.
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaims, resourceclaims/status, resourceclaims/binding]
+    verbs: [update, patch]
+  # The claims for extended resources, which their pods own.
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaims]
+    verbs: [create, delete]
+  - apiGroups: [""]
+    resources: [pods/finalizers]
+    verbs: [update]
   # Reading a pod whose bind failed, and deleting the victims of preemption.
   - apiGroups: [""]
     resources: [pods]

@@ -5,7 +5,7 @@
 
 namespace stowage {
 
-void GpuAllocation::WriteJson(JsonWriter& json) const { json.ArrayMember("gpus", gpus); }
+void GpuAllocation::WriteJson(const ObjectMeta& /*pod*/, JsonWriter& json) const { json.ArrayMember("gpus", gpus); }
 
 std::string GpuAllocation::Describe() const { return "GPU " + Join(gpus, ","); }
 

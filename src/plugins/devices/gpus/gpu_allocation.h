@@ -11,7 +11,7 @@ namespace stowage {
 struct GpuAllocation final : Allocation::Part {
   explicit GpuAllocation(std::vector<int32_t> indexes) : gpus(std::move(indexes)) {}
 
-  void WriteJson(JsonWriter& json) const override;
+  void WriteJson(const ObjectMeta& pod, JsonWriter& json) const override;
   std::string Describe() const override;
 
   std::vector<int32_t> gpus;

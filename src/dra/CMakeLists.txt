@@ -1,0 +1,1 @@
+stowage_library(dra PUBLIC stowage_framework stowage_cel)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "framework/pre_bind.h"
+#include "kube/writer.h"
+
+namespace stowage {
+
+// Whether the reply is a success, as it is for deleting what has gone already.
+bool WasCarriedOut(const ObjectPatch& patch, const Response& reply);
+
+// Sends each patch once the one before it has landed. A failure is logged, and ends the sequence.
+void SendInOrder(Writer& writer, std::vector<ObjectPatch> patches, std::function<void()> on_failure = {});
+
+}  // namespace stowage
