@@ -1,5 +1,6 @@
 #include "cli/daemon_flags.h"
 #include "cli/rebalancing_flags.h"
+#include "live/scheduling/resizing_task.h"
 #include "live/scheduling/scheduling_task.h"
 #include "live/signals.h"
 
@@ -43,13 +44,23 @@ class RunCommand final : public Command {
     auto rebalancer = std::make_unique<RebalancingTask>(daemon->context(), std::move(policy), std::move(rebalancing));
     const RebalancingTask& task = *rebalancer;
     if (rebalances) daemon->Add(std::move(rebalancer));
-    if (!rebalance_only_) daemon->Add(std::make_unique<SchedulingTask>(daemon->context(), options.config));
+    if (!rebalance_only_) STOWAGE_TRY(AddScheduling(*daemon, options.config));
     STOWAGE_TRY(daemon->Run(signals.token()));
     if (rebalance_only_ && task.IsFinished() && task.result().error) return Fail(*task.result().error);
     return ExitStatus::kAnswered;
   }
 
  private:
+  static Result<> AddScheduling(Daemon& daemon, const SchedulerConfig& config) {
+    const TaskContext context = daemon.context();
+    STOWAGE_ASSIGN(ExtenderClients extenders,
+                   MakeExtenderClients(config.extenders, [context] { context.writer.Wake(); }));
+    daemon.Add(std::make_unique<SchedulingTask>(context, config, std::move(extenders)));
+    if (context.cluster.features().in_place_pod_vertical_scaling_scheduler_preemption)
+      daemon.Add(std::make_unique<ResizingTask>(context));
+    return {};
+  }
+
   Result<RebalancingOptions> RebalancingOptionsFor(const DaemonOptions& daemon) const {
     STOWAGE_ASSIGN(RebalancingOptions options, rebalancing_.Options(daemon.config, !rebalance_only_));
     STOWAGE_ASSIGN(options.interval,

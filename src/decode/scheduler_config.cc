@@ -4,6 +4,8 @@
 
 #include "model/pod_spec.h"
 #include "syntax/config_file.h"
+#include "syntax/json_writer.h"
+#include "syntax/yaml_writer.h"
 
 namespace stowage {
 namespace {
@@ -49,15 +51,6 @@ std::vector<ProfileConfig> DecodeProfiles(Field list) {
   if (profiles.empty())
     profiles.push_back({.scheduler_name = std::string(kDefaultSchedulerName), .where = list.Where()});
   return profiles;
-}
-
-Extender DecodeExtender(Field field) {
-  field.Accept({"filterVerb", "preemptVerb", "prioritizeVerb", "bindVerb", "weight", "enableHTTPS", "tlsConfig",
-                "httpTimeout", "nodeCacheCapable", "ignorable"});
-  return {.url = field["urlPrefix"].String(), .resources = DecodeEach(field["managedResources"], [](Field resource) {
-                                                resource["ignoredByScheduler"].Bool();
-                                                return resource["name"].Required().String();
-                                              })};
 }
 
 ClientConnection DecodeClientConnection(Field field) {
@@ -112,10 +105,12 @@ Result<SchedulerConfig> ReadSchedulerConfig(std::unique_ptr<ByteSource> bytes, s
   for (const char* flag : {"enableProfiling", "enableContentionProfiling", "delayCacheUntilActive"}) root[flag].Bool();
 
   config.profiles = DecodeProfiles(root["profiles"]);
+  config.extenders = DecodeExtenders(root["extenders"]);
   for (ProfileConfig& profile : config.profiles) {
+    for (const Extender& extender : config.extenders)
+      std::ranges::copy(extender.ignored_resources, std::back_inserter(profile.resources_left_to_extenders));
     if (profile.percentage_of_nodes_to_score == 0) profile.percentage_of_nodes_to_score = percentage;
   }
-  config.extenders = DecodeEach(root["extenders"], DecodeExtender);
   config.client = DecodeClientConnection(root["clientConnection"]);
   config.leader_election = DecodeLeaderElection(root["leaderElection"]);
   config.initial_backoff = std::chrono::seconds(root["podInitialBackoffSeconds"].Int32(1).value_or(1));
@@ -127,6 +122,28 @@ Result<SchedulerConfig> ReadSchedulerConfig(std::unique_ptr<ByteSource> bytes, s
   RejectUnknownKeysOutsideArgs(root);
   STOWAGE_TRY(root.Status());
   return config;
+}
+
+Result<std::string> WriteSchedulerConfig(const SchedulerConfig& config) {
+  const auto seconds = [](Duration duration) {
+    return fmt::format("{}s", std::chrono::duration<double>(duration).count());
+  };
+  const LeaderElection& election = config.leader_election;
+  JsonWriter json;
+  json.BeginObject().Member("apiVersion", "kubescheduler.config.k8s.io/v1").Member("kind", kConfigKind);
+  json.BeginObject("clientConnection").Member("kubeconfig", config.client.kubeconfig);
+  json.Member("qps", config.client.qps).Member("burst", config.client.burst).EndObject();
+  json.BeginObject("leaderElection").Member("leaderElect", election.enabled).Member("resourceLock", "leases");
+  json.Member("resourceName", election.name).Member("resourceNamespace", election.ns);
+  json.Member("leaseDuration", seconds(election.lease_duration));
+  json.Member("renewDeadline", seconds(election.renew_deadline));
+  json.Member("retryPeriod", seconds(election.retry_period)).EndObject();
+  json.Member("podInitialBackoffSeconds", config.initial_backoff.count());
+  json.Member("podMaxBackoffSeconds", config.max_backoff.count());
+  for (const std::string_view key : {"parallelism", "percentageOfNodesToScore", "profiles", "extenders"}) {
+    if (const Field given = Field(*config.document)[key]) json.Member(key, given);
+  }
+  return JsonToYaml(json.EndObject().Take());
 }
 
 }  // namespace stowage

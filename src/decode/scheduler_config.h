@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "decode/extender_config.h"
 #include "syntax/byte_source.h"
 #include "syntax/field.h"
 
@@ -60,6 +61,7 @@ struct ProfileConfig {
   std::vector<PluginArgs> args;
   // Stowage scores every node, but needs this to predict kube-scheduler. 0 lets the cluster's size decide.
   int32_t percentage_of_nodes_to_score = 0;
+  std::vector<std::string> resources_left_to_extenders;
 
   // Where the config gives the plugin none, the root of `empty`.
   Field ArgsOf(std::string_view plugin, const Document& empty) const {
@@ -69,12 +71,6 @@ struct ProfileConfig {
     return Field(empty);
   }
   const PluginLists& At(ExtensionPoint point) const { return points.at(static_cast<size_t>(point)); }
-};
-
-// Stowage calls no extender, so it needs to know only which pods one would judge.
-struct Extender {
-  std::string url;
-  std::vector<std::string> resources;  // Empty for every pod.
 };
 
 struct ClientConnection {
@@ -100,10 +96,14 @@ struct SchedulerConfig {
   LeaderElection leader_election;
   std::chrono::seconds initial_backoff{1};
   std::chrono::seconds max_backoff{10};
-  std::shared_ptr<const Document> document;  // Keeps the plugins' args alive.
+  Duration longest_unschedulable = std::chrono::minutes(5);  // Only a flag sets it.
+  std::shared_ptr<const Document> document;                  // Keeps the plugins' args alive.
 };
 
 [[nodiscard]] Result<SchedulerConfig> ReadSchedulerConfig(std::unique_ptr<ByteSource> bytes, std::string_view origin);
+
+// The config as YAML, with its connection, election and backoff as they now stand.
+[[nodiscard]] Result<std::string> WriteSchedulerConfig(const SchedulerConfig& config);
 
 // A built-in config: "default", "packing" or "gpu-packing".
 [[nodiscard]] Result<SchedulerConfig> PresetConfig(std::string_view name);

@@ -114,6 +114,8 @@ struct PreemptionRequest {
   const Diagnosis& diagnosis;
   Nominees& nominees;  // The pod must leave room for these.
   bool strict_budgets = false;
+  // If set, it gets every node's victims, and none is chosen.
+  std::vector<Preemption>* candidates = nullptr;
 };
 
 // Whom one preemptor may evict, where victims are chosen across nodes. By itself, any pod of a lower priority.
@@ -173,6 +175,9 @@ class ScorePlugin {
   virtual bool FillsNodesInOrder() const { return false; }
   // Whether it prefers the emptiest nodes, and so works against consolidation.
   virtual bool SpreadsPods() const { return false; }
+  // For a scorer that can fail: a filter that finds out, and runs after the others. So whoever has found feasible nodes
+  // can also score them.
+  virtual FilterPlugin* FailureCheck() { return nullptr; }
 };
 
 // A node-local scorer with a quicker way to find the best nodes. It is used where all the profile's node-local scorers

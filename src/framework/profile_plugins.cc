@@ -60,6 +60,10 @@ class PluginEnabler {
     STOWAGE_TRY(EnableAt(ExtensionPoint::kPostFilter, plugins_.deallocators));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kPostFilter, plugins_.post_filters));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kScore, plugins_.scorers));
+    for (const EnabledPlugin<ScorePlugin>& scorer : plugins_.scorers) {
+      if (FilterPlugin* check = scorer.plugin->FailureCheck())
+        plugins_.filters.push_back({scorer.name, scorer.base, check});
+    }
     STOWAGE_TRY(EnableAt(ExtensionPoint::kReserve, plugins_.reservers));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kPreBind, plugins_.pre_binds));
     if (queue_sorts.size() > 1)
@@ -149,7 +153,8 @@ class PluginEnabler {
       args["apiVersion"].OneOf({"kubescheduler.config.k8s.io/v1"});
       args["kind"].OneOf({type.name + "Args"});
       plugins_.members.push_back(
-          {std::make_unique<std::string>(type.name), type.make({cluster_, features_, args, delegated})});
+          {std::make_unique<std::string>(type.name),
+           type.make({cluster_, features_, args, delegated, config_.resources_left_to_extenders})});
       args.RejectUnknownKeys();
       STOWAGE_TRY(args.Status());
     }

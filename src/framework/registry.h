@@ -17,6 +17,8 @@ struct PluginContext {
   Field args;
   // Resources that one of the profile's filters judges in place of NodeResourcesFit.
   std::vector<std::string> delegated_resources;
+  // Those that extenders mark ignoredByScheduler. If there are any, they replace NodeResourcesFit's ignoredResources.
+  std::vector<std::string> resources_left_to_extenders;
 };
 
 struct PluginRegistration {

@@ -27,6 +27,7 @@ struct Request {
   Duration longest_silence{};
   // Hears how much of a successful reply has come so far.
   std::function<void(size_t bytes)> on_progress;
+  size_t longest_reply = SIZE_MAX;  // In bytes. A longer one counts as none.
 };
 
 struct Response {

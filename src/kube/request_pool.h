@@ -28,7 +28,7 @@ class RequestPool final : public Writer {
   void Advance(const std::function<bool()>& may_send = {});
   // Returns when Advance has something to do, on Wake, or at `deadline`.
   void WaitUntil(Instant deadline);
-  void Wake() { transport_.Wake(); }
+  void Wake() override { transport_.Wake(); }
   // When the server last carried out a request. A ping counts, so writes that are all denied do not age it.
   Instant served_at() const { return served_at_; }
 

@@ -97,6 +97,8 @@ Result<> Transfer::Prepare(const Request& request, Transport::Done done, Transpo
 }
 
 std::function<void()> Transfer::Finish(CURLcode code) {
+  if (body_.size() > request_->longest_reply)
+    return FinishUnanswered(fmt::format("the reply is larger than the limit of {} bytes", request_->longest_reply));
   if (code != CURLE_OK) {
     const std::string_view detail = error_.data();
     const bool may_quote_password = detail.find('@') != std::string_view::npos;  // In a proxy's URL.
@@ -164,6 +166,7 @@ size_t Transfer::Receive(char* data, size_t /*one*/, size_t size, void* context)
   auto& self = *static_cast<Transfer*>(context);
   if (self.reader_ && self.Status() == 200) return self.reader_({data, size}) ? size : 0;
   self.body_.append(data, size);
+  if (self.body_.size() > self.request_->longest_reply) return 0;
   if (self.request_->on_progress && self.Status() == 200) self.request_->on_progress(self.body_.size());
   return size;
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "kube/log.h"
+#include "syntax/json_writer.h"
 #include "syntax/limits.h"
 
 namespace stowage {
@@ -13,6 +14,17 @@ std::string KeyOfListed(Field object) {
   const Field metadata = object["metadata"];
   const std::string_view ns = metadata["namespace"].Text();
   return ns.empty() ? metadata["name"].String() : ObjectKey(ns, metadata["name"].Text());
+}
+
+std::shared_ptr<const std::string> JsonToKeep(Field object, KeptJson kept) {
+  if (kept == KeptJson::kNone || (kept == KeptJson::kOfUnbound && !object["spec"]["nodeName"].Text().empty()))
+    return nullptr;
+  JsonWriter json;
+  json.BeginObject();
+  for (const Field member : object.Peek()) {
+    if (member.key() != "kind" && member.key() != "apiVersion") json.Member(member.key(), member);
+  }
+  return std::make_shared<const std::string>(json.EndObject().Take());
 }
 
 }  // namespace
@@ -192,7 +204,7 @@ void Watcher::Note(Field object) {
     Log(Severity::kWarning, "Passing over a field that cannot be read", {{"error", warning}});
   if (Pod* pod = decoded->Edit<Pod>()) pod->generation = object["metadata"]["generation"].Int().value_or(0);
   known_[key] = version;
-  changes_.push_back({.object = std::move(*decoded)});
+  changes_.push_back({.object = std::move(*decoded), .json = JsonToKeep(object, spec_.kept_json)});
 }
 
 void Watcher::NoteRemoval(std::string_view key) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@
 #include "syntax/json_parser.h"
 
 namespace stowage {
+
+// Which objects of a kind come with their JSON. A node counts as unbound.
+enum class KeptJson { kNone, kOfUnbound, kOfAll };
 
 struct WatchSpec {
   const KindInfo* kind = nullptr;
@@ -25,11 +29,17 @@ struct WatchSpec {
   bool reports_version = false;
   // While the server lacks the kind, it is asked again every few seconds, and not once a minute.
   bool is_awaited = false;
+  KeptJson kept_json = KeptJson::kNone;
 };
+
+inline WatchSpec UnfinishedPods() {
+  return {.kind = &BuiltInKind("Pod"), .field_selector = "status.phase!=Succeeded,status.phase!=Failed"};
+}
 
 struct Change {
   Object object;  // For a removal, only its kind and name are sure to be set.
   bool removed = false;
+  std::shared_ptr<const std::string> json;  // All of it but kind, apiVersion and managedFields. See KeptJson.
 };
 
 struct ChangeBatch {

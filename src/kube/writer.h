@@ -24,6 +24,8 @@ class Writer {
   virtual void Send(RequestPriority priority, Request request, Done done) = 0;
   // Send always takes a request. Callers with more to do wait for room, so that what they send is never stale.
   virtual bool HasRoom(RequestPriority priority) const = 0;
+  // For any thread: ends this thread's wait for replies, since it has other work.
+  virtual void Wake() {}
 };
 
 }  // namespace stowage

@@ -13,6 +13,7 @@ std::vector<WatchSpec> OnePerKind(const std::vector<WatchSpec>& asked) {
       continue;
     }
     if (same->field_selector != spec.field_selector) same->field_selector.clear();
+    same->kept_json = std::max(same->kept_json, spec.kept_json);
     same->optional = same->optional && spec.optional;
     same->reports_version = same->reports_version || spec.reports_version;
   }

@@ -20,8 +20,8 @@ struct TaskContext {
 };
 
 // One job of the daemon, such as scheduling. Every call comes on the engine's thread, while this replica leads, and
-// after the whole cluster has been loaded. No call may wait for the network, or leave a Trial open.
-// Tasks hear of a change in the order in which they were added.
+// but for WhileLoading after the whole cluster has been loaded. No call may wait for the network, or leave a Trial
+// open. Tasks hear of a change in the order in which they were added.
 class Task {
  public:
   virtual ~Task() = default;
@@ -30,6 +30,8 @@ class Task {
   // selector.
   virtual std::vector<WatchSpec> ExtraKinds() const { return {}; }
 
+  // Takes the place of BeforeChange until Start.
+  virtual void WhileLoading(const Change& /*change*/) {}
   virtual void Start(Instant /*now*/) {}
   // The cluster still holds the old object, if it had one. A pod that is made again under its name is first removed.
   virtual void BeforeChange(const Change& /*change*/) {}

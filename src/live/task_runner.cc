@@ -18,9 +18,7 @@ Result<> TaskRunner::Configure(const SchedulerConfig& config, EngineOptions opti
 }
 
 std::vector<WatchSpec> TaskRunner::Kinds() const {
-  std::vector<WatchSpec> kinds = {
-      {.kind = &BuiltInKind("Pod"), .field_selector = "status.phase!=Succeeded,status.phase!=Failed"},
-      {.kind = &BuiltInKind("Node")}};
+  std::vector<WatchSpec> kinds = {UnfinishedPods(), {.kind = &BuiltInKind("Node")}};
   for (const PluginRegistration& plugin : engine_->registry()) {
     for (const Watch& watch : plugin.inputs.watches)
       kinds.push_back({.kind = watch.kind,
@@ -35,7 +33,7 @@ std::vector<WatchSpec> TaskRunner::Kinds() const {
 void TaskRunner::Apply(Change change) {
   Cluster& cluster = engine_->cluster();
   const auto listeners = std::span(tasks_).first(started_ ? tasks_.size() : 0);
-  for (const auto& task : listeners) task->BeforeChange(change);
+  for (const auto& task : tasks_) started_ ? task->BeforeChange(change) : task->WhileLoading(change);
   if (change.removed) return cluster.Erase(change.object);
   Pod* pod = change.object.Edit<Pod>();
   if (!pod) return cluster.Apply(std::move(change.object));

@@ -20,7 +20,7 @@ class TaskRunner {
   std::vector<WatchSpec> Kinds() const;
 
   void Apply(Change change);
-  // Call it once the cluster is loaded. Until then, tasks hear nothing.
+  // Call it once the cluster is loaded. Until then, tasks hear only WhileLoading.
   void Start(Instant now);
   bool IsStarted() const { return started_; }
   // Lets each task work. Returns when to call again at the latest.

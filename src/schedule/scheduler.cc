@@ -5,17 +5,8 @@
 #include "schedule/gangs/gang_scheduler.h"
 
 namespace stowage {
-namespace {
 
-bool Concerns(const Extender& extender, const PodSpec& spec) {
-  if (extender.resources.empty()) return true;
-  const ResourceList requests = PodRequests(spec);
-  return std::ranges::any_of(extender.resources, [&](const std::string& name) { return requests.Has(name); });
-}
-
-}  // namespace
-
-std::optional<std::string> Scheduler::WhySkipped(const PodClass& pod) const {
+std::optional<std::string> Scheduler::WhySkipped(const PodClass& pod, bool calls_extenders) const {
   const Profile* profile = profiles_.Find(pod.spec->scheduler_name);
   if (!profile) return "no profile for scheduler name " + pod.spec->scheduler_name;
   if (pod.terminating) return "it is being deleted";
@@ -26,8 +17,11 @@ std::optional<std::string> Scheduler::WhySkipped(const PodClass& pod) const {
       !profile->framework->RunsFilter("DynamicResources"))
     return "it has resource claims, and its profile does not run DynamicResources, so it would never start";
   for (const Extender& extender : extenders_) {
-    if (Concerns(extender, *pod.spec))
-      return fmt::format("it needs the extender at {}, which Stowage does not call", extender.url);
+    if (!extender.Manages(*pod.spec)) continue;
+    if (extender.HasSayInDecisions() && GangOf(cluster_, pod))
+      return fmt::format("it is in a gang, and the extender at {} can judge only one pod at a time", extender.Name());
+    if (!calls_extenders)
+      return fmt::format("it needs the extender at {}, which is called only to schedule it live", extender.Name());
   }
   return std::nullopt;
 }
@@ -123,7 +117,7 @@ std::vector<PodId> Scheduler::DepartingVictims(PodId pod, NodeId node) const {
   return departing;
 }
 
-Decision Scheduler::Preempt(PodId pod) {
+Decision Scheduler::Preempt(PodId pod, std::vector<Preemption>* candidates) {
   const PodClass& pod_class = cluster_.ClassOf(pod);
   Framework& framework = *ProfileOf(pod).framework;
   const auto looks_across_nodes = [](const auto& enabled) { return enabled.plugin->LooksAcrossNodes(); };
@@ -132,6 +126,7 @@ Decision Scheduler::Preempt(PodId pod) {
     return {};
 
   const Diagnosis diagnosis = Diagnose(pod);
+  if (diagnosis.is_error) return {};
   if (const std::optional<NodeId> nomination = cluster_.NominationOf(pod)) {
     const bool hopeless = std::ranges::any_of(diagnosis.rejections, [&](const Rejection& each) {
       return (!each.PodRemovalMayResolve() || each.BarsPreemption()) && each.nodes.Has(*nomination);
@@ -143,8 +138,9 @@ Decision Scheduler::Preempt(PodId pod) {
   }
   for (const EnabledPlugin<PostFilterPlugin>& enabled : framework.plugins().post_filters) {
     Nominees nominees = NomineesOf(pod);
-    std::optional<Preemption> found =
-        enabled.plugin->PostFilter({pod, diagnosis, nominees, options_.strict_budgets}, cluster_, framework);
+    std::optional<Preemption> found = enabled.plugin->PostFilter(
+        {pod, diagnosis, nominees, options_.strict_budgets, candidates}, cluster_, framework);
+    if (candidates) continue;
     const auto is_in_gang = [&](PodId victim) { return GangOf(cluster_, victim).has_value(); };
     if (looks_across_nodes(enabled) || (found && std::ranges::any_of(found->victims, is_in_gang))) {
       Decision decision = GangScheduler(*this).PreemptAcrossNodes(pod, *enabled.plugin);

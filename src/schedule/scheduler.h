@@ -51,7 +51,7 @@ class Scheduler {
   const SchedulerOptions& options() const { return options_; }
 
   // Why the pod is left alone, or nothing. All that follows is only for pods that are not.
-  std::optional<std::string> WhySkipped(const PodClass& pod) const;
+  std::optional<std::string> WhySkipped(const PodClass& pod, bool calls_extenders = false) const;
   const Profile& ProfileOf(PodId pod) const { return *profiles_.Find(cluster_.ClassOf(pod).spec->scheduler_name); }
 
   Decision Decide(PodId pod);
@@ -67,6 +67,8 @@ class Scheduler {
   void FindNodesThatFit(PodId pod, NodeMask& nodes);
   // The best of the feasible `nodes`, which it narrows to those that tie for best. There must be one.
   NodeId SelectHost(PodId pod, NodeMask& nodes);
+  // For a pod that has no node. With `candidates`, it lists there the victims on each node alone, and chooses none.
+  Decision Preempt(PodId pod, std::vector<Preemption>* candidates = nullptr);
   // Places the pod on a feasible node, with what its profile reserves for it there.
   void Place(Trial& trial, PodId pod, NodeId node) const;
   // For any pod and node. Volumes, GPUs and cores are set aside only if the pod has a profile, and fits.
@@ -78,7 +80,6 @@ class Scheduler {
   Nominees NomineesOf(PodId pod) const { return {cluster_, profiles_, *ProfileOf(pod).framework, pod}; }
   Decision Fit(PodId pod, NodeId node) const;
   NodeId BreakTie(PodId pod, const NodeMask& nodes) const;
-  Decision Preempt(PodId pod);
   std::vector<PodId> DepartingVictims(PodId pod, NodeId node) const;
 
   Cluster& cluster_;

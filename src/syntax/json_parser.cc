@@ -20,23 +20,26 @@ struct TreeBuilder {
     return document.Own({digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr});
   }
 
-  void AddElement(Document::Ref parent, std::string_view key, simdjson::dom::element element) {
+  void AddElement(Document::Ref parent, std::string_view key, simdjson::dom::element element,
+                  size_t levels = SIZE_MAX) {
     using Element = simdjson::dom::element_type;
     using Type = Document::Type;
     if (document.size() > limits::kObjectValues) return;
     switch (element.type()) {
       case Element::OBJECT: {
         const Document::Ref object = document.Add(parent, Type::kObject, key);
+        if (levels == 0) break;
         const simdjson::dom::object members = element.get_object().value_unsafe();
         for (const auto [name, member] : members) {
-          if (name != "managedFields") AddElement(object, name, member);
+          if (name != "managedFields") AddElement(object, name, member, levels - 1);
         }
         break;
       }
       case Element::ARRAY: {
         const Document::Ref array = document.Add(parent, Type::kArray, key);
+        if (levels == 0) break;
         const simdjson::dom::array items = element.get_array().value_unsafe();
-        for (const simdjson::dom::element item : items) AddElement(array, {}, item);
+        for (const simdjson::dom::element item : items) AddElement(array, {}, item, levels - 1);
         break;
       }
       case Element::STRING: document.Add(parent, Type::kString, key, element.get_string().value_unsafe()); break;
@@ -70,12 +73,21 @@ JsonParser::JsonParser() : state_(std::make_unique<State>()) {
 JsonParser::~JsonParser() = default;
 
 Result<const Document*> JsonParser::Parse(std::string_view text, std::string_view origin, size_t line) {
+  return Build(text, origin, line, SIZE_MAX);
+}
+
+Result<const Document*> JsonParser::ParseOutline(std::string_view text, std::string_view origin, size_t levels) {
+  return Build(text, origin, 0, levels);
+}
+
+Result<const Document*> JsonParser::Build(std::string_view text, std::string_view origin, size_t line, size_t levels) {
   const auto where = [&] { return line == 0 ? std::string(origin) : fmt::format("{}:{}", origin, line); };
   const auto too_many_values = [&] {
     return Fail("{}: one object holds over {} values, which is the limit", where(), limits::kObjectValues);
   };
   // Checked early by its commas, since the parser would first set aside memory for every value.
-  if (text.size() > limits::kObjectValues && std::cmp_greater(std::ranges::count(text, ','), limits::kObjectValues))
+  if (levels == SIZE_MAX && text.size() > limits::kObjectValues &&
+      std::cmp_greater(std::ranges::count(text, ','), limits::kObjectValues))
     return too_many_values();
   state_->padded.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
   simdjson::dom::element root;
@@ -89,7 +101,7 @@ Result<const Document*> JsonParser::Parse(std::string_view text, std::string_vie
     return Fail("{}: not valid JSON, in the value that starts here: {}", where(), simdjson::error_message(error));
 
   state_->document.Reset(origin, line);
-  TreeBuilder{state_->document}.AddElement(Document::kNone, {}, root);
+  TreeBuilder{state_->document}.AddElement(Document::kNone, {}, root, levels);
   if (state_->document.size() > limits::kObjectValues) return too_many_values();
   return &state_->document;
 }

@@ -103,7 +103,8 @@ def test_a_pending_pod_says_why_in_one_series_and_is_woken_by_a_node(cluster):
     name = "a" * 229 + ".b" + "c" * 22  # As long as a name can be, with a dot where its event's name is cut.
     cluster.api.create(node("small", cpu="1"), pod(name, "2"))
     cluster.run()
-    assert wait_for("a reason", lambda: message_of(cluster, name)) == "0/1 nodes are available: 1 Insufficient cpu."
+    message = wait_for("a reason", lambda: message_of(cluster, name))
+    assert message.startswith("0/1 nodes are available: 1 Insufficient cpu. preemption: 0/1 nodes are available: 1 ")
     assert condition(cluster.api.get("Pod", name), "PodScheduled")["reason"] == "Unschedulable"
 
     cluster.api.patch("Node", "small", {"metadata": {"labels": {"tried": "again"}}})

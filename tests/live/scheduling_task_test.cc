@@ -298,7 +298,9 @@ TEST_F(Scheduling, AStatusThatLostARaceIsWrittenAgainForTheNewVersion) {
   Set(pod);
   Wait(1s);
   EXPECT_THAT(Statuses(), ElementsAre(HasSubstr(R"("resourceVersion":"77")")));
-  pod.status.unscheduled_message = "0/1 nodes are available: 1 Insufficient cpu.";
+  pod.status.unscheduled_message =
+      "0/1 nodes are available: 1 Insufficient cpu. preemption: 0/1 nodes are available: 1 Preemption is not helpful "
+      "for scheduling.";
   Set(pod);
   Wait(6min);
   EXPECT_THAT(Statuses(), IsEmpty());

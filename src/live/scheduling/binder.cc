@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kube/log.h"
+#include "live/extenders/extenders.h"
 #include "live/scheduling/patch_sequence.h"
 #include "live/scheduling/requests.h"
 
@@ -28,17 +29,38 @@ bool WasNotStored(const Response& response) {
 
 bool Binder::HasBindsInDoubt() const {
   if (now_ < step_in_doubt_until_) return true;
-  return std::ranges::any_of(bindings_, [](const auto& each) { return each.second->doubt && !each.second->reported; });
+  return std::ranges::any_of(bindings_, [](const auto& each) {
+    return (each.second->doubt || each.second->extender_may_bind) && !each.second->reported;
+  });
 }
 
-void Binder::Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now) {
+void Binder::Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now, ExtenderClient* extender) {
   now_ = now;
   const auto binding = std::make_shared<Binding>(Binding{.pod = pod,
                                                          .node = cluster_.nodes().NameOf(*cluster_.NodeOf(pod)),
                                                          .allocation = cluster_.AllocationOf(pod),
-                                                         .pre_binds = std::move(pre_binds)});
+                                                         .pre_binds = std::move(pre_binds),
+                                                         .extender = extender});
   bindings_[pod] = binding;
-  StartNextStep(binding);
+  const ObjectMeta& meta = cluster_.pod(pod).meta;
+  const bool announces = !binding->pre_binds.empty() && cluster_.features().nominated_node_name_for_expectation;
+  // Our Binding would have carried them.
+  if (extender && binding->allocation && !binding->allocation->annotations.empty())
+    binding->pre_binds.push_back({"annotating the pod", {AnnotationsPatch(meta, binding->allocation->annotations)}});
+  if (!announces) return StartNextStep(binding);
+  // It tells autoscalers that the node is spoken for. The bind does not depend on it.
+  Send(binding, NominateRequest(meta, binding->node), [this](const BindingPtr& asked, const Response& reply) {
+    if (const Result<Document> stored = reply.Json())
+      asked->version = Field(*stored)["metadata"]["resourceVersion"].Text();
+    StartNextStep(asked);
+  });
+}
+
+bool Binder::Interrupt(PodId pod, std::string_view why) {
+  const BindingPtr* binding = FindOrNull(bindings_, pod);
+  if (!binding || !(*binding)->PreBindUnderWay()) return false;
+  FailPreBind(BindingPtr(*binding), why);
+  return true;
 }
 
 void Binder::Send(const BindingPtr& binding, Request request, ReplyStep next) {
@@ -73,6 +95,7 @@ void Binder::SendNextPatch(const BindingPtr& binding) {
 
 void Binder::CheckPreBind(const BindingPtr& binding) {
   const PreBindWork& work = *binding->PreBindUnderWay();
+  if (binding->deadline == Instant()) return;  // Its nomination is still on its way.
   if (binding->patches_done < work.patches.size() || binding->awaits_reply) return;
   if (!cluster_.nodes().Find(binding->node))
     return FailPreBind(binding, fmt::format("node \"{}\" was deleted", binding->node));
@@ -111,9 +134,37 @@ void Binder::Bind(const BindingPtr& binding) {
   }
   ObjectMeta pod = cluster_.pod(binding->pod).meta;
   if (binding->version.empty()) binding->version = pod.resource_version;
+  if (binding->extender) return AskExtender(binding);
   pod.resource_version = binding->version;
   const auto annotations = binding->allocation ? std::span(binding->allocation->annotations) : std::span<const Label>();
   Send(binding, BindRequest(pod, binding->node, annotations), std::bind_front(&Binder::OnBindReply, this));
+}
+
+void Binder::AskExtender(const BindingPtr& binding) {
+  binding->extender_may_bind = true;
+  const auto job =
+      [this, weak = std::weak_ptr(binding), &verb = binding->extender->config().bind_verb,
+       body = extender::BindRequest(cluster_.pod(binding->pod).meta, binding->node)](const ExtenderClient::Post& post) {
+        return [this, weak, reply = post(verb, body).and_then(extender::ReadBindReply)] {
+          OnExtenderReply(weak.lock(), reply);
+        };
+      };
+  binding->extender->Submit(ExtenderClient::Lane::kBinds, binding, job);
+}
+
+void Binder::OnExtenderReply(const BindingPtr& binding, const Result<>& reply) {
+  const Extender& config = std::exchange(binding->extender, nullptr)->config();
+  binding->extender_may_bind = !reply && reply.error().kind == Error::Kind::kUnreachable;
+  if (reply) {
+    // Should the watch never bear it out, the pod is not left to wait in silence.
+    binding->failure = fmt::format("the extender at {} reported a bind that did not happen", config.Name());
+    retries_.emplace(now_ + kLongestInServer, Retry{binding, &Binder::ReadPod});
+    return Report(*binding);
+  }
+  binding->failure = DescribeFailure(config, config.bind_verb, reply.error());
+  if (!config.ignorable) return ReadPod(binding);
+  Log(Severity::kWarning, "Binding in place of an extender", {{"error", binding->failure}});
+  Bind(binding);
 }
 
 void Binder::OnBindReply(const BindingPtr& binding, const Response& response) {
@@ -201,6 +252,8 @@ void Binder::RollBack(const BindingPtr& binding, const std::string& message) {
   for (const PreBindWork& work : binding->pre_binds) {
     if (work.undo) SendInOrder(writer_, work.undo());
   }
+  // Nothing can call off an extender's bind. A nomination holds the room for it, and has the pod try that node again.
+  cluster_.Nominate(pod, binding->extender_may_bind ? cluster_.nodes().Find(binding->node) : std::nullopt);
   listener_.OnBindFailed(pod, message);
 }
 

@@ -12,6 +12,8 @@
 
 namespace stowage {
 
+class ExtenderClient;
+
 // Makes placements real: carries out what the plugins' PreBind asked for, one plugin at a time, and binds the pod.
 // A pod gives up its room only when its bind can no longer land. A bind names the pod's resourceVersion, so that is so
 // once the pod has changed and is still unbound. A bind in doubt is first sent again, which is harmless, since a pod
@@ -35,8 +37,10 @@ class Binder {
   bool HasBindsInDoubt() const;
   size_t size() const { return bindings_.size(); }
 
-  // The pod must be placed.
-  void Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now);
+  // The pod must be placed. If there is an `extender`, that makes the Binding.
+  void Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now, ExtenderClient* extender = nullptr);
+  // Fails the binding of a pod that still waits for a PreBind plugin. False for any other pod.
+  bool Interrupt(PodId pod, std::string_view why);
   // The watch shows the pod bound, by us or by another.
   void Confirm(PodId pod);
   void Forget(PodId pod) { bindings_.erase(pod); }
@@ -63,6 +67,8 @@ class Binder {
     Instant deadline;           // The same.
     bool awaits_reply = false;  // To a patch from its next_step.
     bool reported = false;
+    ExtenderClient* extender = nullptr;
+    bool extender_may_bind = false;  // It has been asked, and has not answered.
 
     std::string version;      // Of the pod, as the bind names it.
     std::string failure;      // Why the last bind failed.
@@ -91,6 +97,8 @@ class Binder {
   void SendStep(const BindingPtr& binding, const ObjectPatch& patch);
   void FailPreBind(const BindingPtr& binding, std::string_view why);
   void Bind(const BindingPtr& binding);
+  void AskExtender(const BindingPtr& binding);
+  void OnExtenderReply(const BindingPtr& binding, const Result<>& reply);
   void OnBindReply(const BindingPtr& binding, const Response& response);
   void ReadPod(const BindingPtr& binding);
   void OnPodRead(const BindingPtr& binding, const Response& response);

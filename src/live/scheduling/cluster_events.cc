@@ -16,7 +16,7 @@ bool FiltersAlike(const Node& a, const Node& b) {
 }  // namespace
 
 ClusterEvents::ClusterEvents(const Registry& registry) {
-  constexpr int kLastBit = 63;  // Plugins beyond it share it, and so wake each other's pods.
+  constexpr int kLastBit = 62;  // Plugins beyond it share it, and so wake each other's pods.
   int bit = 3;
   for (const PluginRegistration& plugin : registry) {
     const EventMask event = plugin.inputs.watches.empty() ? 0 : EventMask{1} << std::min(bit++, kLastBit);

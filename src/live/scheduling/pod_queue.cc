@@ -120,7 +120,7 @@ void PodQueue::StartBackoff(PodId pod, Instant from, std::string_view event) {
 void PodQueue::AddUnschedulable(PodId pod, EventMask events, bool urgent) {
   entries_.at(pod).urgent = urgent;
   Move(pod, State::kUnschedulable, kAttemptFailed, &unschedulable_[events],
-       Ticks(AttemptsOf(pod).last_attempt + kLongestUnschedulable));
+       Ticks(AttemptsOf(pod).last_attempt + longest_unschedulable_));
 }
 
 void PodQueue::Wake(EventMask events) {

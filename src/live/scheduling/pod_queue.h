@@ -32,8 +32,8 @@ class PodQueue {
   // In case a change that could help went unnoticed.
   static constexpr Duration kLongestUnschedulable = std::chrono::minutes(5);
 
-  PodQueue(Duration initial_backoff, Duration max_backoff)
-      : initial_backoff_(initial_backoff), max_backoff_(max_backoff) {}
+  PodQueue(Duration initial_backoff, Duration max_backoff, Duration longest_unschedulable = kLongestUnschedulable)
+      : initial_backoff_(initial_backoff), max_backoff_(max_backoff), longest_unschedulable_(longest_unschedulable) {}
 
   std::optional<State> StateOf(PodId pod) const;
   const Attempts& AttemptsOf(PodId pod) const { return entries_.at(pod).attempts; }
@@ -95,6 +95,7 @@ class PodQueue {
 
   Duration initial_backoff_;
   Duration max_backoff_;
+  Duration longest_unschedulable_;
   FlatMap<PodId, Entry> entries_;
   Queue active_;
   Queue backoff_;                             // In order of when it ends, as are the unschedulable ones.

@@ -48,6 +48,20 @@ Request UnscheduledRequest(const Pod& pod, std::string_view reason, std::string_
   return {"PATCH", ObjectPath(BuiltInKind("Pod"), pod.meta) + "/status", json.EndObject().Take(), kStrategicMergePatch};
 }
 
+Request NominateRequest(const ObjectMeta& pod, std::string_view node) {
+  JsonWriter json;
+  json.BeginObject().BeginObject("metadata").Member("uid", pod.uid).EndObject();
+  json.BeginObject("status").Member("nominatedNodeName", node).EndObject();
+  return PatchRequest({&BuiltInKind("Pod"), pod.Key(), json.EndObject().Take(), "status"});
+}
+
+ObjectPatch AnnotationsPatch(const ObjectMeta& pod, std::span<const Label> annotations) {
+  JsonWriter json;
+  json.BeginObject().BeginObject("metadata").Member("uid", pod.uid).BeginObject("annotations");
+  for (const Label& annotation : annotations) json.Member(annotation.key, annotation.value);
+  return {&BuiltInKind("Pod"), pod.Key(), json.EndObject().EndObject().EndObject().Take(), "status"};
+}
+
 Request MarkPreemptedRequest(const ObjectMeta& victim, std::string_view scheduler_name) {
   JsonWriter json;
   json.BeginObject().BeginObject("metadata").Member("uid", victim.uid).EndObject().BeginObject("status");

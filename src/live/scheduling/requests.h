@@ -21,6 +21,10 @@ Request PatchRequest(const ObjectPatch& patch);
 Request UnscheduledRequest(const Pod& pod, std::string_view reason, std::string_view message,
                            std::string_view nominated_node, std::optional<Time> probed = std::nullopt);
 
+Request NominateRequest(const ObjectMeta& pod, std::string_view node);
+// It goes through the pod's status, which a scheduler's role may write.
+ObjectPatch AnnotationsPatch(const ObjectMeta& pod, std::span<const Label> annotations);
+
 Request MarkPreemptedRequest(const ObjectMeta& victim, std::string_view scheduler_name);
 Request DeletePodRequest(const ObjectMeta& pod);
 

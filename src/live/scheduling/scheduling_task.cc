@@ -7,15 +7,17 @@
 #include "live/scheduling/patch_sequence.h"
 #include "live/scheduling/scheduling_metrics.h"
 #include "schedule/batch.h"
+#include "schedule/preemption_message.h"
 
 namespace stowage {
 
-SchedulingTask::SchedulingTask(TaskContext context, const SchedulerConfig& config)
+SchedulingTask::SchedulingTask(TaskContext context, const SchedulerConfig& config, ExtenderClients extenders)
     : context_(context),
       cluster_(context.cluster),
       scheduler_(context.scheduler),
       events_(context.engine.registry()),
-      queue_(config.initial_backoff, config.max_backoff),
+      queue_(config.initial_backoff, config.max_backoff, config.longest_unschedulable),
+      extenders_(context, std::move(extenders), std::bind_front(&SchedulingTask::OnExtendersDone, this)),
       binder_(cluster_, context.writer, *this),
       preemptor_(context, std::bind_front(&SchedulingTask::OnPreempted, this)),
       statuses_(cluster_, context.writer) {}
@@ -41,6 +43,7 @@ void SchedulingTask::Start(Instant now) {
 }
 
 void SchedulingTask::BeforeChange(const Change& change) {
+  extenders_.Note(change);
   const auto* pod = change.object.As<Pod>();
   if (!pod) {
     const EventMask events = events_.Of(change, cluster_);
@@ -84,7 +87,7 @@ void SchedulingTask::Enqueue(PodId pod) {
     Renominate(pod, std::nullopt);
     return Forget(pod);
   }
-  const std::optional<std::string> obstacle = scheduler_.WhySkipped(pod_class);
+  const std::optional<std::string> obstacle = scheduler_.WhySkipped(pod_class, true);
   for (const EnabledPlugin<PreEnqueuePlugin>& enabled : profile->framework->plugins().pre_enqueues) {
     if (!obstacle && enabled.plugin->AwaitsObjects(pod_class)) return queue_.Gate(pod, events_.AwaitedBy(enabled.name));
   }
@@ -100,6 +103,7 @@ void SchedulingTask::Enqueue(PodId pod) {
 
 void SchedulingTask::Forget(PodId pod) {
   queue_.Remove(pod);
+  extenders_.Forget(pod);
   binder_.Forget(pod);
   preemptor_.Forget(pod);
   statuses_.Forget(pod);
@@ -108,6 +112,7 @@ void SchedulingTask::Forget(PodId pod) {
 void SchedulingTask::Wake(EventMask events) {
   if (events == 0) return;
   if (!failures_.empty()) failures_ = {};
+  extenders_.NoteWake();
   queue_.Wake(events);
 }
 
@@ -128,6 +133,7 @@ Instant SchedulingTask::Tick(Instant now) {
   for (int i = 0; i < kAttemptsPerTick && may_attempt(); ++i) {
     for (const PodId pod : queue_.Pop(now)) Attempt(pod);
   }
+  const bool extenders_have_more = extenders_.Tick(binder_.HasRoom());
   nominees_ = cluster_.nominees().size();
 
   if (now >= next_second_) {
@@ -136,7 +142,7 @@ Instant SchedulingTask::Tick(Instant now) {
     PublishSizes();
   }
   const Instant next = std::min({next_retry, queue_.Advance(now), statuses_.Pump(now), next_second_});
-  return may_attempt() ? now : next;
+  return may_attempt() || extenders_have_more ? now : next;
 }
 
 void SchedulingTask::Attempt(PodId pod) {
@@ -144,10 +150,12 @@ void SchedulingTask::Attempt(PodId pod) {
   const bool is_nominee = cluster_.NominationOf(pod).has_value();
   std::string remark;
   const auto give_up = [&](const Failure& failure) {
-    AddUnschedulable(pod, {failure.message + remark, failure.events});
+    AddUnschedulable(pod,
+                     {.message = failure.message + remark, .events = failure.events, .is_error = failure.is_error});
   };
   if (const Failure* known = is_nominee ? nullptr : FindOrNull(failures_, class_serial); known && !known->names_pod)
     return AwaitDeallocation(pod, remark) ? void() : give_up(*known);
+  if (extenders_.Take(pod)) return;
 
   const Instant started = Clock::now();
   Decision decision = scheduler_.Decide(pod);
@@ -155,12 +163,28 @@ void SchedulingTask::Attempt(PodId pod) {
   if (decision.kind != Decision::Kind::kFits && AwaitDeallocation(pod, remark)) return;
   switch (decision.kind) {
     case Decision::Kind::kFits: return Assume(pod, std::move(decision));
-    case Decision::Kind::kPreempts: return Preempt(pod, decision);
-    case Decision::Kind::kAwaitsVictims: return AddUnschedulable(pod, Explain(pod));
+    case Decision::Kind::kPreempts: return Preempt(pod, decision, Explain(pod, {.decision = decision}));
+    case Decision::Kind::kAwaitsVictims: return AddUnschedulable(pod, Explain(pod, {.decision = decision}));
     case Decision::Kind::kDoesNotFit:
       Renominate(pod, std::nullopt);
-      return give_up(failures_[class_serial] = Explain(pod));
+      return give_up(failures_[class_serial] = Explain(pod, {}));
   }
+}
+
+void SchedulingTask::OnExtendersDone(PodId pod, Extenders::Outcome outcome) {
+  using Kind = Extenders::Outcome::Kind;
+  if (outcome.kind == Kind::kOutdated) return Enqueue(pod);
+  if (outcome.kind == Kind::kFailed) return RetryAfterError(pod, outcome.error);
+  if (outcome.decision.kind == Decision::Kind::kFits) return Assume(pod, std::move(outcome.decision));
+  std::string remark;
+  if (outcome.refusals.empty() && AwaitDeallocation(pod, remark)) return;
+  if (outcome.decision.kind == Decision::Kind::kDoesNotFit) Renominate(pod, std::nullopt);
+  Failure failure = Explain(pod, outcome);
+  if (outcome.decision.kind == Decision::Kind::kPreempts) return Preempt(pod, outcome.decision, failure);
+  // Nobody knows what an extender waits for.
+  if (!outcome.refusals.empty() || outcome.kind == Kind::kPreemptionFailed) failure.events = ClusterEvents::kAny;
+  AddUnschedulable(pod, failure);
+  if (outcome.missed_changes || outcome.kind == Kind::kPreemptionFailed) queue_.Wake(ClusterEvents::kMissed);
 }
 
 void SchedulingTask::Assume(PodId pod, Decision decision) {
@@ -168,11 +192,11 @@ void SchedulingTask::Assume(PodId pod, Decision decision) {
   cluster_.Nominate(pod, std::nullopt);
   cluster_.Place(pod, decision.node, std::move(decision.allocation));
   statuses_.Forget(pod);
-  binder_.Start(pod, scheduler_.ProfileOf(pod).framework->PreBind(pod), now_);
+  binder_.Start(pod, scheduler_.ProfileOf(pod).framework->PreBind(pod), now_, extenders_.BinderOf(pod));
   Wake(ClusterEvents::kPodAdded);
 }
 
-void SchedulingTask::Preempt(PodId pod, const Decision& decision) {
+void SchedulingTask::Preempt(PodId pod, const Decision& decision, const Failure& failure) {
   const std::span<const NominatedPods::Nominee> waiting = cluster_.nominated().On(decision.node);
   for (const auto& [other, other_class] : std::vector(waiting.begin(), waiting.end())) {
     if (!statuses_.Has(other)) continue;
@@ -182,14 +206,26 @@ void SchedulingTask::Preempt(PodId pod, const Decision& decision) {
   }
   Renominate(pod, decision.node);
   CountAttempt(pod, "unschedulable");
-  ReportFailure(pod, StatusReporter::Reason::kUnschedulable, Explain(pod).message);
-  preemptor_.Start(pod, decision.victims);
+  ReportFailure(pod, StatusReporter::Reason::kUnschedulable, failure.message);
+  std::vector<PodId> victims;
+  for (const PodId victim : decision.victims) {
+    if (!cluster_.features().requeues_waiting_victims || !binder_.Interrupt(victim, "preempted")) {
+      victims.push_back(victim);
+      continue;
+    }
+    scheduler_.ProfileOf(pod).recorder->Preempted(cluster_.pod(victim), cluster_.pod(pod),
+                                                  cluster_.nodes().NameOf(decision.node));
+  }
+  preemptor_.Start(pod, victims);
 }
 
-SchedulingTask::Failure SchedulingTask::Explain(PodId pod) {
-  const Diagnosis diagnosis = scheduler_.Diagnose(pod);
-  return {diagnosis.Message(), events_.AwaitedBy(diagnosis, *scheduler_.ProfileOf(pod).framework, cluster_),
-          diagnosis.names_pod};
+SchedulingTask::Failure SchedulingTask::Explain(PodId pod, const Extenders::Outcome& outcome) {
+  Diagnosis diagnosis = scheduler_.Diagnose(pod);
+  const EventMask events = events_.AwaitedBy(diagnosis, *scheduler_.ProfileOf(pod).framework, cluster_);
+  extenders_.Explain(outcome.refusals, diagnosis);
+  const std::string more = outcome.error.empty() ? PreemptionMessage(scheduler_, pod, outcome.decision, diagnosis)
+                                                 : "preemption: " + outcome.error;
+  return {diagnosis.Message() + (more.empty() ? "" : " ") + more, events, diagnosis.names_pod, diagnosis.is_error};
 }
 
 bool SchedulingTask::AwaitDeallocation(PodId pod, std::string& remark) {
@@ -201,7 +237,7 @@ bool SchedulingTask::AwaitDeallocation(PodId pod, std::string& remark) {
     if (found) remark += " " + found->message;
     if (!awaits && (!found || found->patches.empty())) continue;
     const EventMask own = events_.AwaitedBy(enabled.name);
-    const Failure failure = Explain(pod);
+    const Failure failure = Explain(pod, {});
     AddUnschedulable(pod, {failure.message + remark, failure.events | own});
     if (found) SendInOrder(context_.writer, std::move(found->patches), [this, own] { Wake(own); });
     return true;
@@ -210,6 +246,7 @@ bool SchedulingTask::AwaitDeallocation(PodId pod, std::string& remark) {
 }
 
 void SchedulingTask::AddUnschedulable(PodId pod, const Failure& failure) {
+  if (failure.is_error) return RetryAfterError(pod, failure.message);
   CountAttempt(pod, "unschedulable");
   ReportFailure(pod, StatusReporter::Reason::kUnschedulable, failure.message);
   queue_.AddUnschedulable(pod, failure.events,
@@ -275,7 +312,8 @@ void SchedulingTask::PublishSizes() {
   Metrics& metrics = context_.metrics;
   const PodQueue::Arrivals arrivals = queue_.TakeArrivals();
   for (const auto& [state, name] : kQueues) {
-    metrics.Set(scheduling_metrics::kPending, {{"queue", name}}, static_cast<double>(queue_.Count(state)));
+    metrics.Set(scheduling_metrics::kPending, {{"queue", name}},
+                static_cast<double>(queue_.Count(state) + (state == State::kActive ? extenders_.waiting() : 0)));
     for (const auto& [arrival, count] : arrivals) {
       if (arrival.first != state) continue;
       metrics.Count(scheduling_metrics::kIncoming, {{"event", arrival.second}, {"queue", name}},

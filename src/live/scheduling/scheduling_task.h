@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "live/extenders/extenders.h"
 #include "live/scheduling/binder.h"
 #include "live/scheduling/pod_queue.h"
 #include "live/scheduling/preemptor.h"
@@ -15,8 +16,10 @@ namespace stowage {
 // A pod that another task has nominated tries that node first. Add that task before this one.
 class SchedulingTask final : public Task, private Binder::Listener {
  public:
-  SchedulingTask(TaskContext context, const SchedulerConfig& config);
+  SchedulingTask(TaskContext context, const SchedulerConfig& config, ExtenderClients extenders = {});
 
+  std::vector<WatchSpec> ExtraKinds() const override { return extenders_.Kinds(); }
+  void WhileLoading(const Change& change) override { extenders_.Note(change); }
   void Start(Instant now) override;
   void BeforeChange(const Change& change) override;
   void AfterPodChange(PodId pod) override;
@@ -36,6 +39,7 @@ class SchedulingTask final : public Task, private Binder::Listener {
     std::string message;
     EventMask events = 0;
     bool names_pod = false;
+    bool is_error = false;
   };
 
   void Enqueue(PodId pod);
@@ -44,8 +48,9 @@ class SchedulingTask final : public Task, private Binder::Listener {
 
   void Attempt(PodId pod);
   void Assume(PodId pod, Decision decision);
-  void Preempt(PodId pod, const Decision& decision);
-  Failure Explain(PodId pod);
+  void OnExtendersDone(PodId pod, Extenders::Outcome outcome);
+  void Preempt(PodId pod, const Decision& decision, const Failure& failure);
+  Failure Explain(PodId pod, const Extenders::Outcome& outcome);
   // For a pod that does not fit: whether it has been left to wait for something to be deallocated.
   bool AwaitDeallocation(PodId pod, std::string& remark);
   void AddUnschedulable(PodId pod, const Failure& failure);
@@ -65,6 +70,7 @@ class SchedulingTask final : public Task, private Binder::Listener {
   Scheduler& scheduler_;
   const ClusterEvents events_;
   PodQueue queue_;
+  Extenders extenders_;
   Binder binder_;
   Preemptor preemptor_;
   StatusReporter statuses_;

@@ -20,6 +20,7 @@ class VictimSearch {
         nominees_(request.nominees),
         pod_(cluster.ClassOf(request.pod)),
         strict_budgets_(request.strict_budgets),
+        candidates_(request.candidates),
         remove_all_(framework.RequiresOtherPods(pod_)),
         sums_(cluster, framework.CountedResources(pod_)) {}
 
@@ -44,6 +45,7 @@ class VictimSearch {
 
     Preemption found = Describe(node, potential);
     if (strict_budgets_ && found.broken_budgets > 0) return;
+    if (candidates_) return candidates_->push_back(std::move(found));
     best_ = std::move(found);
     best_cost_ = cost;
   }
@@ -107,6 +109,7 @@ class VictimSearch {
   const Nominees& nominees_;
   const PodClass& pod_;
   bool strict_budgets_;
+  std::vector<Preemption>* candidates_;
   bool remove_all_;
   ResourceFitCheck sums_;
   std::optional<Preemption> best_;

@@ -34,6 +34,7 @@ NodeResourcesFit::NodeResourcesFit(const PluginContext& context)
     if (group.Text().find('/') != std::string_view::npos)
       group.Reject("a group is the part before the slash, as in nvidia.com");
   }
+  if (!context.resources_left_to_extenders.empty()) ignored_resources_ = context.resources_left_to_extenders;
   ignored_resources_.insert(ignored_resources_.end(), context.delegated_resources.begin(),
                             context.delegated_resources.end());
   if (Contains(context.delegated_resources, dra::kBackedResources)) backed_ = &cluster_.index<dra::ExtendedResources>();
