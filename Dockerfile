@@ -10,5 +10,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates
       libcurl4 libfmt9 libhwy1 libprometheus-cpp-core1.0 libre2-9 libsimdjson14 libssl3 libyaml-0-2 zlib1g \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /src/build/stowage /usr/local/bin/stowage
+# Installers that let you choose the image, but not the command, run this name.
+RUN ln -s stowage /usr/local/bin/kube-scheduler
 USER 65532:65532
 ENTRYPOINT ["/usr/local/bin/stowage"]

@@ -2,6 +2,7 @@
 #include <malloc.h>
 
 #include <chrono>
+#include <ctime>
 #include <fstream>
 
 #include "base/clock.h"
@@ -35,6 +36,33 @@ BENCHMARK_CAPTURE(Schedule, unique, ClusterShape{.replicas_per_app = 1}, FastPat
 BENCHMARK_CAPTURE(Schedule, spread, ClusterShape{.rules = Rules::kSpread}, FastPaths{})->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(Schedule, affinity, ClusterShape{.rules = Rules::kAffinity}, FastPaths{})
     ->Unit(benchmark::kMillisecond);
+
+// From 1.36 balanced allocation needs each node's score without the pod too. How fast is that, beside 1.34?
+void Version136(benchmark::State& state, ClusterShape shape) {
+  const auto seconds_as = [&](int32_t minor) {
+    Snapshot snapshot = MakeCluster(shape);
+    const std::clock_t start = std::clock();
+    const std::unique_ptr<Engine> engine =
+        MakeEngine(std::move(snapshot), Preset(), {.features = Features({.minor = minor}, VersionSource::kUser)});
+    state.counters["placed"] = static_cast<double>(SchedulePending(engine->scheduler()).placements.size());
+    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  };
+  double older = 0;
+  double newer = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    older += seconds_as(34);
+    newer += seconds_as(36);
+  }
+  state.counters["speed over 1.34"] = older / newer;
+}
+
+BENCHMARK_CAPTURE(Version136, basic, ClusterShape{})->Unit(benchmark::kMillisecond)->Iterations(10);
+BENCHMARK_CAPTURE(Version136, unique, ClusterShape{.replicas_per_app = 1})
+    ->Unit(benchmark::kMillisecond)
+    ->Iterations(10);
+BENCHMARK_CAPTURE(Version136, spread, ClusterShape{.rules = Rules::kSpread})
+    ->Unit(benchmark::kMillisecond)
+    ->Iterations(10);
 
 // The seconds that a decision takes, indexes included.
 double SecondsToDecide(std::string_view shape, int nodes, benchmark::State& state) {

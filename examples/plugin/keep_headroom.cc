@@ -1,21 +1,10 @@
-// Schedules the files named on the command line with one more rule: only critical pods may use a node's last tenth of
-// CPU.
+// Schedules the files named on the command line with one more plugin.
 
-#include <stowage/stowage.h>
+#include "keep_headroom.h"
 
 #include <iostream>
 
 namespace api = stowage::v1;
-
-class KeepHeadroom final : public api::Plugin {
- public:
-  std::optional<std::string> Filter(const api::PodView& pod, const api::NodeView& node) override {
-    constexpr int kCritical = 10000;
-    const int64_t left = node.Allocatable("cpu") - node.Requested("cpu") - pod.Request("cpu");
-    if (pod.Priority() >= kCritical || left >= node.Allocatable("cpu") / 10) return std::nullopt;
-    return "node(s) keep their last tenth of CPU for critical pods";
-  }
-};
 
 class PrintingRecorder final : public api::EventRecorder {
  public:

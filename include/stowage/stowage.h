@@ -46,7 +46,8 @@ class NodeView {
 };
 
 // A filter, a scorer or both. It is also asked about placements that are only being tried, so its answers must follow
-// from its arguments alone.
+// from its arguments alone. An exception from either method fails that pod alone, with the exception's text as the
+// reason.
 class Plugin {
  public:
   virtual ~Plugin() = default;
@@ -162,5 +163,9 @@ class Scheduler {
 
   std::unique_ptr<State> state_;
 };
+
+// The whole `stowage` program, `run` included, with these plugins. Return its result from main, and call it before
+// starting any thread. A rebalancer plans on another thread, for which it calls the factories again.
+int Main(int argc, char** argv, const PluginRegistry& plugins = {});
 
 }  // namespace stowage::v1

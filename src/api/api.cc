@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "api/user_plugin.h"
+#include "cli/command_line.h"
+#include "cli/terminal.h"
 #include "controllers/snapshot_builder.h"
 #include "rebalance/planner.h"
 #include "schedule/batch.h"
@@ -34,13 +36,19 @@ class UserRecorder final : public stowage::EventRecorder {
   std::unique_ptr<v1::EventRecorder> recorder_;
 };
 
-EngineOptions EngineOptionsOf(const SchedulerOptions& options, const Features& features) {
-  EngineOptions engine{.scheduling = {.seed = options.seed}, .features = features};
-  for (const auto& [name, make] : options.plugins) {
-    if (std::ranges::count(engine.registry, name, &PluginRegistration::name) > 0)
+Registry RegistryWith(const PluginRegistry& plugins) {
+  Registry registry = DefaultRegistry();
+  for (const auto& [name, make] : plugins) {
+    if (std::ranges::count(registry, name, &PluginRegistration::name) > 0)
       throw Error(name + " is a built-in plugin; choose another name");
-    engine.registry.push_back(UserPluginRegistration(name, make));
+    registry.push_back(UserPluginRegistration(name, make));
   }
+  return registry;
+}
+
+EngineOptions EngineOptionsOf(const SchedulerOptions& options, const Features& features) {
+  EngineOptions engine{
+      .scheduling = {.seed = options.seed}, .features = features, .registry = RegistryWith(options.plugins)};
   if (options.make_recorder) {
     engine.make_recorder = [&](std::string_view name) {
       return std::make_unique<UserRecorder>(options.make_recorder(name));
@@ -134,6 +142,14 @@ RebalancePlan Scheduler::Plan(const std::string& policy_file) {
     result.moves.push_back({move.pod, move.from, move.to, move.strategy, move.wave});
   for (const KeptPod& kept : plan.kept) result.kept.push_back({kept.pod, kept.reason});
   return result;
+}
+
+int Main(int argc, char** argv, const PluginRegistry& plugins) try {
+  return RunCommandLine(std::span(argv, argc), RegistryWith(plugins));
+} catch (const std::exception& error) {  // From a factory.
+  constexpr int kBadInput = 2;
+  PrintError(error.what());
+  return kBadInput;
 }
 
 }  // namespace stowage::v1

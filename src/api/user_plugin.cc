@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "syntax/json_writer.h"
 
 namespace stowage {
@@ -48,30 +49,93 @@ class ColumnView final : public v1::NodeView {
   NodeId node_;
 };
 
-class UserPlugin final : public Plugin, public FilterPlugin, public ScorePlugin {
+// Runs a user's rule on each node. An exception fails the pod, and goes no further.
+class GuardedFilter : public FilterPlugin {
  public:
-  UserPlugin(const Cluster& cluster, std::unique_ptr<v1::Plugin> plugin)
-      : cluster_(cluster), plugin_(std::move(plugin)) {}
+  using Rule = std::function<std::optional<std::string>(const v1::PodView&, const v1::NodeView&)>;
+
+  GuardedFilter(const Cluster& cluster, std::string prefix, Rule rule)
+      : cluster_(cluster), prefix_(std::move(prefix)), rule_(std::move(rule)) {}
 
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override {
-    for (const NodeId node : feasible.nodes()) {
-      const std::optional<std::string> reason = plugin_->Filter(ClassView(cluster_, pod), ColumnView(cluster_, node));
-      if (reason) feasible.Reject(node, {*reason, ResolvableBy::kPodRemovalOrAddition});
+    // The reason for a failed decision is asked for afterwards, when the rule may no longer throw.
+    if (feasible.records_reasons() && last_error_ && last_error_->class_serial == pod.serial)
+      feasible.FailOn(last_error_->node, last_error_->message);
+    if (!feasible.records_reasons()) last_error_.reset();
+    for (const NodeId node : NodeMask(feasible.nodes())) {
+      const std::optional<std::string> error = Judge(pod, node, feasible);
+      if (!error) continue;
+      const std::string message = prefix_ + Printable(*error);
+      feasible.FailOn(node, message);
+      if (feasible.records_reasons()) continue;
+      last_error_ = {pod.serial, node, message};
+      return;
     }
   }
   PlacementScope PlacementScopeOf(const PodClass& /*pod*/) override { return PlacementScope::kOwnNode; }
   // Nothing says that its rule gets easier as pods leave.
   bool RequiresOtherPods(const PodClass& /*pod*/) override { return true; }
 
+ private:
+  struct Thrown {
+    uint64_t class_serial = 0;
+    NodeId node{};
+    std::string message;
+  };
+
+  // Returns the text of what was thrown.
+  std::optional<std::string> Judge(const PodClass& pod, NodeId node, FeasibleNodes& feasible) const try {
+    const std::optional<std::string> reason = rule_(ClassView(cluster_, pod), ColumnView(cluster_, node));
+    if (reason) feasible.Reject(node, {*reason, ResolvableBy::kPodRemovalOrAddition});
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "it threw something other than a std::exception";
+  }
+
+  const Cluster& cluster_;
+  std::string prefix_;
+  Rule rule_;
+  std::optional<Thrown> last_error_;
+};
+
+class UserPlugin final : public Plugin, public GuardedFilter, public ScorePlugin {
+ public:
+  UserPlugin(const Cluster& cluster, const std::string& name, std::unique_ptr<v1::Plugin> plugin)
+      : GuardedFilter(cluster, "", std::bind_front(&v1::Plugin::Filter, plugin.get())),
+        model_(cluster),
+        name_(name),
+        plugin_(std::move(plugin)),
+        score_check_(cluster, "while scoring: ",
+                     [this](const v1::PodView& pod, const v1::NodeView& node) -> std::optional<std::string> {
+                       plugin_->Score(pod, node);
+                       return std::nullopt;
+                     }) {}
+
+  FilterPlugin* FailureCheck() override { return &score_check_; }
+
   void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) override {
     for (const NodeId node : nodes) {
-      scores.Add(node, std::clamp(plugin_->Score(ClassView(cluster_, pod), ColumnView(cluster_, node)), 0, kMaxScore));
+      try {
+        scores.Add(node, std::clamp(plugin_->Score(ClassView(model_, pod), ColumnView(model_, node)), 0, kMaxScore));
+      } catch (...) {
+        is_erratic_ = true;
+      }
     }
   }
 
+  std::vector<std::string> TakeWarnings() override {
+    if (!std::exchange(is_erratic_, false)) return {};
+    return {fmt::format("plugin {} threw for a node that it had just scored, which then got 0", name_)};
+  }
+
  private:
-  const Cluster& cluster_;
+  const Cluster& model_;
+  std::string name_;
   std::unique_ptr<v1::Plugin> plugin_;
+  GuardedFilter score_check_;
+  bool is_erratic_ = false;
 };
 
 }  // namespace
@@ -81,7 +145,7 @@ PluginRegistration UserPluginRegistration(const std::string& name, v1::PluginFac
             context.args.Accept();
             std::unique_ptr<v1::Plugin> plugin = make(JsonWriter().Value(context.args).Take());
             if (!plugin) throw v1::Error("the factory of plugin " + name + " returned null");
-            return std::make_unique<UserPlugin>(context.cluster, std::move(plugin));
+            return std::make_unique<UserPlugin>(context.cluster, name, std::move(plugin));
           }};
 }
 

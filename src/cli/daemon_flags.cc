@@ -1,7 +1,10 @@
 #include "cli/daemon_flags.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <filesystem>
+#include <fstream>
 #include <limits>
 
 #include "base/text.h"
@@ -19,6 +22,17 @@ Result<> OverrideDuration(std::string_view flag, const std::string& text, Durati
   return {};
 }
 
+Result<std::optional<KubernetesVersion>> ParseEmulatedVersion(const std::vector<std::string>& given) {
+  constexpr std::string_view kComponent = "kube=";
+  if (given.empty() || given.back().empty()) return std::nullopt;
+  std::string_view text = Trim(given.back());
+  if (text.starts_with(kComponent)) text.remove_prefix(kComponent.size());
+  const std::optional<KubernetesVersion> version = KubernetesVersion::Parse(text);
+  if (!version)
+    return Fail("--emulated-version: \"{}\" is not a version; write one like 1.33 or kube=1.33", given.back());
+  return version;
+}
+
 }  // namespace
 
 std::vector<Flag> DaemonFlags::Flags() {
@@ -28,37 +42,41 @@ std::vector<Flag> DaemonFlags::Flags() {
       flags.end(),
       {
           StrictBudgetsFlag(strict_budgets),
+          {"--emulated-version", &emulated_versions, "1.NN", "Give the gates the defaults of this older version"},
+          {"--write-config-to", &config_output_file, "FILE", "Write the config, with these flags applied, and exit"},
+          {"--pod-max-in-unschedulable-pods-duration", &longest_unschedulable, "DURATION",
+           "How soon a pod that did not fit is tried again at the latest. Default: 5m"},
+          {"--master", &master, "URL", "The API server, in place of the kubeconfig's"},
           {"--kube-api-qps,--client-connection-qps", &qps, "N",
            "Writes per second; -1 for no limit. Default: the config's, else 50"},
           {"--kube-api-burst,--client-connection-burst", &burst, "N",
            "Writes at once. Default: the config's, else 100"},
           {"--client-connection-kubeconfig", &cluster.kubeconfig, "FILE", "The descheduler's name for --kubeconfig"},
           {"--leader-elect", &leader_elect, "", "Work only while holding a Lease. Default: the config's, else true"},
+          {"--leader-elect-resource-lock", &lock_kind, "", "The only kind of lock", {"leases"}},
           {"--leader-elect-resource-name", &lease_name, "NAME",
            "The Lease. Default: the config's, else kube-scheduler"},
           {"--leader-elect-resource-namespace", &lease_namespace, "NAME", "Default: the config's, else kube-system"},
           {"--leader-elect-lease-duration", &lease_duration, "DURATION", "Default: the config's, else 15s"},
           {"--leader-elect-renew-deadline", &renew_deadline, "DURATION", "Default: the config's, else 10s"},
           {"--leader-elect-retry-period", &retry_period, "DURATION", "Default: the config's, else 2s"},
-          {"--bind-address", &serving.address, "IP", "Where to serve probes and metrics. Default: 0.0.0.0"},
-          {"--secure-port", &secure_port, "PORT", "0 for none. Default: 10259"},
-          {"--tls-cert-file", &serving.certificate_file, "FILE", "Default: a self-signed certificate"},
-          {"--tls-private-key-file", &serving.key_file, "FILE", "The key of --tls-cert-file"},
-          {"--authentication-kubeconfig", &authentication_kubeconfig, "FILE", "Checks the tokens sent to /metrics"},
-          {"--authorization-kubeconfig", &authorization_kubeconfig, "FILE", "Checks who may read /metrics"},
-          {"--authorization-always-allow-paths", &open_paths, "A,B", "Paths that anyone may read, besides the probes"},
-          {"--disable-metrics", &disable_metrics, "", "Serve only the probes"},
-          {"--profiling", &profiling, "", "Has no effect: there is no profiling endpoint"},
           {"-v,--v", &verbosity, "N", "2 logs each bind, 6 each request"},
           {"--logging-format", &logging_format, "", "Default: text", {"text", "json"}},
       });
+  std::ranges::move(serving.Flags(), std::back_inserter(flags));
+  std::ranges::move(idle.Flags(), std::back_inserter(flags));
   return flags;
 }
 
 Result<> DaemonFlags::Override(ClientConnection& client) const {
-  if (qps == 0) return Fail("--kube-api-qps: 0 would allow no writes; use a positive rate, or -1 for no limit");
+  if (!qps.empty()) {
+    const auto [end, error] = std::from_chars(qps.data(), qps.data() + qps.size(), client.qps);
+    if (error != std::errc() || end != qps.data() + qps.size() || !std::isfinite(client.qps))
+      return Fail("--kube-api-qps: \"{}\" is not a number", qps);
+    if (client.qps == 0)
+      return Fail("--kube-api-qps: 0 would allow no writes; use a positive rate, or -1 for no limit");
+  }
   if (burst && *burst < 1) return Fail("--kube-api-burst: must be at least 1");
-  if (qps) client.qps = static_cast<double>(*qps);
   if (burst) client.burst = static_cast<int32_t>(std::min<int64_t>(*burst, std::numeric_limits<int32_t>::max()));
   if (!cluster.kubeconfig.empty()) client.kubeconfig = cluster.kubeconfig;
   return {};
@@ -94,36 +112,48 @@ Result<> DaemonFlags::Disown(SchedulerConfig& theirs) const {
   return {};
 }
 
-Result<> DaemonFlags::ReadServing(DaemonOptions& options) const {
-  const int64_t port = secure_port.value_or(10259);
-  if (port < 0 || port > 65535) return Fail("--secure-port: {} is not a port; use 1 to 65535, or 0 for none", port);
-  if (serving.certificate_file.empty() != serving.key_file.empty()) {
-    return Fail("--tls-cert-file and --tls-private-key-file must be given together");
-  }
-  options.serves_metrics = !disable_metrics;
-  options.serving = serving;
-  options.serving.port = static_cast<int>(port);
-  for (const std::string_view path : Split(open_paths, ",")) options.open_paths.emplace_back(Trim(path));
-  if (!authentication_kubeconfig.empty()) {
-    STOWAGE_ASSIGN(options.authentication, LoadRestConfig({authentication_kubeconfig}));
-  }
-  if (!authorization_kubeconfig.empty()) {
-    STOWAGE_ASSIGN(options.authorization, LoadRestConfig({authorization_kubeconfig}));
-  }
+Result<SchedulerConfig> DaemonFlags::ReadConfig(bool is_anothers) const {
+  STOWAGE_ASSIGN(SchedulerConfig read, config.Read());
+  if (is_anothers) STOWAGE_TRY(Disown(read));
+  STOWAGE_TRY(Override(read.client));
+  STOWAGE_TRY(Override(read.leader_election));
+  STOWAGE_TRY(
+      OverrideDuration("--pod-max-in-unschedulable-pods-duration", longest_unschedulable, read.longest_unschedulable));
+  return read;
+}
+
+Result<> DaemonFlags::WriteConfig() const {
+  STOWAGE_ASSIGN(const std::string text, ReadConfig(false).and_then(WriteSchedulerConfig));
+  if (!(std::ofstream(config_output_file) << text << std::flush))
+    return Fail("--write-config-to: cannot write {}: {}", config_output_file, std::generic_category().message(errno));
   return {};
+}
+
+Result<RestConfig> DaemonFlags::ReadAccess(const ClientConnection& client) const {
+  const ClusterChoice choice{client.kubeconfig, cluster.context};
+  if (master.empty()) return LoadRestConfig(choice);
+  // Credentials go only with a kubeconfig that was named, and never in the clear.
+  STOWAGE_ASSIGN(RestConfig access,
+                 choice.kubeconfig.empty() && choice.context.empty() ? RestConfig() : LoadRestConfig(choice));
+  access.server = master.find("://") == std::string::npos ? "https://" + master : master;
+  while (access.server.ends_with('/')) access.server.pop_back();
+  if (access.server.starts_with("http://")) access.user = {};
+  if (Contains(master, '@') || (!access.server.starts_with("https://") && !access.server.starts_with("http://")))
+    return Fail("--master: write a URL with no user name, such as https://127.0.0.1:6443");
+  return access;
 }
 
 Result<DaemonOptions> DaemonFlags::Options(bool config_is_anothers) const {
   ConfigureLog(verbosity.value_or(0), logging_format == "json" ? LogFormat::kJson : LogFormat::kText);
   DaemonOptions options;
-  STOWAGE_ASSIGN(options.config, config.Read());
-  if (config_is_anothers) STOWAGE_TRY(Disown(options.config));
-  STOWAGE_TRY(Override(options.config.client));
-  STOWAGE_TRY(Override(options.config.leader_election));
-  STOWAGE_TRY(ReadServing(options));
+  idle.Warn();
+  STOWAGE_ASSIGN(options.config, ReadConfig(config_is_anothers));
+  STOWAGE_TRY(serving.ApplyTo(options));
   STOWAGE_ASSIGN(options.features, config.ReadFeatureChoice());
+  STOWAGE_ASSIGN(options.features.emulated, ParseEmulatedVersion(emulated_versions));
+  options.engine.registry = ProgramRegistry();
   options.engine.scheduling.strict_budgets = strict_budgets;
-  STOWAGE_ASSIGN(options.rest_config, LoadRestConfig({options.config.client.kubeconfig, cluster.context}));
+  STOWAGE_ASSIGN(options.rest_config, ReadAccess(options.config.client));
   options.rest_config.compresses = false;  // A scheduler is near its API server, whose CPU is scarcer than the network.
   return options;
 }

@@ -97,7 +97,7 @@ Result<Time> Inputs::Now() const {
 }
 
 Output Inputs::OpenOutput() const {
-  Output out = StandardOutput(output == "json" ? Format::kJson : output == "yaml" ? Format::kYaml : Format::kTable);
+  Output out = StandardOutput(FormatNamed(output));
   if (engine) out.NameVersion(features);
   return out;
 }

@@ -12,6 +12,9 @@
 
 namespace stowage {
 
+// The plugins that RunCommandLine was given.
+const Registry& ProgramRegistry();
+
 // --config, --preset, --kubernetes-version and --feature-gates.
 struct ConfigSource {
   std::string file;
@@ -38,7 +41,7 @@ struct Inputs {
   std::string output = "table";
   std::optional<int64_t> seed;
   std::string now;
-  Registry registry = DefaultRegistry();
+  Registry registry = ProgramRegistry();
   Features features;  // Settled by Decode.
   std::unique_ptr<Engine> engine;
 

@@ -1,3 +1,3 @@
 #include "cli/command_line.h"
 
-int main(int argc, char** argv) { return stowage::RunCommandLine(std::span(argv, argc).subspan(1)); }
+int main(int argc, char** argv) { return stowage::RunCommandLine(std::span(argv, argc)); }

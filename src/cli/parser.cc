@@ -14,7 +14,7 @@ CLI::Option* Bind(CLI::App& app, const Flag& flag, bool* target) {
 }
 
 CLI::Option* Bind(CLI::App& app, const Flag& flag, std::optional<bool>* target) {
-  return app.add_flag_function(flag.names, [target](int64_t count) { *target = count > 0; }, flag.help);
+  return app.add_flag_function(flag.names, [target](int64_t count) { *target = count > 0; }, flag.help)->take_last();
 }
 
 CLI::Option* Bind(CLI::App& app, const Flag& flag, std::string* target) {
@@ -43,13 +43,18 @@ void AddCommand(CLI::App& root, const Command::Usage& usage) {
   if (!usage.examples.empty()) app.footer("Examples:\n  " + Join(usage.examples, "\n  "));
 }
 
-// Go's flags take "-v=2" and "-o=json", and CLI11 would keep the "=".
-std::vector<std::string> ReversedArguments(std::span<char*> arguments) {
-  std::vector<std::string> reversed(arguments.rbegin(), arguments.rend());
-  for (std::string& each : reversed) {
+// Go's flags take "-v=2" and "-o=json", where CLI11 would keep the "=", and "--name=" for an empty value, where it
+// would take the next argument.
+std::vector<std::string> ReversedArguments(std::span<const std::string> arguments) {
+  std::vector<std::string> split;
+  for (const std::string& argument : arguments) {
+    std::string& each = split.emplace_back(argument);
     if (each.size() > 3 && each[0] == '-' && each[1] != '-' && each[2] == '=') each.erase(2, 1);
+    if (!each.starts_with("--") || each.find('=') != each.size() - 1) continue;
+    each.pop_back();
+    split.emplace_back();
   }
-  return reversed;
+  return {split.rbegin(), split.rend()};
 }
 
 std::string Misspelling(const CLI::App& app, const std::string& word) {
@@ -70,7 +75,7 @@ std::string Misspelling(const CLI::App& app, const std::string& word) {
 
 }  // namespace
 
-Result<Command*> ParseCommandLine(const Commands& commands, std::span<char*> arguments) {
+Result<Command*> ParseCommandLine(const Commands& commands, std::span<const std::string> arguments) {
   CLI::App root("A scheduler and rebalancer for Kubernetes.", "stowage");
   root.set_version_flag("--version", "stowage " STOWAGE_VERSION);
   root.require_subcommand(0, 1)->allow_extras()->get_formatter()->column_width(34);

@@ -1,8 +1,11 @@
 #include "cli/daemon_flags.h"
 #include "cli/rebalancing_flags.h"
+#include "cli/terminal.h"
 #include "live/scheduling/resizing_task.h"
 #include "live/scheduling/scheduling_task.h"
+#include "live/shadow/shadow_task.h"
 #include "live/signals.h"
+#include "report/shadow_report.h"
 
 namespace stowage {
 namespace {
@@ -17,10 +20,15 @@ class RunCommand final : public Command {
          "The pause between passes of the policy; 0 makes one pass. Default: 5m, or 0 with --rebalance-only"});
     flags.push_back(
         {"--rebalance-only", &rebalance_only_, "", "Leave scheduling to another scheduler, and predict its choices"});
+    flags.push_back(
+        {"--shadow", &shadow_, "", "Write nothing, and judge each bind of the scheduler that --config describes"});
+    flags.push_back(
+        {"-o,--output", &output_, "", "Of the summary of --shadow. Default: table", {"table", "json", "yaml"}});
     return {
         "run",
         "Schedule a live cluster, in place of kube-scheduler or beside it, and rebalance it by a policy",
         {"stowage run --config scheduler-config.yaml", "stowage run --kubeconfig test.kubeconfig --leader-elect=false",
+         "stowage run --shadow --config scheduler-config.yaml",
          "stowage run --rebalance-only --policy policy.yaml --descheduling-interval 5m"},
         std::move(flags)};
   }
@@ -31,7 +39,12 @@ class RunCommand final : public Command {
                         !rebalancing_.wave_timeout.empty())) {
       return Fail("the flags for rebalancing need a policy; add --policy FILE");
     }
+    if (shadow_ && rebalances) return Fail("--shadow writes nothing, so it takes no policy; run the two apart");
+    if (!shadow_ && !output_.empty())
+      return Fail("--output is for the summary of --shadow; the log has --logging-format");
+    if (!flags_.config_output_file.empty()) return flags_.WriteConfig().map([] { return ExitStatus::kAnswered; });
     const StopSignals signals;
+    if (shadow_) return RunShadow(signals.token());
     STOWAGE_ASSIGN(Policy policy, rebalances ? rebalancing_.ReadPolicyFile() : Policy());
     STOWAGE_ASSIGN(DaemonOptions options, flags_.Options(rebalance_only_));
     options.features.keeps_pod_conditions = policy.ReadsPodConditions();
@@ -51,6 +64,21 @@ class RunCommand final : public Command {
   }
 
  private:
+  Result<ExitStatus> RunShadow(const std::stop_token& stop) {
+    flags_.leader_elect = false;  // Whatever the command line that was copied says.
+    STOWAGE_ASSIGN(DaemonOptions options, flags_.Options(true));
+    STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(std::move(options), stop));
+    auto owned = std::make_unique<ShadowTask>(daemon->context());
+    ShadowTask& shadow = *owned;
+    daemon->Add(std::move(owned));
+    STOWAGE_TRY(daemon->Run(stop));
+    Output out = StandardOutput(FormatNamed(output_));
+    out.NameVersion(daemon->context().cluster.features());
+    WriteShadowSummary(shadow.Conclude(), out);
+    STOWAGE_TRY(out.Finish());
+    return ExitStatus::kAnswered;
+  }
+
   static Result<> AddScheduling(Daemon& daemon, const SchedulerConfig& config) {
     const TaskContext context = daemon.context();
     STOWAGE_ASSIGN(ExtenderClients extenders,
@@ -80,6 +108,8 @@ class RunCommand final : public Command {
   RebalancingFlags rebalancing_;
   std::string interval_;
   bool rebalance_only_ = false;
+  bool shadow_ = false;
+  std::string output_;
 };
 
 }  // namespace

@@ -9,6 +9,11 @@
 // Results go to stdout; all else goes to stderr.
 namespace stowage {
 
+// As --output spells it.
+inline Format FormatNamed(std::string_view name) {
+  return name == "json" ? Format::kJson : name == "yaml" ? Format::kYaml : Format::kTable;
+}
+
 Output StandardOutput(Format format);
 
 void PrintError(std::string_view message);

@@ -25,6 +25,7 @@ bool MayWrite(const Lease* lease) { return !lease || lease->IsHeld(); }
 
 Daemon::Daemon(DaemonOptions options)
     : options_(std::move(options)),
+      metrics_(options_.metric_limits),
       server_(options_.rest_config),
       pool_(server_, options_.config.client),
       authenticator_(options_.authentication.value_or(options_.rest_config)),
@@ -65,8 +66,10 @@ Result<> Daemon::Configure(FoundVersion found, std::vector<std::string>& warning
 
 Result<> Daemon::Serve(const std::stop_token& stop) {
   if (options_.serving.port == 0) return {};
-  review_.emplace(authenticator_, authorizer_, stop);
-  const Endpoints endpoints(health_, options_.serves_metrics ? &metrics_ : nullptr, *review_, options_.open_paths);
+  STOWAGE_TRY(certificates_.emplace(options_.client_certificates, authenticator_, stop).Check());
+  review_.emplace(authenticator_, authorizer_, options_.review_lifetimes, stop);
+  const Endpoints endpoints(health_, options_.serves_metrics ? &metrics_ : nullptr, *certificates_, *review_,
+                            options_.open_paths);
   STOWAGE_ASSIGN(https_, HttpsServer::Start(options_.serving, endpoints));
   return {};
 }

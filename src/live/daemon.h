@@ -21,6 +21,9 @@ struct DaemonOptions {
   FeatureChoice features;
   ServingOptions serving;  // Port 0 serves nothing.
   bool serves_metrics = true;
+  MetricLimits metric_limits;
+  ClientCertificateOptions client_certificates;
+  ReviewLifetimes review_lifetimes;
   std::vector<std::string> open_paths;
   // Whom to ask about the callers of /metrics, where it is not `access`.
   std::optional<RestConfig> authentication;
@@ -66,6 +69,7 @@ class Daemon {
   // For the callers of /metrics.
   ApiServer authenticator_;
   ApiServer authorizer_;
+  std::optional<ClientCertificates> certificates_;
   std::optional<AccessReview> review_;
   std::unique_ptr<HttpsServer> https_;
 };

@@ -13,15 +13,10 @@
 #include <mutex>
 
 #include "base/flat_map.h"
+#include "base/text.h"
 
 namespace stowage {
 namespace {
-
-prometheus::Labels LabelsOf(Metrics::Tags tags) {
-  prometheus::Labels labels;
-  for (const auto& [name, value] : tags) labels.emplace(name, value);
-  return labels;
-}
 
 void AddProcessMetrics(std::vector<prometheus::MetricFamily>& families, std::time_t started) {
   size_t pages = 0;
@@ -59,6 +54,15 @@ struct Metrics::State {
     FlatMap<uint64_t, Sample*> samples_;
   };
 
+  prometheus::Labels LabelsOf(const Metric& metric, Metrics::Tags tags) const {
+    prometheus::Labels labels;
+    for (const auto& [name, value] : tags) {
+      const auto* allowed = FindOrNull(limits.allowed_values, fmt::format("{},{}", metric.name, name));
+      labels.emplace(name, !allowed || Contains(*allowed, value) ? value : "unexpected");
+    }
+    return labels;
+  }
+
   template <class Builder>
   auto& Family(Builder builder, const Metric& metric) {
     return builder.Name(std::string(metric.name)).Help(std::string(metric.help)).Register(registry);
@@ -68,10 +72,11 @@ struct Metrics::State {
     return histograms.Find(metric, tags, [&]() -> auto& {
       prometheus::Histogram::BucketBoundaries bounds(metric.bounds.begin(), metric.bounds.end());
       for (int i = 0; i < metric.buckets; ++i) bounds.push_back(std::ldexp(metric.first_bucket, i));
-      return Family(prometheus::BuildHistogram(), metric).Add(LabelsOf(tags), bounds);
+      return Family(prometheus::BuildHistogram(), metric).Add(LabelsOf(metric, tags), bounds);
     });
   }
 
+  MetricLimits limits;
   const std::time_t started = std::time(nullptr);
   prometheus::Registry registry;
   SampleCache<prometheus::Counter> counters;
@@ -79,17 +84,21 @@ struct Metrics::State {
   SampleCache<prometheus::Histogram> histograms;
 };
 
-Metrics::Metrics() : state_(std::make_unique<State>()) {}
+Metrics::Metrics(MetricLimits limits) : state_(std::make_unique<State>()) { state_->limits = std::move(limits); }
 
 Metrics::~Metrics() = default;
 
 void Metrics::Count(const Metric& counter, Tags tags, double amount) {
-  const auto make = [&]() -> auto& { return state_->Family(prometheus::BuildCounter(), counter).Add(LabelsOf(tags)); };
+  const auto make = [&]() -> auto& {
+    return state_->Family(prometheus::BuildCounter(), counter).Add(state_->LabelsOf(counter, tags));
+  };
   state_->counters.Find(counter, tags, make).Increment(amount);
 }
 
 void Metrics::Set(const Metric& gauge, Tags tags, double value) {
-  const auto make = [&]() -> auto& { return state_->Family(prometheus::BuildGauge(), gauge).Add(LabelsOf(tags)); };
+  const auto make = [&]() -> auto& {
+    return state_->Family(prometheus::BuildGauge(), gauge).Add(state_->LabelsOf(gauge, tags));
+  };
   state_->gauges.Find(gauge, tags, make).Set(value);
 }
 
@@ -102,6 +111,7 @@ void Metrics::Declare(const Metric& histogram, Tags tags) { state_->Histogram(hi
 std::string Metrics::Text() const {
   std::vector<prometheus::MetricFamily> families = state_->registry.Collect();
   AddProcessMetrics(families, state_->started);
+  std::erase_if(families, [&](const auto& family) { return Contains(state_->limits.disabled, family.name); });
   return prometheus::TextSerializer().Serialize(families);
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace stowage {
 
@@ -19,12 +21,18 @@ struct Metric {
   std::span<const double> bounds{};  // In their place, where they do not.
 };
 
+struct MetricLimits {
+  std::vector<std::string> disabled;
+  // By "metric,label". Any other value of such a label is counted as "unexpected".
+  std::map<std::string, std::vector<std::string>> allowed_values;
+};
+
 // Prometheus metrics. Any thread may call it.
 class Metrics {
  public:
   using Tags = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
-  Metrics();
+  explicit Metrics(MetricLimits limits = {});
   ~Metrics();
 
   void Count(const Metric& counter, Tags tags = {}, double amount = 1);

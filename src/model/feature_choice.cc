@@ -30,8 +30,12 @@ Result<Features> FeatureChoice::Resolve(FoundVersion found, std::vector<std::str
   }
   Features features(found.version, found.source);
   features.keeps_pod_conditions = keeps_pod_conditions;
-  if (emulated && emulated->minor < found.version.minor) features.Emulate(*emulated);
+  if (emulated && emulated->minor < found.version.minor) {
+    features.Emulate(*emulated);
+    features.version = *emulated;  // For now, since a gate is also locked as it was then.
+  }
   const Result<std::vector<std::string>> remarks = features.SetGates(gates);
+  features.version = found.version;
   if (!remarks) return Fail("--feature-gates: {}", remarks.error().message);
   warnings.insert(warnings.end(), remarks->begin(), remarks->end());
   return features;

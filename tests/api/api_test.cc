@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <stowage/stowage.h>
 
+#include <algorithm>
 #include <fstream>
 
 namespace stowage::v1 {
@@ -44,6 +45,55 @@ TEST(Api, RunsAUsersPluginWithItsArgsAndWeight) {
   EXPECT_EQ(result.placements[0].node, "cheap");
   EXPECT_EQ(result.placements[1].node, "dear");
   EXPECT_TRUE(scheduler.Schedule().placements.empty());
+}
+
+// Throws where the pod's label says.
+class Throwing final : public Plugin {
+  std::optional<std::string> Filter(const PodView& pod, const NodeView& node) override {
+    if (pod.Label("throws") == node.Name()) throw std::runtime_error("bad filter");
+    if (pod.Label("throws") == "a number") throw 7;
+    return std::nullopt;
+  }
+  int Score(const PodView& pod, const NodeView& /*node*/) override {
+    if (pod.Label("throws") == "score") throw std::runtime_error("bad score");
+    return 0;
+  }
+};
+
+TEST(Api, AnExceptionInAPluginFailsThatPodOnly) {
+  std::string text(kTwoNodes);
+  int serial = 0;
+  for (const char* label : {"cheap", "a number", "score"}) {
+    text += "---\n{kind: Pod, metadata: {name: p" + std::to_string(serial++) + ", labels: {throws: " + label +
+            "}}, spec: {priority: 5, containers: [{name: c}]}}\n";
+  }
+  const auto make = [](std::string_view /*args_json*/) { return std::make_unique<Throwing>(); };
+  const ScheduleResult result = Scheduler(Cluster::Parse(text), {.plugins = {{"Throwing", make}}}).Schedule();
+  EXPECT_EQ(result.placements.size(), 2U);
+  ASSERT_EQ(result.unschedulable.size(), 3U);
+  EXPECT_EQ(result.unschedulable[0].reason, "running \"Throwing\" filter plugin: bad filter");
+  EXPECT_THAT(result.unschedulable[1].reason, HasSubstr("other than a std::exception"));
+  EXPECT_EQ(result.unschedulable[2].reason, "running \"Throwing\" filter plugin: while scoring: bad score");
+}
+
+TEST(Api, MainRunsACommandWithTheUsersPlugins) {
+  std::vector<std::string> words = {"mine", "schedule", "-f", "examples/cluster.yaml", "-f", "examples/release.yaml"};
+  std::vector<char*> argv(words.size());
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  const auto run = [&](const PluginFactory& make) {
+    return Main(static_cast<int>(argv.size()), argv.data(), {{"Mine", make}});
+  };
+  testing::internal::CaptureStdout();
+  EXPECT_EQ(run([](std::string_view /*args_json*/) { return std::make_unique<Thrifty>(); }), 0);
+  EXPECT_THAT(testing::internal::GetCapturedStdout(), HasSubstr("over half"));
+  EXPECT_EQ(run([](std::string_view /*args_json*/) -> std::unique_ptr<Plugin> { throw Error("no such args"); }), 2);
+}
+
+TEST(Api, AnswersAsTheVersionThatIsAskedForOrFound) {
+  const std::string text = "{kind: Node, metadata: {name: a}, status: {nodeInfo: {kubeletVersion: v1.32.3-eks-1a2b}}}";
+  EXPECT_EQ(Cluster::Parse(text).KubernetesVersion(), "1.32.3");
+  EXPECT_EQ(Cluster::Parse(text, {.kubernetes_version = "1.36"}).KubernetesVersion(), "1.36");
+  EXPECT_THAT([&] { Cluster::Parse(text, {.feature_gates = "Nope=true"}); }, ThrowsMessage<Error>(HasSubstr("Nope")));
 }
 
 TEST(Api, PlansARebalance) {

@@ -136,8 +136,11 @@ TEST(FastPaths, AWholeRunEqualsThePlainOne) {
                                                        90, 100);
     const std::string_view config = seed % 2 == 0 ? kPackingConfig : "";
     const SchedulerOptions options{.seed = seed, .strict_budgets = seed % 3 == 0};
-    const Names fast = WholeRun(text, config, {.scheduling = options});
-    ASSERT_EQ(fast, WholeRun(text, config, {.scheduling = options, .fast_paths = FastPaths::Plain()}))
+    constexpr std::array kMinors = {34, 36, 34, 36, 31};  // Each scores resources in its own way.
+    const Features features({.minor = kMinors.at(seed % kMinors.size())}, VersionSource::kUser);
+    const Names fast = WholeRun(text, config, {.scheduling = options, .features = features});
+    ASSERT_EQ(fast,
+              WholeRun(text, config, {.scheduling = options, .features = features, .fast_paths = FastPaths::Plain()}))
         << "seed " << seed;
     victims += std::ranges::count_if(fast, [](const std::string& line) { return line.starts_with("preempts"); });
   }

@@ -149,9 +149,9 @@ void SchedulingTask::Attempt(PodId pod) {
   const uint64_t class_serial = cluster_.ClassOf(pod).serial;
   const bool is_nominee = cluster_.NominationOf(pod).has_value();
   std::string remark;
-  const auto give_up = [&](const Failure& failure) {
-    AddUnschedulable(pod,
-                     {.message = failure.message + remark, .events = failure.events, .is_error = failure.is_error});
+  const auto give_up = [&](Failure failure) {
+    if (!remark.empty()) failure.message += remark + (failure.preemption.empty() ? "" : ",");
+    AddUnschedulable(pod, failure);
   };
   if (const Failure* known = is_nominee ? nullptr : FindOrNull(failures_, class_serial); known && !known->names_pod)
     return AwaitDeallocation(pod, remark) ? void() : give_up(*known);
@@ -206,7 +206,7 @@ void SchedulingTask::Preempt(PodId pod, const Decision& decision, const Failure&
   }
   Renominate(pod, decision.node);
   CountAttempt(pod, "unschedulable");
-  ReportFailure(pod, StatusReporter::Reason::kUnschedulable, failure.message);
+  ReportFailure(pod, StatusReporter::Reason::kUnschedulable, failure.Text());
   std::vector<PodId> victims;
   for (const PodId victim : decision.victims) {
     if (!cluster_.features().requeues_waiting_victims || !binder_.Interrupt(victim, "preempted")) {
@@ -225,7 +225,7 @@ SchedulingTask::Failure SchedulingTask::Explain(PodId pod, const Extenders::Outc
   extenders_.Explain(outcome.refusals, diagnosis);
   const std::string more = outcome.error.empty() ? PreemptionMessage(scheduler_, pod, outcome.decision, diagnosis)
                                                  : "preemption: " + outcome.error;
-  return {diagnosis.Message() + (more.empty() ? "" : " ") + more, events, diagnosis.names_pod, diagnosis.is_error};
+  return {diagnosis.Message(), events, diagnosis.names_pod, diagnosis.is_error, more};
 }
 
 bool SchedulingTask::AwaitDeallocation(PodId pod, std::string& remark) {
@@ -248,7 +248,7 @@ bool SchedulingTask::AwaitDeallocation(PodId pod, std::string& remark) {
 void SchedulingTask::AddUnschedulable(PodId pod, const Failure& failure) {
   if (failure.is_error) return RetryAfterError(pod, failure.message);
   CountAttempt(pod, "unschedulable");
-  ReportFailure(pod, StatusReporter::Reason::kUnschedulable, failure.message);
+  ReportFailure(pod, StatusReporter::Reason::kUnschedulable, failure.Text());
   queue_.AddUnschedulable(pod, failure.events,
                           cluster_.NominationOf(pod).has_value());  // Room that is held should not stand idle.
 }

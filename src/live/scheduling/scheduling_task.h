@@ -40,6 +40,9 @@ class SchedulingTask final : public Task, private Binder::Listener {
     EventMask events = 0;
     bool names_pod = false;
     bool is_error = false;
+    std::string preemption;  // What follows the message.
+
+    std::string Text() const { return preemption.empty() ? message : message + " " + preemption; }
   };
 
   void Enqueue(PodId pod);

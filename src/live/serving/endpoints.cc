@@ -4,8 +4,9 @@
 
 namespace stowage {
 
-HttpsServer::Reply Endpoints::operator()(const std::string& path, const std::string& token) const {
-  if (path == "/metrics" && metrics_) return ServeMetrics(path, token);
+HttpsServer::Reply Endpoints::operator()(const HttpsServer::Call& call) const {
+  const std::string& path = call.path;
+  if (path == "/metrics" && metrics_) return ServeMetrics(call);
   if (path != "/healthz" && path != "/livez" && path != "/readyz") {
     return {404, metrics_ ? "the paths are /healthz, /livez, /readyz and /metrics\n"
                           : "the paths are /healthz, /livez and /readyz\n"};
@@ -15,14 +16,18 @@ HttpsServer::Reply Endpoints::operator()(const std::string& path, const std::str
   return {200, "ok"};
 }
 
-HttpsServer::Reply Endpoints::ServeMetrics(const std::string& path, const std::string& token) const {
+HttpsServer::Reply Endpoints::ServeMetrics(const HttpsServer::Call& call) const {
+  const std::string& path = call.path;
   using Verdict = AccessReview::Verdict;
   const bool is_open = std::ranges::any_of(open_paths_, [&](std::string_view open) {
     return open.ends_with('*') ? path.starts_with(open.substr(0, open.size() - 1)) : path == open;
   });
-  const Verdict verdict = is_open ? Verdict::kAllowed : review_.MayGet(token, path);
+  if (is_open) return {200, metrics_->Text()};
+  const std::optional<AccessReview::User> user = certificates_.Identify(call);
+  const Verdict verdict = user ? review_.MayGet(*user, path) : review_.MayGet(call.bearer_token, path);
   if (verdict == Verdict::kAllowed) return {200, metrics_->Text()};
-  if (verdict == Verdict::kUnauthenticated) return {401, "send a bearer token that the API server accepts\n"};
+  if (verdict == Verdict::kUnauthenticated)
+    return {401, "send a bearer token that the API server accepts, or a trusted certificate\n"};
   if (verdict == Verdict::kForbidden) return {403, "the caller needs get on the nonResourceURL /metrics\n"};
   return {503, "the API server could not check the caller\n"};
 }

@@ -6,7 +6,7 @@
 
 #include "kube/access_review.h"
 #include "live/metrics.h"
-#include "live/serving/https_server.h"
+#include "live/serving/client_certificates.h"
 
 namespace stowage {
 
@@ -20,16 +20,22 @@ struct Health {
 class Endpoints {
  public:
   // `open_paths` need no authorization. One that ends in "*" is a prefix. `metrics` may be null.
-  Endpoints(const Health& health, const Metrics* metrics, AccessReview& review, std::vector<std::string> open_paths)
-      : health_(health), metrics_(metrics), review_(review), open_paths_(std::move(open_paths)) {}
+  Endpoints(const Health& health, const Metrics* metrics, ClientCertificates& certificates, AccessReview& review,
+            std::vector<std::string> open_paths)
+      : health_(health),
+        metrics_(metrics),
+        certificates_(certificates),
+        review_(review),
+        open_paths_(std::move(open_paths)) {}
 
-  HttpsServer::Reply operator()(const std::string& path, const std::string& token) const;
+  HttpsServer::Reply operator()(const HttpsServer::Call& call) const;
 
  private:
-  HttpsServer::Reply ServeMetrics(const std::string& path, const std::string& token) const;
+  HttpsServer::Reply ServeMetrics(const HttpsServer::Call& call) const;
 
   const Health& health_;
   const Metrics* metrics_;
+  ClientCertificates& certificates_;
   AccessReview& review_;
   std::vector<std::string> open_paths_;
 };
