@@ -6,6 +6,7 @@
 #include "base/flat_map.h"
 #include "base/text.h"
 #include "controllers/resource_claims.h"
+#include "model/resource_claim.h"
 
 namespace stowage {
 namespace {
@@ -33,6 +34,10 @@ class GapFinder {
       if (volume ? volume->disk.has_value() : storage_class && storage_class->Provisions()) {
         NoteIfNone<CsiNode>("CSINodes", "csinodes", pod);
       }
+    }
+    for (const PodResourceClaim& entry : pod.spec->resource_claims) {
+      if (!entry.template_name.empty())
+        NoteIfNone<ResourceClaimTemplate>("ResourceClaimTemplates", "resourceclaimtemplates -A", pod);
     }
     if (!pod.node_name.empty() && FindUnallocatedClaim(pod, objects_) && !gaps_.contains("ResourceClaims")) {
       gaps_["ResourceClaims"] = fmt::format(

@@ -112,10 +112,12 @@ void DecodePodVolumes(Field volumes, bool may_be_replaced, PodSpec& spec) {
 }
 
 PodResourceClaim DecodePodResourceClaim(Field field) {
-  PodResourceClaim entry{.name = field["name"].Required().String(),
+  PodResourceClaim entry{.name = field["name"].String(),
                          .template_name = field["resourceClaimTemplateName"].String(),
                          .claim_name = field["resourceClaimName"].String()};
   if (entry.claim_name.empty()) entry.source = PodResourceClaim::Source::kTemplate;
+  // Older snapshots have only an empty object for each entry.
+  if (!entry.claim_name.empty() || !entry.template_name.empty()) field["name"].Required();
   if (!entry.claim_name.empty() && !entry.template_name.empty())
     field.Reject("has resourceClaimName and resourceClaimTemplateName; keep one");
   return entry;

@@ -61,6 +61,25 @@ bool ClaimLedger::HoldUntilChanged(const ResourceClaim& claim, DeviceAllocationP
   return true;
 }
 
+std::shared_ptr<void> ClaimLedger::HoldDevicesOf(std::span<const PodId> pods) {
+  CatchUp();
+  std::vector<DeviceAllocationPtr> held;
+  for (const PodId pod : pods) {
+    if (const auto* given = PartOf<ClaimAllocations>(cluster_.AllocationOf(pod))) {
+      for (const PodClaim& claim : given->claims) held.push_back(claim.allocation);
+    }
+    const PodClass& pod_class = cluster_.ClassOf(pod);
+    for (const PodResourceClaim& entry : pod_class.spec->resource_claims) {
+      if (Use use = UseOf(ObjectKey(pod_class.ns, entry.claim_name)); use.is_stored)
+        held.push_back(std::move(use.allocation));
+    }
+  }
+  for (const DeviceAllocationPtr& each : held) inventory_.SetHeld(*each, true);
+  return {this, [this, held](void* /*ledger*/) {
+            for (const DeviceAllocationPtr& each : held) inventory_.SetHeld(*each, false);
+          }};
+}
+
 bool ClaimLedger::CountsAsCleared(const ResourceClaim& claim) const {
   bool was_taken_off = false;
   for (const ResourceClaim::Consumer& consumer : claim.reserved_for) {

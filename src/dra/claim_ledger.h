@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,6 +35,8 @@ class ClaimLedger final : public PlacementListener, public ObjectListener {
   // For a write of this allocation that holds only for this version of the claim. The watch shows another version once
   // the write has landed, or never can. False if another allocation has been written on this version.
   [[nodiscard]] bool HoldUntilChanged(const ResourceClaim& claim, DeviceAllocationPtr allocation);
+  // Their devices stay held while the result lives, even if they are unplaced.
+  std::shared_ptr<void> HoldDevicesOf(std::span<const PodId> pods);
 
   // Call it before reading this or the Inventory.
   void CatchUp();

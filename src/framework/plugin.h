@@ -87,6 +87,11 @@ class FilterPlugin {
   virtual bool RequiresOtherPods(const PodClass& /*pod*/) { return false; }
   // Drops nodes that it rejects for pods on other nodes, so that no eviction there could help. It only saves time.
   virtual void ExcludeBeyondPreemption(const PodClass& /*pod*/, NodeMask& /*nodes*/) {}
+  // For a search that takes these pods off several nodes. While the result lives, what they hold that the pod may not
+  // preempt for stays held.
+  virtual std::shared_ptr<void> HoldAgainstPreemption(const PodClass& /*pod*/, std::span<const PodId> /*victims*/) {
+    return nullptr;
+  }
   // For a filter that rejects with ResolvableBy::kFreeResources: the requests that must each fit in a node's free
   // amount.
   virtual std::vector<PodResources::Amount> CountedResources(const PodClass& /*pod*/) { return {}; }

@@ -36,7 +36,7 @@ TEST(Batch, TriesAPodAgainOnceItsCompanionIsPlaced) {
 
 TEST(Batch, NeverPlacesOnAGuess) {
   TestCluster cluster(
-      MakeNode("a") + MakePod("dra").Spec("resourceClaims: [{name: gpu}]") +
+      MakeNode("a") + MakePod("dra").Spec("resourceClaims: [{name: gpu, resourceClaimName: c}]") +
           MakePod("gated").Spec("schedulingGates: [{name: quota}]") + MakePod("extended", "example.com/fpga: 1") +
           MakePod("going").Metadata("deletionTimestamp: 2025-01-01") + MakePod("plain"),
       "profiles: [{plugins: {multiPoint: {disabled: [{name: DynamicResources}]}}}]\n"

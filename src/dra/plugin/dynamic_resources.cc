@@ -65,6 +65,15 @@ DynamicResources::DynamicResources(const PluginContext& context)
   if (binding_timeout_ < std::chrono::seconds(1)) context.args["bindingTimeout"].Reject("must be at least 1s");
 }
 
+std::optional<std::string> DynamicResources::PreEnqueue(const PodClass& pod) {
+  for (const PodResourceClaim& entry : pod.spec->resource_claims) {
+    if (entry.claim_name.empty() && entry.template_name.empty())
+      return "one of its resource claims names neither a claim nor a template; if this is an old snapshot, take a new "
+             "one";
+  }
+  return std::nullopt;
+}
+
 bool DynamicResources::AwaitsObjects(const PodClass& pod) {
   // Where the claims cannot be read, PreFilter says so.
   return !pod.spec->resource_claims.empty() && !resolver_.WhyUnreadable() && resolver_.LacksClaims(pod);
@@ -128,6 +137,10 @@ PlacementScope DynamicResources::PlacementScopeOf(const PodClass& pod) {
   return std::ranges::any_of(claims.claims, is_named) || std::ranges::any_of(claims.variants, spans_nodes)
              ? PlacementScope::kAnyNode
              : PlacementScope::kOwnNode;
+}
+
+std::shared_ptr<void> DynamicResources::HoldAgainstPreemption(const PodClass& pod, std::span<const PodId> victims) {
+  return preempts_ || !resolver_.IsConcerned(pod) ? nullptr : allocator().ledger().HoldDevicesOf(victims);
 }
 
 bool DynamicResources::AwaitsRelease(const PodClass& pod, NodeId node) {

@@ -21,12 +21,13 @@ class DynamicResources final : public Plugin,
 
   explicit DynamicResources(const PluginContext& context);
 
-  std::optional<std::string> PreEnqueue(const PodClass& /*pod*/) override { return std::nullopt; }
+  std::optional<std::string> PreEnqueue(const PodClass& pod) override;
   bool AwaitsObjects(const PodClass& pod) override;
   std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& feasible) override;
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
   PlacementScope PlacementScopeOf(const PodClass& pod) override;
   bool DependsOn(const PodClass& /*pod*/, const PodClass& other) override { return resolver_.IsConcerned(other); }
+  std::shared_ptr<void> HoldAgainstPreemption(const PodClass& pod, std::span<const PodId> victims) override;
   bool AwaitsRelease(const PodClass& pod, NodeId node) override;
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) override;

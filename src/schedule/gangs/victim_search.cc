@@ -21,6 +21,7 @@ VictimSearch::VictimSearch(Placer& placer, std::vector<VictimUnit> units)
 }
 
 std::optional<std::vector<std::vector<PodId>>> VictimSearch::Run(Trial& trial) {
+  const std::vector<std::shared_ptr<void>> holds = HoldAgainstPreemption();
   Trial attempt(trial.cluster());
   const std::optional<size_t> taken_off = TakeOffUntilPlaced(attempt);
   if (!taken_off) return std::nullopt;
@@ -36,6 +37,23 @@ std::optional<std::vector<std::vector<PodId>>> VictimSearch::Run(Trial& trial) {
   std::ranges::reverse(victims);
   attempt.Commit();
   return victims;
+}
+
+std::vector<std::shared_ptr<void>> VictimSearch::HoldAgainstPreemption() const {
+  std::vector<PodId> victims;
+  for (const VictimUnit& unit : units_) victims.insert(victims.end(), unit.pods.begin(), unit.pods.end());
+  std::vector<std::shared_ptr<void>> holds;
+  FlatSet<const FilterPlugin*> holding;
+  for (const PodId member : demand_.pods) {
+    for (const auto& filter : placer_.scheduler().ProfileOf(member).framework->plugins().filters) {
+      if (holding.contains(filter.plugin)) continue;
+      std::shared_ptr<void> hold = filter.plugin->HoldAgainstPreemption(cluster_.ClassOf(member), victims);
+      if (!hold) continue;
+      holding.insert(filter.plugin);
+      holds.push_back(std::move(hold));
+    }
+  }
+  return holds;
 }
 
 // Twice as many each time, so that the usual case touches few pods, and the worst needs few searches.

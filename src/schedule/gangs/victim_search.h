@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -26,6 +27,7 @@ class VictimSearch {
     AllocationPtr allocation;
   };
 
+  std::vector<std::shared_ptr<void>> HoldAgainstPreemption() const;
   // How many units it took off.
   std::optional<size_t> TakeOffUntilPlaced(Trial& trial);
   void Reprieve(const VictimUnit& unit);
