@@ -18,7 +18,11 @@ void WriteResultMembers(const AllocatedDevice& result, JsonWriter& json) {
 }
 
 void ClaimAllocations::WriteJson(const ObjectMeta& pod, JsonWriter& json) const {
-  json.BeginObject("claims");
+  WriteByName(pod, json.Key("claims"));
+}
+
+void ClaimAllocations::WriteByName(const ObjectMeta& pod, JsonWriter& json) const {
+  json.BeginObject();
   for (const PodClaim& claim : claims) {
     json.BeginArray(claim.KeyFor(pod.ns, pod.name));
     for (const AllocatedDevice& each : claim.allocation->devices) {

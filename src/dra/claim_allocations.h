@@ -36,6 +36,8 @@ void WriteResultMembers(const AllocatedDevice& result, JsonWriter& json);
 struct ClaimAllocations final : Allocation::Part {
   std::vector<PodClaim> claims;
 
+  // One object, with the results of each claim under its key.
+  void WriteByName(const ObjectMeta& pod, JsonWriter& json) const;
   void WriteJson(const ObjectMeta& pod, JsonWriter& json) const override;
   std::string Describe() const override;
   bool NeedsPreBind() const override { return true; }

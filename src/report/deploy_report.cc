@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "dra/claim_allocations.h"
 #include "plugins/cpus/pin_record.h"
 #include "plugins/devices/gpus/gpu_allocation.h"
 #include "report/capacity_report.h"
@@ -34,6 +35,12 @@ void WriteHardware(const Cluster& cluster, const std::vector<PodId>& pods, JsonW
       for (const int32_t gpu : PartOf<GpuAllocation>(cluster.AllocationOf(pod))->gpus) json.Value(gpu);
       json.EndArray();
     }
+    json.EndArray();
+  }
+  if (first && first->Find<dra::ClaimAllocations>()) {
+    json.BeginArray("claims");
+    for (const PodId pod : pods)
+      PartOf<dra::ClaimAllocations>(cluster.AllocationOf(pod))->WriteByName(cluster.pod(pod).meta, json);
     json.EndArray();
   }
 }
