@@ -18,6 +18,7 @@ GROUPS = {
     "policy/v1": "PodDisruptionBudget",
     "scheduling.k8s.io/v1": "PriorityClass",
     "storage.k8s.io/v1": "StorageClass CSINode CSIDriver",
+    "resource.k8s.io/v1": "DeviceClass ResourceSlice ResourceClaim ResourceClaimTemplate",
     "events.k8s.io/v1": "Event",
     "coordination.k8s.io/v1": "Lease",
     "rbac.authorization.k8s.io/v1": "Role RoleBinding ClusterRole ClusterRoleBinding",
@@ -29,7 +30,7 @@ GROUPS = {
 API_VERSIONS = {kind: version for version, kinds in GROUPS.items() for kind in kinds.split()}
 CLUSTER_SCOPED = set(
     "Namespace Node PersistentVolume PriorityClass StorageClass CSINode CSIDriver ClusterRole ClusterRoleBinding "
-    "CustomResourceDefinition Device NodeMetric NodeResourceTopology".split()
+    "CustomResourceDefinition Device DeviceClass ResourceSlice NodeMetric NodeResourceTopology".split()
 )
 
 

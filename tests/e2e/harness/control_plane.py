@@ -9,7 +9,12 @@ from typing import Any
 from .api import Api, ApiError, path_of
 from .system import ROOT, Process, free_port, program, sealed_environment, wait_for
 
-CONTROLLERS = "deployment,replicaset,statefulset,daemonset,job,disruption,persistentvolume-binder,ephemeral-volume"
+CONTROLLERS = (
+    "deployment,replicaset,statefulset,daemonset,job,disruption,persistentvolume-binder,ephemeral-volume,"
+    "resourceclaim-controller"
+)
+# On by default from Kubernetes 1.36.
+DEVICE_GATES = "DRAExtendedResource=true,DRADeviceBindingConditions=true"
 
 
 def render_chart(release: str, *settings: str, values: Path | None = None) -> str:
@@ -72,6 +77,7 @@ class ControlPlane:
             "--endpoint-reconciler-type=none",
             "--service-cluster-ip-range=10.96.0.0/16",
             "--authorization-mode=RBAC",
+            f"--feature-gates={DEVICE_GATES}",
             f"--token-auth-file={self.folder}/tokens.csv",
             f"--client-ca-file={self.folder}/scheduler.crt",
             f"--service-account-key-file={self.folder}/scheduler.key",

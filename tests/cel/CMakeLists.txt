@@ -1,0 +1,1 @@
+stowage_test(cel stowage_dra)

@@ -1,0 +1,1 @@
+stowage_test(dra stowage_test_support)
