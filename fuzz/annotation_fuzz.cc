@@ -15,10 +15,11 @@ namespace {
 
 using namespace stowage;
 
-constexpr std::string_view kKeys[] = {
-    kDeviceInfoAnnotation,      kCpuManagerPolicyAnnotation, kCpuTopologyAnnotation, kPodCpuAllocsAnnotation,
-    kDeviceAllocatedAnnotation, kResourceStatusAnnotation,   kCpuPiecesAnnotation,   kCpusAnnotation,
-    kNodeReservationAnnotation};
+constexpr std::string_view kKeys[] = {kDeviceInfoAnnotation,      kCpuManagerPolicyAnnotation,
+                                      kCpuTopologyAnnotation,     kPodCpuAllocsAnnotation,
+                                      kDeviceAllocatedAnnotation, kResourceStatusAnnotation,
+                                      kCpuPiecesAnnotation,       kCpusAnnotation,
+                                      kNodeReservationAnnotation, "gang.scheduling.koordinator.sh/groups"};
 
 constexpr std::string_view kCluster = R"(
 kind: List
@@ -33,7 +34,7 @@ items:
   metadata: {name: pinned, labels: {koordinator.sh/qosClass: LSR}}
   spec: {containers: [{name: c, resources: {limits: {cpu: 2, memory: 1Gi, koordinator.sh/gpu: 30}}}]}
 - kind: Pod
-  metadata: {name: whole}
+  metadata: {name: whole, labels: {pod-group.scheduling.sigs.k8s.io: g, pod-group.scheduling.sigs.k8s.io/min-available: '1'}}
   spec: {containers: [{name: c, resources: {limits: {nvidia.com/gpu: 1}}}]}
 )";
 

@@ -1,6 +1,7 @@
 #include "cli/daemon_flags.h"
 #include "cli/rebalancing_flags.h"
 #include "cli/terminal.h"
+#include "live/scheduling/gangs/group_status_task.h"
 #include "live/scheduling/resizing_task.h"
 #include "live/scheduling/scheduling_task.h"
 #include "live/shadow/shadow_task.h"
@@ -24,6 +25,10 @@ class RunCommand final : public Command {
         {"--shadow", &shadow_, "", "Write nothing, and judge each bind of the scheduler that --config describes"});
     flags.push_back(
         {"-o,--output", &output_, "", "Of the summary of --shadow. Default: table", {"table", "json", "yaml"}});
+    flags.push_back({"--gang-reserve-after", &gang_reserve_after_, "DURATION",
+                     "How long a gang waits for nodes before freed room is kept for it. Default: 5m"});
+    flags.push_back(
+        {"--no-group-status", &no_group_status_, "", "Write no PodGroup's status, as beside Volcano's own scheduler"});
     return {
         "run",
         "Schedule a live cluster, in place of kube-scheduler or beside it, and rebalance it by a policy",
@@ -39,6 +44,8 @@ class RunCommand final : public Command {
                         !rebalancing_.wave_timeout.empty())) {
       return Fail("the flags for rebalancing need a policy; add --policy FILE");
     }
+    STOWAGE_ASSIGN(const Duration reserve_after,
+                   DurationFlag("--gang-reserve-after", gang_reserve_after_, kDefaultGangReserveAfter));
     if (shadow_ && rebalances) return Fail("--shadow writes nothing, so it takes no policy; run the two apart");
     if (!shadow_ && !output_.empty())
       return Fail("--output is for the summary of --shadow; the log has --logging-format");
@@ -57,7 +64,7 @@ class RunCommand final : public Command {
     auto rebalancer = std::make_unique<RebalancingTask>(daemon->context(), std::move(policy), std::move(rebalancing));
     const RebalancingTask& task = *rebalancer;
     if (rebalances) daemon->Add(std::move(rebalancer));
-    if (!rebalance_only_) STOWAGE_TRY(AddScheduling(*daemon, options.config));
+    if (!rebalance_only_) STOWAGE_TRY(AddScheduling(*daemon, options.config, reserve_after));
     STOWAGE_TRY(daemon->Run(signals.token()));
     if (rebalance_only_ && task.IsFinished() && task.result().error) return Fail(*task.result().error);
     return ExitStatus::kAnswered;
@@ -79,11 +86,12 @@ class RunCommand final : public Command {
     return ExitStatus::kAnswered;
   }
 
-  static Result<> AddScheduling(Daemon& daemon, const SchedulerConfig& config) {
+  Result<> AddScheduling(Daemon& daemon, const SchedulerConfig& config, Duration gang_reserve_after) const {
     const TaskContext context = daemon.context();
     STOWAGE_ASSIGN(ExtenderClients extenders,
                    MakeExtenderClients(config.extenders, [context] { context.writer.Wake(); }));
-    daemon.Add(std::make_unique<SchedulingTask>(context, config, std::move(extenders)));
+    daemon.Add(std::make_unique<SchedulingTask>(context, config, std::move(extenders), gang_reserve_after));
+    if (!no_group_status_) daemon.Add(std::make_unique<GroupStatusTask>(context));
     if (context.cluster.features().in_place_pod_vertical_scaling_scheduler_preemption)
       daemon.Add(std::make_unique<ResizingTask>(context));
     return {};
@@ -107,7 +115,9 @@ class RunCommand final : public Command {
   DaemonFlags flags_;
   RebalancingFlags rebalancing_;
   std::string interval_;
+  std::string gang_reserve_after_;
   bool rebalance_only_ = false;
+  bool no_group_status_ = false;
   bool shadow_ = false;
   std::string output_;
 };

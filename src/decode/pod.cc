@@ -47,7 +47,10 @@ PodStatus DecodePodStatus(Field field, const Features& features, PodSpec& spec) 
     const bool holds = DecodeConditionStatus(condition);
     if (type == "Ready") status.ready = holds;
     if (type == "Ready" && holds) status.ready_since = condition["lastTransitionTime"].AsTime();
-    if (type == "PodScheduled" && !holds) status.unscheduled_message = condition["message"].String();
+    if (type == "PodScheduled" && !holds) {
+      status.unscheduled_message = condition["message"].String();
+      status.has_scheduler_error = condition["reason"].Text() == "SchedulerError";
+    }
     if (type == "DisruptionTarget") status.preempted = holds && condition["reason"].Text() == "PreemptionByScheduler";
     if (type == "PodResizePending") {
       resize_infeasible = condition["reason"].Text() == "Infeasible";

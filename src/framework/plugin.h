@@ -50,8 +50,6 @@ class QueueSortPlugin {
   virtual ~QueueSortPlugin() = default;
   // Pods with higher keys go first, and those with equal keys by age.
   virtual int64_t SortKey(const PodClass& pod) const = 0;
-  // Pods of one group leave the queue together. Empty for a pod that stands alone.
-  virtual std::string GroupOf(const PodClass& /*pod*/) const { return {}; }
 };
 
 // preFilter

@@ -131,6 +131,10 @@ std::optional<Time> Gang::Created() const {
   return oldest;
 }
 
+size_t Gang::CountInPlace(const Cluster& cluster) const {
+  return static_cast<size_t>(std::ranges::count_if(Members(), [&](PodId pod) { return IsInPlace(cluster, pod); }));
+}
+
 bool Gang::HasMinimum(const Cluster& cluster, std::span<const PodId> leaving) const {
   const Standing standing = StandingOf(cluster, *this, leaving);
   return standing.whole_groups >= min_groups && !standing.has_partial_group;
@@ -174,6 +178,18 @@ std::vector<Gang> StrandedBy(const Cluster& cluster, std::span<const PodId> evic
   return stranded;
 }
 
+bool GangsCanSpare(const Cluster& cluster, std::span<const PodId> victims, int32_t priority) {
+  return std::ranges::all_of(victims, [&](PodId pod) {
+    const std::optional<Gang> gang = GangOf(cluster, pod);
+    if (!gang) return true;
+    if (gang->priority >= priority || gang->disruption == Disruption::kNever) return false;
+    if (gang->disruption != Disruption::kAll)
+      return gang->disruption == Disruption::kSingle || !gang->IsStranded(cluster, victims);
+    return std::ranges::all_of(gang->Members(),
+                               [&](PodId member) { return !IsInPlace(cluster, member) || Contains(victims, member); });
+  });
+}
+
 std::optional<std::string> WhyGangNeeds(const Cluster& cluster, PodId pod) {
   const std::optional<Gang> gang = GangOf(cluster, pod);
   if (!gang || !IsInPlace(cluster, pod)) return std::nullopt;
@@ -198,14 +214,12 @@ void KeepDomainOfMembers(const Cluster& cluster, std::span<const GroupPtr> group
   }
 }
 
-std::optional<std::string> LackOfMinResources(const Cluster& cluster, const Group& group,
-                                              const ResourceList& promised) {
+std::optional<std::string> LackOfMinResources(const Cluster& cluster, const Group& group) {
   for (const ResourceList::Entry& wanted : group.rules.min_resources) {
     if (wanted.Amount() == 0) continue;
-    const __int128_t taken = promised.Amount(wanted.name);
-    const __int128_t free = FreeFor(cluster, group, wanted.name, taken + wanted.Amount()) - taken;
+    const __int128_t free = FreeFor(cluster, group, wanted.name, wanted.Amount());
     if (free >= wanted.Amount()) continue;
-    const int64_t lack = wanted.Amount() - static_cast<int64_t>(std::max<__int128_t>(free, 0));
+    const int64_t lack = wanted.Amount() - static_cast<int64_t>(free);
     return fmt::format("{} {}", FormatAmount(wanted.name, lack), wanted.name);
   }
   return std::nullopt;

@@ -32,6 +32,8 @@ struct Gang {
   // The sum over its groups.
   int32_t Minimum() const;
   std::optional<Time> Created() const;
+  // The members that hold a node and are not being deleted.
+  size_t CountInPlace(const Cluster& cluster) const;
 
   // Whether the members that are placed reach every minimum, once those of them that are `leaving` have left.
   bool HasMinimum(const Cluster& cluster, std::span<const PodId> leaving = {}) const;
@@ -46,6 +48,9 @@ inline std::optional<Gang> GangOf(const Cluster& cluster, PodId pod) { return Ga
 // The gangs that evicting these placed pods would leave stranded. A gang that loses all its members is not among them.
 std::vector<Gang> StrandedBy(const Cluster& cluster, std::span<const PodId> evicted);
 
+// Whether a preemptor of this priority may take just these placed pods, as far as their gangs are concerned.
+bool GangsCanSpare(const Cluster& cluster, std::span<const PodId> victims, int32_t priority);
+
 // Why a placed pod must not be evicted on its own, for the sake of its gang, or nothing.
 std::optional<std::string> WhyGangNeeds(const Cluster& cluster, PodId pod);
 
@@ -54,10 +59,8 @@ std::optional<std::string> WhyGangNeeds(const Cluster& cluster, PodId pod);
 void KeepDomainOfMembers(const Cluster& cluster, std::span<const GroupPtr> groups, std::string_view label_key,
                          NodeMask& nodes);
 
-// What the nodes lack of a group's minResources, as "4 cpu", or nothing. Its own members' requests count as free, and
-// `promised` does not.
-std::optional<std::string> LackOfMinResources(const Cluster& cluster, const Group& group,
-                                              const ResourceList& promised = {});
+// What the nodes lack of a group's minResources, as "4 cpu", or nothing. Its own members' requests count as free.
+std::optional<std::string> LackOfMinResources(const Cluster& cluster, const Group& group);
 
 // A place in the queue: by priority, then stranded gangs first, then by age. Less goes first.
 struct QueueRank {

@@ -92,6 +92,11 @@ GroupPtr Groups::Named(const Dialect& dialect, std::string_view ns, std::string_
   return group;
 }
 
+std::optional<PodId> Groups::AnyMemberOf(std::string_view key) const {
+  const auto* group = FindOrNull(groups_, key);
+  return group ? std::optional((*group)->members[0]) : std::nullopt;
+}
+
 // A `newcomer` is a class that is asked about before it has a pod, as a template's is.
 void Groups::Refresh(Entry& group, const PodClass* newcomer) {
   const uint64_t revision = cluster_.objects().Revision<PodGroup, PriorityClass>();

@@ -44,6 +44,8 @@ class Groups final : public PodListener, public ObjectListener {
   GroupPtr Of(const PodClass& pod);
   // It may have no members, and no object.
   GroupPtr Named(const Dialect& dialect, std::string_view ns, std::string_view name);
+  // Any pod of the group that has this key, if it has one.
+  std::optional<PodId> AnyMemberOf(std::string_view key) const;
   // The position of a member's role in its group's rules, if it has one there.
   std::optional<size_t> RoleOf(const Group& group, const PodClass& member);
   // The roles of the members that have succeeded, and that the cluster knows only as a SucceededPod.

@@ -85,7 +85,7 @@ Result<std::vector<std::string>> ListCluster(ApiServer& server, const Schema& sc
     if (!failure) continue;
     const std::string problem = fmt::format("cannot list {} objects: {}", kind.kind, failure->Describe());
     if (!CanDoWithout(kind, *failure)) return FailToReach("{}: {}", client.url(), problem);
-    if (failure->status == Response::kForbidden) forbidden.emplace_back(kind.kind);
+    if (failure->status == Response::kForbidden && !Contains(forbidden, kind.kind)) forbidden.emplace_back(kind.kind);
     if (failure->status >= 500) warnings.push_back(problem);
   }
   if (!forbidden.empty()) {

@@ -34,8 +34,9 @@ struct PodStatus {
   std::optional<Qos> qos;
   std::optional<Time> started;
   bool ready = false;
-  bool preempted = false;        // It has the DisruptionTarget condition from a scheduler.
-  bool resize_deferred = false;  // Its kubelet has no room for a resize in place yet.
+  bool preempted = false;            // It has the DisruptionTarget condition from a scheduler.
+  bool has_scheduler_error = false;  // That is the reason of its PodScheduled condition.
+  bool resize_deferred = false;      // Its kubelet has no room for a resize in place yet.
   std::string reason;
   std::string nominated_node;
   std::string unscheduled_message;          // Of a PodScheduled condition that is False.

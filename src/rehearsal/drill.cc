@@ -41,8 +41,7 @@ std::optional<Gang> GangOfWorkload(const Rehearsal& rehearsal, OwnerId workload)
 
 // Whether its gang, which is whole again, was under its minimum while the lost pods were being replaced.
 bool StoppedItsGang(const Rehearsal& rehearsal, const Owner& owner, const Gang& gang) {
-  const auto placed =
-      std::ranges::count_if(gang.Members(), [&](PodId pod) { return IsInPlace(rehearsal.cluster(), pod); });
+  const auto placed = static_cast<int64_t>(gang.CountInPlace(rehearsal.cluster()));
   return placed - (owner.running_before - owner.fewest_running) < gang.Minimum();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+
 #include "gangs/pod_group.h"
 #include "plugins/gangs/elastic_quota.h"
 

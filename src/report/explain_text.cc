@@ -135,22 +135,23 @@ void PrintMisfit(const Cluster& cluster, const Explanation& explanation, Output&
 
 void PrintGangMisfit(const Cluster& cluster, const Explanation& explanation, Output& out) {
   const Pod& pod = cluster.pod(explanation.pod);
+  constexpr size_t kVictimsShown = 10;
   const GangVerdict& gang = *explanation.gang;
   const std::string subject = pod.node_name.empty() ? pod.meta.Key() : "A replacement for " + pod.meta.Key();
-  out.Line(fmt::format("{} would wait with its {}", subject, gang.message), Tone::kBad);
+  out.Paragraph(fmt::format("{} would wait with its {}", subject, gang.message), Tone::kBad);
   for (const std::string& cause : explanation.causes) out.Line(cause);
   if (const Decision& decision = explanation.decision; !decision.victims.empty()) {
-    out.Line(fmt::format("The gang {} {}{}, and this pod then goes to {}.",
-                         decision.kind == Decision::Kind::kPreempts ? "would preempt" : "is waiting for",
-                         Join(SortedKeys(cluster, decision.victims), ", "),
-                         decision.broken_budgets > 0 ? ", breaking a disruption budget" : "",
-                         cluster.nodes().NameOf(decision.node)));
+    out.Paragraph(fmt::format("The gang {} {}{}, and this pod then goes to {}.",
+                              decision.kind == Decision::Kind::kPreempts ? "would preempt" : "is waiting for",
+                              JoinSome(SortedKeys(cluster, decision.victims), kVictimsShown),
+                              decision.broken_budgets > 0 ? ", breaking a disruption budget" : "",
+                              cluster.nodes().NameOf(decision.node)));
   }
   if (gang.remedies.empty() && (!gang.landings.empty() || gang.fitting >= gang.minimum)) return;
   out.Line();
   out.Line(gang.remedies.empty() ? "No small change lets the gang start." : "Any one of these lets the gang start",
            Tone::kHeading);
-  for (const std::string& remedy : gang.remedies) out.Line(fmt::format("{}- {}", kIndent, remedy));
+  for (const std::string& remedy : gang.remedies) out.Paragraph(fmt::format("{}- {}", kIndent, remedy));
 }
 
 }  // namespace

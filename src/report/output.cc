@@ -1,5 +1,6 @@
 #include "report/output.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.h"
@@ -18,6 +19,20 @@ void Output::Line(std::string_view text, Tone tone) {
   wrote_text_ = true;
   if (!colored_ || tone == Tone::kPlain) return sink_(Printable(text) + "\n");
   sink_(fmt::format("\x1b[{}m{}\x1b[0m\n", kColors.at(static_cast<size_t>(tone)), Printable(text)));
+}
+
+void Output::Paragraph(std::string_view text, Tone tone) {
+  constexpr size_t kColumns = 120;
+  const std::string indent(std::min(text.find_first_not_of(" -"), kColumns / 2), ' ');
+  std::string rest(text);
+  while (rest.size() > kColumns) {
+    const size_t space = rest.rfind(' ', kColumns);
+    const size_t end = space != std::string::npos && space > indent.size() ? space : rest.find(' ', kColumns);
+    if (end == std::string::npos) break;
+    Line(std::string_view(rest).substr(0, end), tone);
+    rest.replace(0, end + 1, indent);
+  }
+  Line(rest, tone);
 }
 
 std::string Output::TakeJson() {

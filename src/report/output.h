@@ -31,6 +31,8 @@ class Output {
 
   // One line for people. Control characters are escaped, since names come from files.
   void Line(std::string_view text = {}, Tone tone = Tone::kPlain);
+  // The same, broken between words to fit 120 columns. Each line begins as far in as the first.
+  void Paragraph(std::string_view text, Tone tone = Tone::kPlain);
   // Text that is ready to print, such as a manifest.
   void Verbatim(std::string_view text) { sink_(text); }
 

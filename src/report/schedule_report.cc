@@ -58,7 +58,12 @@ void PrintRemarks(const Cluster& cluster, const std::vector<PodMessage>& remarks
   out.Line(heading, tone);
   for (const auto& [text, pods] : groups) {
     out.Line("  " + JoinSome(pods, kNamesShown));
-    out.Line(fmt::format("    {}", text), Tone::kFaint);
+    // kube-scheduler's messages stay on one line, as people search for them whole.
+    if (text.starts_with("gang ") || text.starts_with("the group ")) {
+      out.Paragraph(fmt::format("    {}", text), Tone::kFaint);
+    } else {
+      out.Line(fmt::format("    {}", text), Tone::kFaint);
+    }
   }
   out.Line();
 }

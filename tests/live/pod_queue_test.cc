@@ -14,7 +14,7 @@ TEST(PodQueue, GoesBySortKeyAndThenByArrival) {
   const int64_t ranks[] = {0, 5, 0, -3, 5};
   for (size_t i = 0; i < std::size(ranks); ++i) queue.Activate(IdAt<PodId>(i), ranks[i], kQueueStart);
   std::vector<size_t> order;
-  while (queue.Count(PodQueue::State::kActive) > 0) order.push_back(Index(queue.Pop(kQueueStart).at(0)));
+  while (queue.Count(PodQueue::State::kActive) > 0) order.push_back(Index(queue.Pop(kQueueStart)));
   EXPECT_THAT(order, testing::ElementsAre(1, 4, 0, 2, 3));
 }
 
@@ -23,7 +23,7 @@ TEST(PodQueue, BackoffDoublesUpToItsLimit) {
   Instant now = kQueueStart;
   queue.Activate(PodId{}, 0, now);
   for (const Duration expected : {1s, 2s, 4s, 8s, 10s, 10s}) {
-    queue.BackOff(queue.Pop(now).at(0), now);
+    queue.BackOff(queue.Pop(now), now);
     EXPECT_EQ(queue.Advance(now), now + expected);
     queue.Advance(now += expected);
   }
@@ -33,7 +33,7 @@ TEST(PodQueue, AnUnschedulablePodWakesForItsOwnEventsOrAfterTheLongestWait) {
   PodQueue queue(1s, 10s);
   for (const EventMask events : {1U, 2U, 3U}) {
     queue.Activate(IdAt<PodId>(events), 0, kQueueStart);
-    queue.AddUnschedulable(queue.Pop(kQueueStart).at(0), events, events == 3);
+    queue.AddUnschedulable(queue.Pop(kQueueStart), events, events == 3);
   }
   queue.Wake(2);
   EXPECT_EQ(queue.StateOf(PodId{1}), PodQueue::State::kUnschedulable);
@@ -45,23 +45,29 @@ TEST(PodQueue, AnUnschedulablePodWakesForItsOwnEventsOrAfterTheLongestWait) {
   EXPECT_EQ(queue.Count(PodQueue::State::kBackoff), 0);
 }
 
-TEST(PodQueue, OneActiveMemberBringsItsWholeGroupButForTheGatedAndThoseInFlight) {
-  using testing::ElementsAre;
+TEST(PodQueue, GangsGoByAgeAmongThemselvesAndAgainstOtherPods) {
   PodQueue queue(1s, 10s);
-  for (size_t i = 0; i < 4; ++i) queue.Activate(IdAt<PodId>(i), 0, kQueueStart, "job");
-  queue.Activate(PodId{9}, 0, kQueueStart);
-  EXPECT_THAT(queue.Pop(kQueueStart), ElementsAre(PodId{0}, PodId{1}, PodId{2}, PodId{3}));
-  queue.AddUnschedulable(PodId{0}, 1);
-  queue.BackOff(PodId{1}, kQueueStart);
-  queue.Gate(PodId{2});
-  queue.Activate(PodId{4}, 5, kQueueStart, "job");
-  EXPECT_THAT(queue.Pop(kQueueStart), ElementsAre(PodId{4}, PodId{0}, PodId{1}));
-  EXPECT_THAT(queue.Pop(kQueueStart), ElementsAre(PodId{9}));
+  const struct {
+    int64_t sort_key;
+    QueueAge age;
+  } pods[] = {{0, {Time(30s), true}}, {0, {Time(20s), false}}, {0, {Time(10s), true}}, {1, {Time(40s), true}}};
+  for (size_t i = 0; i < std::size(pods); ++i)
+    queue.Activate(IdAt<PodId>(i), pods[i].sort_key, kQueueStart, pods[i].age);
+  std::vector<size_t> order;
+  while (queue.Count(PodQueue::State::kActive) > 0) order.push_back(Index(queue.Pop(kQueueStart)));
+  EXPECT_THAT(order, testing::ElementsAre(3, 2, 1, 0));
+}
 
-  queue.Remove(PodId{0});
-  queue.Activate(PodId{0}, 0, kQueueStart);
-  queue.BackOff(PodId{1}, kQueueStart);
-  EXPECT_THAT(queue.Pop(kQueueStart), ElementsAre(PodId{0})) << "a new pod with the same id is no member";
+TEST(PodQueue, GangsBackOffOnlyWhileTryingThemTakesMuchTime) {
+  PodQueue queue(1s, 10s);
+  queue.Activate(PodId{}, 0, kQueueStart, {.in_gang = true});
+  for (const auto& [spent, state] : {std::pair(10ms, PodQueue::State::kActive), {1000ms, PodQueue::State::kBackoff}}) {
+    queue.AddUnschedulable(queue.Pop(kQueueStart), 1);
+    queue.ChargeGangs(spent, kQueueStart);
+    queue.Wake(1);
+    queue.Advance(kQueueStart);
+    EXPECT_EQ(queue.StateOf(PodId{}), state);
+  }
 }
 
 }  // namespace

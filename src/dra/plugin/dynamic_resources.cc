@@ -91,7 +91,7 @@ void DynamicResources::Filter(const PodClass& pod, FeasibleNodes& feasible) {
     if (variant.judged) FilterVariant(pod, claims, variant, feasible);
   }
   if (claims.reached) feasible.Restrict(*claims.reached, {kNotAvailable});
-  if (preempts_) RejectNodesAwaitedByNominees(feasible);
+  RejectNodesAwaitedByNominees(feasible);
 }
 
 void DynamicResources::FilterVariant(const PodClass& pod, const dra::PodClaims& claims,
@@ -119,10 +119,12 @@ void DynamicResources::FilterVariant(const PodClass& pod, const dra::PodClaims& 
 
 // A nominee whose victims have not all gone has no devices yet, and those that come free meanwhile are meant for it.
 // The scheduler places such a pod only while it judges one of no higher priority.
+// A nominee that no server has stored keeps room for a gang, which awaits devices whether or not it may preempt.
 void DynamicResources::RejectNodesAwaitedByNominees(FeasibleNodes& feasible) const {
   for (const PodId nominee : cluster_.nominees()) {
     const std::optional<NodeId> node = cluster_.NodeOf(nominee);
-    if (node && !cluster_.AllocationOf(nominee) && cluster_.ClassOf(nominee).spec->HasResourceClaims())
+    if (node && !cluster_.AllocationOf(nominee) && cluster_.ClassOf(nominee).spec->HasResourceClaims() &&
+        (preempts_ || cluster_.pod(nominee).meta.IsManifest()))
       feasible.Reject(*node, {kCannotAllocate, ResolvableBy::kPodRemovalWithoutPreemption});
   }
 }

@@ -34,12 +34,13 @@ bool Binder::HasBindsInDoubt() const {
   });
 }
 
-void Binder::Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now, ExtenderClient* extender) {
+void Binder::Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now, ExtenderClient* extender, bool is_held) {
   now_ = now;
   const auto binding = std::make_shared<Binding>(Binding{.pod = pod,
                                                          .node = cluster_.nodes().NameOf(*cluster_.NodeOf(pod)),
                                                          .allocation = cluster_.AllocationOf(pod),
                                                          .pre_binds = std::move(pre_binds),
+                                                         .is_held = is_held,
                                                          .extender = extender});
   bindings_[pod] = binding;
   const ObjectMeta& meta = cluster_.pod(pod).meta;
@@ -63,6 +64,22 @@ bool Binder::Interrupt(PodId pod, std::string_view why) {
   return true;
 }
 
+void Binder::Release(PodId pod) {
+  const BindingPtr binding = bindings_.at(pod);
+  binding->is_held = false;
+  Bind(binding);
+}
+
+void Binder::Cancel(PodId pod) {
+  const BindingPtr binding = bindings_.at(pod);
+  Forget(pod);
+  if (cluster_.NodeOf(pod)) cluster_.Unplace(pod);
+  cluster_.Nominate(pod, std::nullopt);
+  for (const PreBindWork& work : binding->pre_binds) {
+    if (work.undo) SendInOrder(writer_, work.undo());
+  }
+}
+
 void Binder::Send(const BindingPtr& binding, Request request, ReplyStep next) {
   const size_t repairs = binding->failure.empty() ? 0 : 1;
   repairs_in_flight_ += repairs;
@@ -75,6 +92,7 @@ void Binder::Send(const BindingPtr& binding, Request request, ReplyStep next) {
 
 void Binder::StartNextStep(const BindingPtr& binding) {
   const PreBindWork* work = binding->PreBindUnderWay();
+  if (!work && binding->is_held) return;
   if (!work) return Bind(binding);
   binding->patches_done = 0;
   binding->deadline = now_ + work->timeout;
@@ -246,15 +264,10 @@ void Binder::Confirm(PodId pod) {
 }
 
 void Binder::RollBack(const BindingPtr& binding, const std::string& message) {
-  const PodId pod = binding->pod;
-  Forget(pod);
-  if (cluster_.NodeOf(pod)) cluster_.Unplace(pod);
-  for (const PreBindWork& work : binding->pre_binds) {
-    if (work.undo) SendInOrder(writer_, work.undo());
-  }
+  Cancel(binding->pod);
   // Nothing can call off an extender's bind. A nomination holds the room for it, and has the pod try that node again.
-  cluster_.Nominate(pod, binding->extender_may_bind ? cluster_.nodes().Find(binding->node) : std::nullopt);
-  listener_.OnBindFailed(pod, message);
+  if (binding->extender_may_bind) cluster_.Nominate(binding->pod, cluster_.nodes().Find(binding->node));
+  listener_.OnBindFailed(binding->pod, binding->node, message);
 }
 
 void Binder::Recheck() {

@@ -25,7 +25,7 @@ class Binder {
     virtual ~Listener() = default;
     virtual void OnBound(PodId pod, std::string_view node) = 0;
     // The pod has been unplaced.
-    virtual void OnBindFailed(PodId pod, const std::string& message) = 0;
+    virtual void OnBindFailed(PodId pod, std::string_view node, const std::string& message) = 0;
   };
 
   Binder(Cluster& cluster, Writer& writer, Listener& listener)
@@ -38,9 +38,15 @@ class Binder {
   size_t size() const { return bindings_.size(); }
 
   // The pod must be placed. If there is an `extender`, that makes the Binding.
-  void Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now, ExtenderClient* extender = nullptr);
+  // A pod that `is_held` goes through PreBind, and then waits for Release or Cancel.
+  void Start(PodId pod, std::vector<PreBindWork> pre_binds, Instant now, ExtenderClient* extender, bool is_held);
   // Fails the binding of a pod that still waits for a PreBind plugin. False for any other pod.
   bool Interrupt(PodId pod, std::string_view why);
+  bool Holds(PodId pod) const { return Has(pod) && bindings_.at(pod)->is_held; }
+  bool IsInPreBind(PodId pod) const { return bindings_.at(pod)->PreBindUnderWay() != nullptr; }
+  void Release(PodId pod);
+  // Unplaces the pod and undoes its PreBind, and tells the listener nothing.
+  void Cancel(PodId pod);
   // The watch shows the pod bound, by us or by another.
   void Confirm(PodId pod);
   void Forget(PodId pod) { bindings_.erase(pod); }
@@ -66,6 +72,7 @@ class Binder {
     size_t patches_done = 0;    // Of the one under way.
     Instant deadline;           // The same.
     bool awaits_reply = false;  // To a patch from its next_step.
+    bool is_held = false;
     bool reported = false;
     ExtenderClient* extender = nullptr;
     bool extender_may_bind = false;  // It has been asked, and has not answered.

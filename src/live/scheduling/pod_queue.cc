@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <limits>
-
-#include "base/lists.h"
+#include <tuple>
 
 namespace stowage {
 namespace {
@@ -39,23 +38,21 @@ void PodQueue::Move(PodId pod, State state, std::string_view event, Queue* queue
   if (queue) ++arrivals_[{state, event}];
   entry.state = state;
   entry.queue = queue;
-  if (queue) entry.position = queue->insert({order, ++serial_, pod}).first;
+  const Time created = queue == &active_gangs_ ? entry.age.created : Time();
+  if (queue) entry.position = queue->insert({order, created, ++serial_, pod}).first;
 }
 
-void PodQueue::SetGroup(PodId pod, std::string_view group) {
-  std::string& own = entries_.at(pod).group;
-  if (own == group) return;
-  if (!own.empty()) SetListedUnder(groups_, own, pod, false);
-  own = group;
-  if (!own.empty()) SetListedUnder(groups_, own, pod, true);
-}
-
-void PodQueue::Activate(PodId pod, int64_t sort_key, Instant now, std::string_view group) {
-  const bool is_new = !entries_.contains(pod);
-  Entry& entry = EntryOf(pod);
-  SetGroup(pod, group);
-  if (entry.state == State::kActive && entry.sort_key == sort_key) return;
+void PodQueue::SetRank(PodId pod, int64_t sort_key, QueueAge age) {
+  Entry& entry = entries_.at(pod);
   entry.sort_key = sort_key;
+  entry.age = age;
+}
+
+void PodQueue::Activate(PodId pod, int64_t sort_key, Instant now, QueueAge age) {
+  const bool is_new = !entries_.contains(pod);
+  const Entry& entry = EntryOf(pod);
+  if (entry.state == State::kActive && entry.sort_key == sort_key && !age.in_gang && !entry.age.in_gang) return;
+  SetRank(pod, sort_key, age);
   Reactivate(pod, now, is_new ? "UnschedulablePodAdd" : "UnschedulablePodUpdate");
 }
 
@@ -63,7 +60,8 @@ void PodQueue::Reactivate(PodId pod, Instant now, std::string_view event) {
   Entry& entry = entries_.at(pod);
   if (entry.attempts.count == 0) entry.attempts.first_active = now;
   // The complement reverses the order, and cannot overflow.
-  Move(pod, State::kActive, event, &active_, entry.errors > 1 ? std::numeric_limits<int64_t>::max() : ~entry.sort_key);
+  Move(pod, State::kActive, event, entry.age.in_gang ? &active_gangs_ : &active_,
+       entry.errors > 1 ? std::numeric_limits<int64_t>::max() : ~entry.sort_key);
 }
 
 void PodQueue::Gate(PodId pod, EventMask events) { Move(pod, State::kGated, "UnschedulablePodAdd", &gated_[events]); }
@@ -78,28 +76,40 @@ std::vector<PodId> PodQueue::GatedOn(EventMask events) const {
 
 void PodQueue::Remove(PodId pod) {
   if (!entries_.contains(pod)) return;
-  SetGroup(pod, {});
   Move(pod, State::kInFlight);
   --counts_.at(static_cast<size_t>(State::kInFlight));
   entries_.erase(pod);
 }
 
-std::vector<PodId> PodQueue::Pop(Instant now) {
-  if (active_.empty()) return {};
-  std::vector<PodId> pods = {active_.begin()->pod};
-  if (const std::vector<PodId>* group = FindOrNull(groups_, entries_.at(pods[0]).group)) {
-    for (const PodId member : *group) {
-      const State state = entries_.at(member).state;
-      if (member != pods[0] && state != State::kGated && state != State::kInFlight) pods.push_back(member);
-    }
-  }
-  for (const PodId pod : pods) {
-    Move(pod, State::kInFlight);
-    Attempts& attempts = entries_.at(pod).attempts;
-    attempts.last_attempt = now;
-    ++attempts.count;
-  }
-  return pods;
+PodId PodQueue::Pop(Instant now) {
+  const auto rank_of = [&](const Queue& queue) {
+    const Position& first = *queue.begin();
+    return std::tuple(first.order, entries_.at(first.pod).age.created, first.serial);
+  };
+  const bool is_gang = !active_gangs_.empty() && (active_.empty() || rank_of(active_gangs_) < rank_of(active_));
+  const PodId pod = (is_gang ? active_gangs_ : active_).begin()->pod;
+  Take(pod, now);
+  return pod;
+}
+
+void PodQueue::Take(PodId pod, Instant now) {
+  Entry& entry = EntryOf(pod);
+  if (entry.state == State::kInFlight) return;
+  Move(pod, State::kInFlight);
+  if (entry.attempts.first_active == Instant()) entry.attempts.first_active = now;
+  entry.has_erred = false;
+  entry.attempts.last_attempt = now;
+  ++entry.attempts.count;
+}
+
+bool PodQueue::BacksOffAfterError(PodId pod) const {
+  const Entry* entry = FindOrNull(entries_, pod);
+  return entry && entry->state == State::kBackoff && entry->has_erred;
+}
+
+// Gangs that do not fit get a fifth of the time, and may save up a little of it.
+void PodQueue::ChargeGangs(Duration spent, Instant now) {
+  gangs_due_ = std::max(gangs_due_, now - std::chrono::seconds(2)) + 5 * spent;
 }
 
 Duration PodQueue::BackoffAfter(int32_t attempts) const {
@@ -109,7 +119,9 @@ Duration PodQueue::BackoffAfter(int32_t attempts) const {
 }
 
 void PodQueue::BackOff(PodId pod, Instant now) {
-  ++entries_.at(pod).errors;
+  Entry& entry = entries_.at(pod);
+  ++entry.errors;
+  entry.has_erred = true;
   StartBackoff(pod, now, kAttemptFailed);
 }
 
@@ -130,6 +142,8 @@ void PodQueue::Wake(EventMask events) {
       const Entry& entry = entries_.at(pod);
       if (entry.urgent) {
         Reactivate(pod, entry.attempts.last_attempt, EventName(awaited & events));
+      } else if (entry.age.in_gang) {
+        Move(pod, State::kBackoff, EventName(awaited & events), &backoff_, Ticks(gangs_due_));
       } else {
         StartBackoff(pod, entry.attempts.last_attempt, EventName(awaited & events));
       }

@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -16,8 +15,15 @@
 
 namespace stowage {
 
+// What decides between a gang and anything else that has its sort key: the older goes first.
+struct QueueAge {
+  Time created;
+  bool in_gang = false;
+};
+
 // The pods that wait for a node. A pod that did not fit is unschedulable until something happens that could help it,
 // and then sits out what is left of its backoff. A wake costs only the pods that it moves.
+// Gangs share one backoff, so that they come back in their order. There is none unless trying them takes much time.
 class PodQueue {
  public:
   // A pod is kInFlight from Pop until it is given another state: while it is being bound, or making room for itself.
@@ -43,21 +49,25 @@ class PodQueue {
   Arrivals TakeArrivals() { return std::exchange(arrivals_, {}); }
 
   // Adds a pod, or moves one that is known. Higher keys go first, then those that have been active longest.
-  // Pods with the same `group`, unless it is empty, are popped together.
-  void Activate(PodId pod, int64_t sort_key, Instant now, std::string_view group = {});
+  void Activate(PodId pod, int64_t sort_key, Instant now, QueueAge age = {});
+  // For when it is next active.
+  void SetRank(PodId pod, int64_t sort_key, QueueAge age);
   // `events` may open its gate.
   void Gate(PodId pod, EventMask events = 0);
   // The gated pods that one of `events` concerns. They stay gated.
   std::vector<PodId> GatedOn(EventMask events) const;
   void Remove(PodId pod);
 
-  // The next active pod, followed by the rest of its group that is neither gated nor in flight: one member that is
-  // worth
-  // trying makes the group so. Empty if no pod is active.
-  std::vector<PodId> Pop(Instant now);
+  // The next active pod. There must be one.
+  PodId Pop(Instant now);
+  // Begins an attempt out of turn, unless the pod is in flight already.
+  void Take(PodId pod, Instant now);
   // After an error. From its second, a pod goes behind all others, whatever its key: pods that always fail could
   // otherwise use up the rate limit.
   void BackOff(PodId pod, Instant now);
+  bool BacksOffAfterError(PodId pod) const;
+  // An attempt to place a gang took this long, and failed.
+  void ChargeGangs(Duration spent, Instant now);
   // It waits for one of `events`. An urgent pod skips its backoff when it wakes.
   void AddUnschedulable(PodId pod, EventMask events, bool urgent = false);
   void Wake(EventMask events);
@@ -68,6 +78,7 @@ class PodQueue {
  private:
   struct Position {
     int64_t order = 0;
+    Time created;  // Only among the active gangs.
     uint64_t serial = 0;
     PodId pod{};
 
@@ -78,19 +89,19 @@ class PodQueue {
   struct Entry {
     State state = State::kInFlight;
     bool urgent = false;
+    bool has_erred = false;  // In its last attempt.
     int32_t errors = 0;
     int64_t sort_key = 0;
+    QueueAge age;
     Queue* queue = nullptr;
     Queue::iterator position;
     Attempts attempts;
-    std::string group;
   };
 
   Entry& EntryOf(PodId pod);
   void Move(PodId pod, State state, std::string_view event = {}, Queue* queue = nullptr, int64_t order = 0);
   void Reactivate(PodId pod, Instant now, std::string_view event);
   void StartBackoff(PodId pod, Instant from, std::string_view event);
-  void SetGroup(PodId pod, std::string_view group);
   Duration BackoffAfter(int32_t attempts) const;
 
   Duration initial_backoff_;
@@ -98,10 +109,11 @@ class PodQueue {
   Duration longest_unschedulable_;
   FlatMap<PodId, Entry> entries_;
   Queue active_;
+  Queue active_gangs_;
   Queue backoff_;                             // In order of when it ends, as are the unschedulable ones.
   std::map<EventMask, Queue> unschedulable_;  // By what wakes them.
   std::map<EventMask, Queue> gated_;
-  FlatMap<std::string, std::vector<PodId>> groups_;
+  Instant gangs_due_;
   std::array<size_t, 5> counts_{};
   Arrivals arrivals_;
   uint64_t serial_ = 0;

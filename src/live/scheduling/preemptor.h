@@ -21,6 +21,8 @@ class Preemptor {
   void Start(PodId pod, const std::vector<PodId>& victims);
   // The pod is terminating, or gone.
   void NoteLeaving(PodId victim);
+  // Whether the pod has victims that are not yet seen to leave.
+  bool Has(PodId pod) const { return awaited_.contains(pod); }
   // The pod no longer needs room.
   void Forget(PodId pod) { awaited_.erase(pod); }
 

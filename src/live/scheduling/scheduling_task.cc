@@ -6,12 +6,14 @@
 #include "live/scheduling/cluster_events.h"
 #include "live/scheduling/patch_sequence.h"
 #include "live/scheduling/scheduling_metrics.h"
+#include "plugins/gangs/gang_scheduling.h"
 #include "schedule/batch.h"
 #include "schedule/preemption_message.h"
 
 namespace stowage {
 
-SchedulingTask::SchedulingTask(TaskContext context, const SchedulerConfig& config, ExtenderClients extenders)
+SchedulingTask::SchedulingTask(TaskContext context, const SchedulerConfig& config, ExtenderClients extenders,
+                               Duration gang_reserve_after)
     : context_(context),
       cluster_(context.cluster),
       scheduler_(context.scheduler),
@@ -20,7 +22,14 @@ SchedulingTask::SchedulingTask(TaskContext context, const SchedulerConfig& confi
       extenders_(context, std::move(extenders), std::bind_front(&SchedulingTask::OnExtendersDone, this)),
       binder_(cluster_, context.writer, *this),
       preemptor_(context, std::bind_front(&SchedulingTask::OnPreempted, this)),
-      statuses_(cluster_, context.writer) {}
+      statuses_(cluster_, context.writer),
+      gangs_(*this, {scheduler_, queue_, binder_, preemptor_, statuses_}, gang_reserve_after) {}
+
+std::vector<WatchSpec> SchedulingTask::ExtraKinds() const {
+  std::vector<WatchSpec> kinds = extenders_.Kinds();
+  kinds.push_back({.kind = &kSucceededPodKind, .field_selector = "status.phase=Succeeded", .optional = true});
+  return kinds;
+}
 
 void SchedulingTask::Start(Instant now) {
   now_ = now;
@@ -48,6 +57,7 @@ void SchedulingTask::BeforeChange(const Change& change) {
   if (!pod) {
     const EventMask events = events_.Of(change, cluster_);
     since_last_tick_ |= events;
+    if ((events & events_.AwaitedBy(GangScheduling::kName)) != 0) gangs_.OnGroupChange();
     recheck_binds_ |= events != 0 || !change.object.Is<Node>();
     if (std::optional<std::string> owner = events_.OwnerWokenBy(change)) woken_owners_.push_back(std::move(*owner));
     return Wake(events);
@@ -91,8 +101,9 @@ void SchedulingTask::Enqueue(PodId pod) {
   for (const EnabledPlugin<PreEnqueuePlugin>& enabled : profile->framework->plugins().pre_enqueues) {
     if (!obstacle && enabled.plugin->AwaitsObjects(pod_class)) return queue_.Gate(pod, events_.AwaitedBy(enabled.name));
   }
-  const QueueSortPlugin& sort = scheduler_.profiles().queue_sort();
-  if (!obstacle) return queue_.Activate(pod, sort.SortKey(pod_class), now_, sort.GroupOf(pod_class));
+  if (gangs_.Enqueue(pod, now_)) return;
+  const QueueAge age{cluster_.pod(pod).meta.created.value_or(Time::max())};
+  if (!obstacle) return queue_.Activate(pod, scheduler_.profiles().queue_sort().SortKey(pod_class), now_, age);
   const std::optional<Rejection> gate = profile->framework->PreEnqueue(pod_class);
   queue_.Gate(pod, gate ? events_.AwaitedBy(gate->plugin) : 0);
   // The API server itself explains a scheduling gate.
@@ -128,11 +139,14 @@ Instant SchedulingTask::Tick(Instant now) {
   }
   if (cluster_.nominees().size() < nominees_) Wake(ClusterEvents::kPodRemoved);
   const Instant next_retry = binder_.Tick(now);
+  const Instant next_review = gangs_.BeforeAttempts(now);
   queue_.Advance(now);
   const auto may_attempt = [&] { return queue_.Count(State::kActive) > 0 && binder_.HasRoom(); };
   for (int i = 0; i < kAttemptsPerTick && may_attempt(); ++i) {
-    for (const PodId pod : queue_.Pop(now)) Attempt(pod);
+    const PodId pod = queue_.Pop(now);
+    if (!gangs_.Attempt(pod, now)) Attempt(pod);
   }
+  if (gangs_.AfterAttempts()) failures_ = {};
   const bool extenders_have_more = extenders_.Tick(binder_.HasRoom());
   nominees_ = cluster_.nominees().size();
 
@@ -141,11 +155,12 @@ Instant SchedulingTask::Tick(Instant now) {
     failures_ = {};
     PublishSizes();
   }
-  const Instant next = std::min({next_retry, queue_.Advance(now), statuses_.Pump(now), next_second_});
+  const Instant next = std::min({next_retry, next_review, queue_.Advance(now), statuses_.Pump(now), next_second_});
   return may_attempt() || extenders_have_more ? now : next;
 }
 
 void SchedulingTask::Attempt(PodId pod) {
+  if (gangs_.OpenRoomTo(pod)) failures_ = {};
   const uint64_t class_serial = cluster_.ClassOf(pod).serial;
   const bool is_nominee = cluster_.NominationOf(pod).has_value();
   std::string remark;
@@ -191,19 +206,27 @@ void SchedulingTask::Assume(PodId pod, Decision decision) {
   if (cluster_.NominationOf(pod) != decision.node) Renominate(pod, std::nullopt);
   cluster_.Nominate(pod, std::nullopt);
   cluster_.Place(pod, decision.node, std::move(decision.allocation));
+  StartBinding(pod, false);
+}
+
+void SchedulingTask::StartBinding(PodId pod, bool is_held) {
   statuses_.Forget(pod);
-  binder_.Start(pod, scheduler_.ProfileOf(pod).framework->PreBind(pod), now_, extenders_.BinderOf(pod));
+  binder_.Start(pod, scheduler_.ProfileOf(pod).framework->PreBind(pod), now_, extenders_.BinderOf(pod), is_held);
   Wake(ClusterEvents::kPodAdded);
 }
 
-void SchedulingTask::Preempt(PodId pod, const Decision& decision, const Failure& failure) {
-  const std::span<const NominatedPods::Nominee> waiting = cluster_.nominated().On(decision.node);
+void SchedulingTask::DisplaceNominees(NodeId node, int32_t priority) {
+  const std::span<const NominatedPods::Nominee> waiting = cluster_.nominated().On(node);
   for (const auto& [other, other_class] : std::vector(waiting.begin(), waiting.end())) {
     if (!statuses_.Has(other)) continue;
-    if (other_class->priority >= cluster_.ClassOf(pod).priority) continue;
-    Renominate(other, std::nullopt);  // The room that it waits for may now go to this pod.
+    if (other_class->priority >= priority) continue;
+    Renominate(other, std::nullopt);  // The room that it waits for may now go to the preemptor.
     statuses_.Refresh(other);
   }
+}
+
+void SchedulingTask::Preempt(PodId pod, const Decision& decision, const Failure& failure) {
+  DisplaceNominees(decision.node, cluster_.ClassOf(pod).priority);
   Renominate(pod, decision.node);
   CountAttempt(pod, "unschedulable");
   ReportFailure(pod, StatusReporter::Reason::kUnschedulable, failure.Text());
@@ -245,6 +268,14 @@ bool SchedulingTask::AwaitDeallocation(PodId pod, std::string& remark) {
   return false;
 }
 
+void SchedulingTask::Deallocate(PodId pod) {
+  Framework& framework = *scheduler_.ProfileOf(pod).framework;
+  for (const EnabledPlugin<DeallocatePlugin>& enabled : framework.plugins().deallocators) {
+    if (std::optional<Deallocation> found = enabled.plugin->Deallocate(pod, framework))
+      SendInOrder(context_.writer, std::move(found->patches));
+  }
+}
+
 void SchedulingTask::AddUnschedulable(PodId pod, const Failure& failure) {
   if (failure.is_error) return RetryAfterError(pod, failure.message);
   CountAttempt(pod, "unschedulable");
@@ -271,7 +302,8 @@ void SchedulingTask::OnBound(PodId pod, std::string_view node) {
   Log(Severity::kDetail, "Bound", {{"pod", cluster_.pod(pod).meta.Key()}, {"node", node}});
 }
 
-void SchedulingTask::OnBindFailed(PodId pod, const std::string& message) {
+void SchedulingTask::OnBindFailed(PodId pod, std::string_view node, const std::string& message) {
+  gangs_.OnBindFailed(pod, node);
   recheck_binds_ = true;
   Wake(ClusterEvents::kPodRemoved);
   RetryAfterError(pod, message);

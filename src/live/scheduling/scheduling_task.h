@@ -4,6 +4,7 @@
 
 #include "live/extenders/extenders.h"
 #include "live/scheduling/binder.h"
+#include "live/scheduling/gangs/gang_coordinator.h"
 #include "live/scheduling/pod_queue.h"
 #include "live/scheduling/preemptor.h"
 #include "live/scheduling/status_reporter.h"
@@ -14,11 +15,12 @@ namespace stowage {
 // The live scheduler: queues the pending pods of our profiles, decides, and has each decision carried out.
 // It decides only while the writer has room, so a pod of high priority never waits behind a long line of binds.
 // A pod that another task has nominated tries that node first. Add that task before this one.
-class SchedulingTask final : public Task, private Binder::Listener {
+class SchedulingTask final : public Task, private Binder::Listener, private GangCoordinator::Host {
  public:
-  SchedulingTask(TaskContext context, const SchedulerConfig& config, ExtenderClients extenders = {});
+  SchedulingTask(TaskContext context, const SchedulerConfig& config, ExtenderClients extenders = {},
+                 Duration gang_reserve_after = kDefaultGangReserveAfter);
 
-  std::vector<WatchSpec> ExtraKinds() const override { return extenders_.Kinds(); }
+  std::vector<WatchSpec> ExtraKinds() const override;
   void WhileLoading(const Change& change) override { extenders_.Note(change); }
   void Start(Instant now) override;
   void BeforeChange(const Change& change) override;
@@ -45,9 +47,9 @@ class SchedulingTask final : public Task, private Binder::Listener {
     std::string Text() const { return preemption.empty() ? message : message + " " + preemption; }
   };
 
-  void Enqueue(PodId pod);
+  void Enqueue(PodId pod) override;
   void Forget(PodId pod);
-  void Wake(EventMask events);
+  void Wake(EventMask events) override;
 
   void Attempt(PodId pod);
   void Assume(PodId pod, Decision decision);
@@ -57,15 +59,19 @@ class SchedulingTask final : public Task, private Binder::Listener {
   // For a pod that does not fit: whether it has been left to wait for something to be deallocated.
   bool AwaitDeallocation(PodId pod, std::string& remark);
   void AddUnschedulable(PodId pod, const Failure& failure);
-  void Renominate(PodId pod, std::optional<NodeId> node);
+  void Renominate(PodId pod, std::optional<NodeId> node) override;
+  void DisplaceNominees(NodeId node, int32_t priority) override;
+  void Deallocate(PodId pod) override;
+  void StartHeldBinding(PodId pod) override { StartBinding(pod, true); }
+  void StartBinding(PodId pod, bool is_held);
 
   void OnBound(PodId pod, std::string_view node) override;
-  void OnBindFailed(PodId pod, const std::string& message) override;
+  void OnBindFailed(PodId pod, std::string_view node, const std::string& message) override;
   void OnPreempted(PodId pod, const std::string& error);
   void RetryAfterError(PodId pod, const std::string& message);
 
   void ReportFailure(PodId pod, StatusReporter::Reason reason, const std::string& message);
-  void CountAttempt(PodId pod, std::string_view result);
+  void CountAttempt(PodId pod, std::string_view result) override;
   void PublishSizes();
 
   TaskContext context_;
@@ -77,6 +83,7 @@ class SchedulingTask final : public Task, private Binder::Listener {
   Binder binder_;
   Preemptor preemptor_;
   StatusReporter statuses_;
+  GangCoordinator gangs_;
 
   Former former_;
   FlatMap<uint64_t, Failure> failures_;  // By class, since the last wake: replicas need not each find out.

@@ -14,7 +14,8 @@ PluginInputs GangScheduling::Inputs() {
                                   {.kind = &BuiltInKind("PriorityClass"), .optional = true}}};
   for (const Dialect* dialect : Dialects()) {
     const bool is_custom = !dialect->kind->api_version.starts_with("scheduling.k8s.io/");
-    inputs.watches.push_back({dialect->kind, true, changes_rules, is_custom});
+    inputs.watches.push_back(
+        {.kind = dialect->kind, .optional = true, .may_help = changes_rules, .is_awaited = is_custom});
   }
   for (const std::string_view key : GroupAnnotations()) inputs.annotations.push_back({key});
   return inputs;

@@ -38,7 +38,7 @@ class GangScheduler {
   explicit GangScheduler(Scheduler& scheduler) : scheduler_(scheduler), cluster_(scheduler.cluster()) {}
 
   // Those `pods`, where every pending member waits for a node.
-  std::vector<PodId> PendingMembers(const Gang& gang) const;
+  std::vector<PodId> PendingMembers(const Gang& gang, bool calls_extenders = false) const;
   // Why the gang is not worth trying: its group is missing or faulty, or it has too few members. Otherwise nothing.
   std::optional<std::string> WhyWaits(const Gang& gang, std::span<const PodId> pods) const;
 

@@ -24,6 +24,7 @@ GROUPS = {
     "rbac.authorization.k8s.io/v1": "Role RoleBinding ClusterRole ClusterRoleBinding",
     "apiextensions.k8s.io/v1": "CustomResourceDefinition",
     "scheduling.koordinator.sh/v1alpha1": "Device",
+    "scheduling.volcano.sh/v1beta1": "PodGroup",
     "slo.koordinator.sh/v1alpha1": "NodeMetric",
     "topology.node.k8s.io/v1alpha1": "NodeResourceTopology",
 }
