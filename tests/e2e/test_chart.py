@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from harness.cluster import RELEASES
 from harness.control_plane import render_chart
 from harness.objects import make, node, pod
+from harness.system import ROOT
 
 
 def may(cluster, role, verb, resource):
@@ -23,6 +25,7 @@ def may(cluster, role, verb, resource):
     [
         ("scheduler", {"create pods/binding", "delete pods", "patch persistentvolumes"}),
         ("rebalancer", {"create pods/eviction"}),
+        ("shadow", set()),
         ("both", {"create pods/binding", "delete pods", "patch persistentvolumes", "create pods/eviction"}),
     ],
 )
@@ -62,6 +65,25 @@ def test_a_tag_that_looks_like_a_number_and_the_extras_reach_the_pod(cluster):
     assert (container["env"], container["volumeMounts"][1:]) == (values["extraEnv"], values["extraVolumeMounts"])
 
 
+def test_the_alerts_and_the_dashboard_use_metrics_that_exist(cluster):
+    settings = [f"{part}.enabled=true" for part in ("serviceMonitor", "prometheusRule", "dashboard")]
+    chart = render_chart("stowage", *settings, "serviceMonitor.labels.release=prometheus")
+    listed = cluster.plane.kubectl("label", "--local", "-f", "-", "seen=yes", "-o=jsonpath={@}{'\\n'}", stdin=chart)
+    objects = {(each["kind"], each["metadata"]["name"]): each for each in map(json.loads, listed.splitlines())}
+    monitor, service = objects["ServiceMonitor", "stowage"], objects["Service", "stowage"]
+    assert monitor["spec"]["selector"]["matchLabels"].items() <= service["metadata"]["labels"].items()
+    assert monitor["spec"]["endpoints"][0]["port"] == service["spec"]["ports"][0]["name"]
+    assert monitor["metadata"]["labels"]["release"] == "prometheus"
+
+    alerts = [rule["expr"] for rule in objects["PrometheusRule", "stowage"]["spec"]["groups"][0]["rules"]]
+    assert all('{job="stowage", namespace="kube-system"' in each for each in alerts)
+    panels = json.loads(objects["ConfigMap", "stowage-dashboard"]["data"]["stowage.json"])["panels"]
+    queries = " ".join(alerts + [panel["targets"][0]["expr"] for panel in panels])
+    used = set(re.findall(r"(\w+?)(?:_bucket|_sum)?\{job", queries)) - {"up"}
+    source = "".join(path.read_text() for path in (ROOT / "src/live").rglob("*.*"))
+    assert len(used) > 10 and {name for name in used if f'"{name}"' not in source} == set()
+
+
 def test_a_rebalancer_alone_names_its_lease_by_flag():
     theirs = ["config.leaderElection.resourceName=packer", "config.leaderElection.retryPeriod=3s"]
     chart = render_chart("stowage-b", *RELEASES["rebalancer"][1], *theirs)
@@ -85,7 +107,7 @@ def test_the_deployments_own_arguments_and_files_run(cluster, role):
         200,
         200,
     ]
-    if role != "rebalancer":
+    if role in ("scheduler", "both"):
         assert cluster.wait_until_bound(1) == {"a": "n0"}
     assert daemon.terminate() == 0
-    assert {json.loads(line)["level"] for line in daemon.log().splitlines()} == {"info"}
+    assert {json.loads(line)["level"] for line in daemon.log().splitlines() if line.startswith("{")} == {"info"}

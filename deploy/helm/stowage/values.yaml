@@ -8,6 +8,8 @@ image:
 # Places the pods whose spec.schedulerName is one of the profiles below.
 scheduler:
   enabled: true
+  # Places nothing, and judges the binds of the cluster's own scheduler, with one replica and no right to write.
+  shadow: false
 
 # Moves running pods. With scheduler.enabled=false it runs alone, and predicts where the cluster's scheduler will put them.
 rebalancer:
@@ -28,8 +30,8 @@ rebalancer:
               targetThresholds: {cpu: 70, memory: 70, pods: 70}
 
 # A KubeSchedulerConfiguration, without its apiVersion and kind. The chart names the Lease.
-# With no profiles, a scheduler gets one called "stowage", and a rebalancer alone assumes kube-scheduler's defaults.
-# For a rebalancer alone, copy the profiles of the cluster's scheduler here.
+# With no profiles, a scheduler gets one called "stowage", and a shadow or a rebalancer alone assumes
+# kube-scheduler's defaults. For those two, copy the profiles of the cluster's scheduler here.
 config:
   clientConnection: {qps: 200, burst: 400}
   profiles: []
@@ -51,3 +53,16 @@ extraArgs: []
 extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []
+
+# The first two need the Prometheus Operator. Give them the labels that your Prometheus selects by.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+# A ConfigMap for Grafana's dashboard sidecar.
+dashboard:
+  enabled: false
+  labels: {grafana_dashboard: "1"}

@@ -2,7 +2,9 @@
 
 import itertools
 import json
+import ssl
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from typing import Any
 from .api import Object
 from .balancer import Balancer
 from .control_plane import ControlPlane
+from .extender import Extender, Verb
 from .kubelet import Kubelet
 from .objects import custom_resource_definition
 from .proxy import Proxy
@@ -22,6 +25,7 @@ from .webhook import Answer, Webhook
 RELEASES: dict[str, tuple[str, list[str]]] = {
     "scheduler": ("stowage", []),
     "rebalancer": ("stowage-rebalancer", ["scheduler.enabled=false", "rebalancer.enabled=true"]),
+    "shadow": ("stowage-shadow", ["scheduler.shadow=true"]),
     "both": ("stowage-both", ["rebalancer.enabled=true"]),
 }
 # Owners come before what they would make again.
@@ -98,8 +102,8 @@ class Cluster:
         path = self.scheduler_config(kubeconfig or self.kubeconfig(), **config)
         return self.start_daemon(f"--config={path}", *flags, env=env)
 
-    def start_daemon(self, *flags: str, env: dict[str, str] | None = None) -> Daemon:
-        daemon = Daemon(flags, self.new_path("stowage.log"), env)
+    def start_daemon(self, *flags: str, env: dict[str, str] | None = None, command: Sequence[str] = ()) -> Daemon:
+        daemon = Daemon(flags, self.new_path("stowage.log"), env, command)
         self.processes.append(daemon)
         return daemon
 
@@ -142,6 +146,11 @@ class Cluster:
         """`answer` judges the binds of pods whose names start with "bad"."""
         webhook = Webhook(self.api, answer, subresource)
         self._cleanup.callback(webhook.stop)
+
+    def start_extender(self, tls: ssl.SSLContext | None = None, **verbs: Verb) -> Extender:
+        extender = Extender(verbs, tls)
+        self._cleanup.callback(extender.stop)
+        return extender
 
     def start_tunnel(self) -> Tunnel:
         tunnel = Tunnel(self.api.port)

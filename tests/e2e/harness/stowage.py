@@ -30,10 +30,12 @@ def stowage(*args: str | Path, env: Mapping[str, str] | None = None) -> subproce
 class Daemon(Process):
     """`stowage run`, serving on a port of its own."""
 
-    def __init__(self, flags: Sequence[str], log_path: Path, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, flags: Sequence[str], log_path: Path, env: Mapping[str, str] | None = None, command: Sequence[str] = ()
+    ) -> None:
         self.port = free_port()
         address = [] if any(flag.startswith("--bind-address") for flag in flags) else ["--bind-address=127.0.0.1"]
-        super().__init__([BINARY, "run", *flags, *address, f"--secure-port={self.port}"], log_path, env)
+        super().__init__([*(command or [BINARY, "run"]), *flags, *address, f"--secure-port={self.port}"], log_path, env)
 
     def wait_until_working(self) -> None:
         self.wait_for_log("The cluster is loaded")

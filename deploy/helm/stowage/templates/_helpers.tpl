@@ -31,3 +31,17 @@ metadata:
 {{- $tag := .Values.image.tag | default .Chart.AppVersion -}}
 {{- ternary (int64 $tag) $tag (kindIs "float64" $tag) -}}
 {{- end -}}
+
+{{/* Empty unless the release places pods. */}}
+{{- define "stowage.schedules" -}}
+{{- if and .Values.scheduler.enabled (not .Values.scheduler.shadow) }}true{{ end -}}
+{{- end -}}
+
+{{/* Metadata with more labels. It takes a list: the chart's context, a suffix for the name, and the labels. */}}
+{{- define "stowage.labelledMetadata" -}}
+{{- $chart := index . 0 -}}
+metadata:
+  name: {{ include "stowage.name" $chart }}{{ index . 1 }}
+  namespace: {{ $chart.Release.Namespace | quote }}
+  labels: {{ merge (include "stowage.labels" $chart | fromYaml) (index . 2) | toJson }}
+{{- end -}}

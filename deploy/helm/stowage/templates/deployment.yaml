@@ -2,7 +2,7 @@ apiVersion: apps/v1
 kind: Deployment
 {{ include "stowage.metadata" . }}
 spec:
-  replicas: {{ .Values.replicas }}
+  replicas: {{ ternary (min 1 (int .Values.replicas)) .Values.replicas .Values.scheduler.shadow }}
   selector:
     matchLabels:
       {{- include "stowage.selector" . | nindent 6 }}
@@ -44,6 +44,9 @@ spec:
             - --secure-port={{ .Values.port }}
             - --logging-format={{ .Values.logFormat }}
             - --v={{ .Values.verbosity }}
+            {{- if .Values.scheduler.shadow }}
+            - --shadow
+            {{- end }}
             {{- if .Values.rebalancer.enabled }}
             - --policy=/etc/stowage/policy.yaml
             - --descheduling-interval={{ .Values.rebalancer.interval }}

@@ -41,9 +41,11 @@ rules:
   - apiGroups: [scheduling.x-k8s.io]
     resources: [elasticquotas]
     verbs: [list, watch]
+  {{- if not .Values.scheduler.shadow }}
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create, patch]
+  {{- end }}
   # Checking who asks for /metrics.
   - apiGroups: [authentication.k8s.io]
     resources: [tokenreviews]
@@ -51,7 +53,7 @@ rules:
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
-  {{- if .Values.scheduler.enabled }}
+  {{- if include "stowage.schedules" . }}
   - apiGroups: [""]
     resources: [pods/binding]
     verbs: [create]
@@ -121,6 +123,7 @@ subjects:
   - kind: ServiceAccount
     name: {{ include "stowage.name" . }}
     namespace: {{ .Release.Namespace | quote }}
+{{- if not .Values.scheduler.shadow }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -146,3 +149,4 @@ subjects:
   - kind: ServiceAccount
     name: {{ include "stowage.name" . }}
     namespace: {{ .Release.Namespace | quote }}
+{{- end }}
