@@ -122,6 +122,16 @@ Result<SchedulerConfig> DaemonFlags::ReadConfig(bool is_anothers) const {
   return read;
 }
 
+// The gates are judged only once the emulated version is known, since that may unlock them.
+Result<FeatureChoice> DaemonFlags::ReadFeatureChoice() const {
+  STOWAGE_ASSIGN(FeatureChoice choice, FeatureChoice::Parse(config.kubernetes_version, ""));
+  STOWAGE_ASSIGN(choice.emulated, ParseEmulatedVersion(emulated_versions));
+  choice.gates = Join(config.feature_gates, ",");
+  std::vector<std::string> logged_later;
+  STOWAGE_TRY(choice.Resolve({.version = kOldestVersion}, logged_later));
+  return choice;
+}
+
 Result<> DaemonFlags::WriteConfig() const {
   STOWAGE_ASSIGN(const std::string text, ReadConfig(false).and_then(WriteSchedulerConfig));
   if (!(std::ofstream(config_output_file) << text << std::flush))
@@ -149,8 +159,7 @@ Result<DaemonOptions> DaemonFlags::Options(bool config_is_anothers) const {
   idle.Warn();
   STOWAGE_ASSIGN(options.config, ReadConfig(config_is_anothers));
   STOWAGE_TRY(serving.ApplyTo(options));
-  STOWAGE_ASSIGN(options.features, config.ReadFeatureChoice());
-  STOWAGE_ASSIGN(options.features.emulated, ParseEmulatedVersion(emulated_versions));
+  STOWAGE_ASSIGN(options.features, ReadFeatureChoice());
   options.engine.registry = ProgramRegistry();
   options.engine.scheduling.strict_budgets = strict_budgets;
   STOWAGE_ASSIGN(options.rest_config, ReadAccess(options.config.client));

@@ -44,6 +44,7 @@ struct DaemonFlags {
 
  private:
   Result<SchedulerConfig> ReadConfig(bool is_anothers) const;
+  Result<FeatureChoice> ReadFeatureChoice() const;
   Result<RestConfig> ReadAccess(const ClientConnection& client) const;
   Result<> Override(ClientConnection& client) const;
   Result<> Override(LeaderElection& election) const;

@@ -79,7 +79,7 @@ def test_a_stateful_sets_planned_pods_have_their_identity(stowage):
     "flag, body, message",
     [
         ("--config", {"profiles": [{"plugins": {"filter": {"enabled": [{"name": "EBSLimits"}]}}}]}, "NodeVolumeLimits"),
-        ("--config", {"profiles": [{"plugins": {"permit": {"enabled": [{"name": "Coscheduling"}]}}}]}, "out-of-tree"),
+        ("--config", {"profiles": [{"plugins": {"score": {"enabled": [{"name": "NetworkCost"}]}}}]}, "out-of-tree"),
         ("--policy", {"kind": "DeschedulerPolicy", "strategies": {}}, "v1alpha1 format"),
     ],
 )

@@ -81,6 +81,8 @@ def test_the_image_runs_the_file_that_the_first_stage_links(built):
     assert Path(source) == folder / link[link.index("-o") + 1]
     assert [Path(dict(BUILD)["WORKDIR"], path) for _, path in commands(BUILD, "strip")] == [Path(source)]
     assert dict(RUNTIME)["ENTRYPOINT"] == f'["{destination}"]'
+    ((_, _, target, name),) = commands(RUNTIME, "ln")
+    assert (Path(name).with_name(target), Path(name).name) == (Path(destination), "kube-scheduler")
 
 
 @on_the_images_system

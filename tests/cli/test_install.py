@@ -53,3 +53,5 @@ def test_an_installed_copy_runs_the_example_and_builds_the_plugin(prefix, run, t
     assert (
         "shop/web-1 -> " in run(tmp_path / "plugin/keep_headroom", "cluster.yaml", "release.yaml", cwd=examples).stdout
     )
+    own_program = run(tmp_path / "plugin/headroom_scheduler", "explain", *EXAMPLE, "-o=json", cwd=examples)
+    assert '"KeepHeadroom"' in own_program.stdout

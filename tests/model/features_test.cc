@@ -103,8 +103,8 @@ TEST(Gates, ANamedOneWinsOverItsGroup) {
 }
 
 TEST(Gates, EmulationBringsBackOlderDefaultsAndLocksButNotOlderCode) {
-  FeatureChoice choice = FeatureChoice::Parse("1.34", "SidecarContainers=false").value();
-  choice.emulated = KubernetesVersion::Parse("1.32");
+  const FeatureChoice choice{KubernetesVersion::Parse("1.34"), KubernetesVersion::Parse("1.32"),
+                             "SidecarContainers=false"};
   std::vector<std::string> warnings;
   const Features features = choice.Resolve({}, warnings).value();
   EXPECT_FALSE(features.pod_level_resources || features.sidecar_containers);

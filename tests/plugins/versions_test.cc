@@ -233,9 +233,8 @@ TEST(LaterVersions, BringNamesThatAConfigMayUse) {
                {WithArgs("VolumeBinding", "shape: [{utilization: 0, score: 0}, {utilization: 100, score: 10}]"), "1.36",
                 "1.37"}};
   for (const auto& c : cases) {
-    const SchedulerConfig config = Unwrap(ConfigOf(c.config));
-    EXPECT_NE(ErrorOf(Engine::Make({}, config, AsOf(c.refused_by))), "no error") << c.config;
-    EXPECT_EQ(ErrorOf(Engine::Make({}, config, AsOf(c.accepted_by))), "no error");
+    EXPECT_NE(ErrorOf(Engine::Make({}, Unwrap(ConfigOf(c.config)), AsOf(c.refused_by))), "no error") << c.config;
+    EXPECT_EQ(ErrorOf(Engine::Make({}, Unwrap(ConfigOf(c.config)), AsOf(c.accepted_by))), "no error");
   }
   EXPECT_EQ(
       ErrorOf(Engine::Make({}, Unwrap(ConfigOf(WithArgs("DynamicResources", "filterTimeout: 5s, bindingTimeout: 9m"))),

@@ -155,7 +155,7 @@ Result<std::vector<Candidate>> ReadPreemptReply(std::string_view reply) {
 
 Result<> ReadBindReply(std::string_view reply) {
   return ReadReply(reply, [](Field root) -> Result<> {
-    root.Members();  // Anything but an object or null is a fault.
+    MemberOf(root, "Error");  // Anything but an object or null is a fault.
     return {};
   });
 }

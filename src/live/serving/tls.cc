@@ -160,15 +160,15 @@ struct ServerTls::Served {
     return {};
   }
 
-  // Higher is better: a name that was given beats one in a certificate, and a whole name beats a wildcard. 0 for none.
+  // Higher is better: a whole name beats a wildcard, and then one that was given beats a certificate's. 0 for none.
   int MatchOf(const std::string& name) const {
     if (Contains(files.names, name)) return 4;
-    if (Contains(name, '.') && Contains(files.names, "*" + name.substr(name.find('.')))) return 3;
+    if (Contains(name, '.') && Contains(files.names, "*" + name.substr(name.find('.')))) return 2;
     const auto is_certified = [&](unsigned flags) {
       return X509_check_host(SSL_CTX_get0_certificate(identity.get()), name.c_str(), name.size(), flags, nullptr) == 1;
     };
     if (!files.names.empty() || !is_certified(0)) return 0;
-    return is_certified(X509_CHECK_FLAG_NO_WILDCARDS) ? 2 : 1;
+    return is_certified(X509_CHECK_FLAG_NO_WILDCARDS) ? 3 : 1;
   }
 };
 

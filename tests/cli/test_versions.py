@@ -1,0 +1,46 @@
+"""Where the version comes from, and kube-scheduler's flags when they are wrong."""
+
+import json
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    "kubelets, flags, version, warns",
+    [
+        ([], [], "1.34", False),
+        (["", "garbage", "v1.31.9", "v1.32.3-eks-1a2b"], [], "1.32.3", False),
+        (["v1.32.3"], ["--kubernetes-version=v1.36.1+k3s1"], "1.36.1", False),
+        (["v1.27.0"], [], "1.31", True),
+        ([], ["--kubernetes-version=1.40"], "1.37", True),
+    ],
+)
+def test_the_output_names_the_version_that_was_used(stowage, kubelets, flags, version, warns):
+    nodes = [
+        {"kind": "Node", "metadata": {"name": f"n{i}"}, "status": {"nodeInfo": {"kubeletVersion": text}}}
+        for i, text in enumerate([*kubelets, ""])
+    ]
+    dump = json.dumps({"kind": "List", "items": nodes})
+    result = stowage("schedule", "-f", "-", "-o=json", *flags, input=dump)
+    assert (json.loads(result.stdout)["kubernetesVersion"], "is taken as" in result.stderr) == (version, warns)
+    assert f"Kubernetes {version} (" in stowage("schedule", "-f", "-", *flags, input=dump).stdout
+
+
+@pytest.mark.parametrize(
+    "flags, error",
+    [
+        ("--kubernetes-version=latest", "is not a version"),
+        ("--emulated-version=wardle=1.2", "is not a version"),
+        ("--feature-gates=NoSuchGate=true", "has no gate"),
+        ("--tls-min-version=1.3", "use VersionTLS12 or VersionTLS13"),
+        ("--tls-sni-cert-key=only.crt", "is not CERT,KEY"),
+        ("--allow-metric-labels=a=b", "is not METRIC,LABEL=VALUE"),
+        ("--kube-api-qps=fast", "is not a number"),
+        ("--leader-elect-resource-lock=endpoints", "leases"),
+        ("--master=ftp://127.0.0.1", "write a URL"),
+        ("--write-config-to=README.md/config", "cannot write"),
+        ("--shadow --policy=examples/policy.yaml", "takes no policy"),
+    ],
+)
+def test_a_faulty_flag_of_run_is_named(stowage, flags, error):
+    assert error in stowage("run", *flags.split(), status=2).stderr
