@@ -8,6 +8,7 @@
 #include "base/result.h"
 #include "decode/schema.h"
 #include "syntax/json_writer.h"
+#include "syntax/protobuf.h"
 
 namespace stowage {
 
@@ -20,6 +21,9 @@ struct ObjectPatch {
   std::string json;
   std::string subresource;  // Such as "status".
   Verb verb = Verb::kPatch;
+  // The same change in protobuf, for an object with immutable opaque JSON in it. A patch makes the server spell that
+  // anew, and where its author spelt it otherwise, the server then refuses the patch for changing it.
+  std::vector<ProtobufEdit> if_invalid;
 };
 
 // With neither, it waits for a change.

@@ -12,6 +12,7 @@
 namespace stowage {
 
 inline constexpr std::string_view kJsonContent = "application/json";
+inline constexpr std::string_view kProtobufContent = "application/vnd.kubernetes.protobuf";
 inline constexpr std::string_view kMergePatch = "application/merge-patch+json";
 inline constexpr std::string_view kStrategicMergePatch = "application/strategic-merge-patch+json";
 
@@ -28,6 +29,7 @@ struct Request {
   // Hears how much of a successful reply has come so far.
   std::function<void(size_t bytes)> on_progress;
   size_t longest_reply = SIZE_MAX;  // In bytes. A longer one counts as none.
+  std::string_view accept = kJsonContent;
 };
 
 struct Response {
@@ -39,6 +41,7 @@ struct Response {
     kTimeout = 408,
     kConflict = 409,
     kGone = 410,
+    kInvalid = 422,
     kThrottled = 429,
     kGatewayTimeout = 504,
   };

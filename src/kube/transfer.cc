@@ -142,7 +142,7 @@ void Transfer::SetTrust(const RestConfig& rest_config) {
 
 void Transfer::SetHeaders(const Request& request) {
   headers_.Clear();
-  headers_.Add("Accept: application/json");
+  headers_.Add(fmt::format("Accept: {}", request.accept));
   headers_.Add("Expect:");
   if (!request.body.empty()) headers_.Add(fmt::format("Content-Type: {}", request.content_type));
   if (!credential_->token.empty()) headers_.Add("Authorization: Bearer " + credential_->token);

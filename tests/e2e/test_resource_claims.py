@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from harness.api import ApiError
+from harness.api import ApiError, path_of
 from harness.control_plane import DEVICE_GATES
 from harness.objects import HOSTNAME, condition, gpu_pod, make, node, pod, workload
 from harness.proxy import Fault
@@ -114,6 +114,29 @@ def test_a_claim_allocated_where_its_pod_cannot_go_is_deallocated_and_then_share
     wait_for(
         "the event", lambda: "deallocation of ResourceClaim completed" in json.dumps(gpus.events("FailedScheduling"))
     )
+
+
+def test_claims_whose_opaque_parameters_are_not_spelt_as_the_server_would(gpus):
+    """Python puts spaces in its JSON, which no patch can keep."""
+    add_node(gpus, "n0", 2)
+    opaque = {"driver": DRIVER, "parameters": {"z": "<1>", "a": 2}}
+    spec = {"devices": {**ONE_GPU["devices"], "config": [{"opaque": opaque}]}}
+    gpus.api.create(make("ResourceClaim", "own", spec=spec), make("ResourceClaim", "shared", spec=ONE_GPU))
+    allocated = gpus.api.get("ResourceClaim", "shared")
+    result = {"request": "gpu", "driver": DRIVER, "pool": "n0", "device": "gpu-0"}
+    devices = {"results": [result], "config": [{"source": "FromClass", "opaque": opaque}]}
+    allocated["status"] = {"allocation": {"devices": devices}}
+    gpus.api.call("PUT", path_of("ResourceClaim", "shared/status"), allocated)
+    with pytest.raises(ApiError, match="immutable|422"):
+        gpus.api.patch("ResourceClaim", "own", {"metadata": {"labels": {"any": "change"}}})
+    gpus.api.create(
+        pod("p", resourceClaims=SHARED), pod("q", resourceClaims=[{"name": "g", "resourceClaimName": "own"}])
+    )
+    gpus.run()
+    assert_each_pod_has_a_device_of_its_node(gpus, 2)
+    assert claims(gpus)["own"]["status"]["allocation"]["devices"]["config"][0]["opaque"] == opaque
+    gpus.api.delete("Pod", "q")
+    wait_for("the claim controller", lambda: "finalizers" not in claims(gpus)["own"]["metadata"])
 
 
 def test_a_leader_killed_between_allocation_and_bind(gpus):

@@ -93,16 +93,45 @@ Result<> WriteClaimAllocation(const ResourceClaimSpec& spec, const DeviceAllocat
   return {};
 }
 
-void WriteConsumers(const ResourceClaim& claim, const ObjectMeta& pod, bool includes_pod, JsonWriter& json) {
+using Consumers = std::vector<ResourceClaim::Consumer>;
+
+Consumers ConsumersBut(const ResourceClaim& claim, const ObjectMeta& pod) {
+  Consumers others = claim.reserved_for;
+  std::erase_if(others, [&](const ResourceClaim::Consumer& each) { return each.uid == pod.uid; });
+  return others;
+}
+
+void WriteConsumers(const Consumers& consumers, JsonWriter& json) {
   json.BeginArray("reservedFor");
-  for (const ResourceClaim::Consumer& each : claim.reserved_for) {
-    if (each.uid == pod.uid) continue;
+  for (const ResourceClaim::Consumer& each : consumers) {
     json.BeginObject().Member("apiGroup", each.api_group).Member("resource", each.resource);
     json.Member("name", each.name).Member("uid", each.uid).EndObject();
   }
-  if (includes_pod)
-    json.BeginObject().Member("resource", "pods").Member("name", pod.name).Member("uid", pod.uid).EndObject();
   json.EndArray();
+}
+
+// The numbers of fields in protobuf.
+constexpr uint32_t kMetadataPart = 1;
+constexpr uint32_t kStatusPart = 3;
+
+ProtobufEdit OnlyForVersionOf(const ResourceClaim& claim) {
+  constexpr uint32_t kResourceVersion = 6;
+  return {kMetadataPart, kResourceVersion, {claim.meta.resource_version}};
+}
+
+std::vector<ProtobufEdit> FinalizerEdits(const ResourceClaim& claim, std::vector<std::string> finalizers) {
+  constexpr uint32_t kFinalizers = 14;
+  return {OnlyForVersionOf(claim), {kMetadataPart, kFinalizers, std::move(finalizers)}};
+}
+
+std::vector<ProtobufEdit> ConsumerEdits(const ResourceClaim& claim, const Consumers& consumers) {
+  constexpr uint32_t kReservedFor = 2, kApiGroup = 1, kResource = 3, kName = 4, kUid = 5;
+  ProtobufEdit edit{kStatusPart, kReservedFor};
+  for (const ResourceClaim::Consumer& each : consumers) {
+    edit.values.push_back(ProtobufField(kApiGroup, each.api_group) + ProtobufField(kResource, each.resource) +
+                          ProtobufField(kName, each.name) + ProtobufField(kUid, each.uid));
+  }
+  return {OnlyForVersionOf(claim), std::move(edit)};
 }
 
 JsonWriter BeginStatusPatch(const ResourceClaim& claim) {
@@ -117,22 +146,32 @@ ObjectPatch ClaimRequests::SetFinalizer(const ResourceClaim& claim, bool is_set)
   std::vector<std::string> finalizers = claim.finalizers;
   std::erase(finalizers, kDeleteProtection);
   if (is_set) finalizers.emplace_back(kDeleteProtection);
-  return {&kind_, claim.meta.Key(),
-          BeginPatchOf(claim.meta).ArrayMember("finalizers", finalizers).EndObject().EndObject().Take()};
+  return {.kind = &kind_,
+          .key = claim.meta.Key(),
+          .json = BeginPatchOf(claim.meta).ArrayMember("finalizers", finalizers).EndObject().EndObject().Take(),
+          .if_invalid = FinalizerEdits(claim, finalizers)};
 }
 
 Result<ObjectPatch> ClaimRequests::Reserve(const ResourceClaim& claim, const ObjectMeta& pod,
                                            const DeviceAllocation* allocation, const ObjectStore& objects) const {
   JsonWriter json = BeginStatusPatch(claim);
   if (allocation) STOWAGE_TRY(WriteClaimAllocation(*claim.spec, *allocation, objects, json));
-  WriteConsumers(claim, pod, true, json);
-  return ObjectPatch{&kind_, claim.meta.Key(), json.EndObject().EndObject().Take(), "status"};
+  Consumers consumers = ConsumersBut(claim, pod);
+  consumers.push_back({.resource = "pods", .name = pod.name, .uid = pod.uid});
+  WriteConsumers(consumers, json);
+  ObjectPatch patch{&kind_, claim.meta.Key(), json.EndObject().EndObject().Take(), "status"};
+  // In the status, only an allocation that is there already is immutable.
+  if (!allocation) patch.if_invalid = ConsumerEdits(claim, consumers);
+  return patch;
 }
 
 ObjectPatch ClaimRequests::Unreserve(const ResourceClaim& claim, const ObjectMeta& pod) const {
   JsonWriter json = BeginStatusPatch(claim);
-  WriteConsumers(claim, pod, false, json);
-  return {&kind_, claim.meta.Key(), json.EndObject().EndObject().Take(), "status"};
+  const Consumers consumers = ConsumersBut(claim, pod);
+  WriteConsumers(consumers, json);
+  ObjectPatch patch{&kind_, claim.meta.Key(), json.EndObject().EndObject().Take(), "status"};
+  patch.if_invalid = ConsumerEdits(claim, consumers);
+  return patch;
 }
 
 ObjectPatch ClaimRequests::Deallocate(const ResourceClaim& claim) const {

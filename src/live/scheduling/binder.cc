@@ -90,6 +90,12 @@ void Binder::Send(const BindingPtr& binding, Request request, ReplyStep next) {
                });
 }
 
+void Binder::Write(const BindingPtr& binding, const ObjectPatch& patch, ReplyStep next) {
+  SendPatch(writer_, patch, [weak = std::weak_ptr(binding), step = std::move(next)](const Response& reply) {
+    if (const BindingPtr alive = weak.lock()) step(alive, reply);
+  });
+}
+
 void Binder::StartNextStep(const BindingPtr& binding) {
   const PreBindWork* work = binding->PreBindUnderWay();
   if (!work && binding->is_held) return;
@@ -103,7 +109,7 @@ void Binder::StartNextStep(const BindingPtr& binding) {
 void Binder::SendNextPatch(const BindingPtr& binding) {
   const std::vector<ObjectPatch>& patches = binding->PreBindUnderWay()->patches;
   if (binding->patches_done == patches.size()) return CheckPreBind(binding);
-  Send(binding, PatchRequest(patches[binding->patches_done]), [this](const BindingPtr& asked, const Response& reply) {
+  Write(binding, patches[binding->patches_done], [this](const BindingPtr& asked, const Response& reply) {
     if (!WasCarriedOut(asked->PreBindUnderWay()->patches[asked->patches_done], reply))
       return FailPreBind(asked, reply.Describe());
     ++asked->patches_done;
@@ -132,7 +138,7 @@ void Binder::CheckPreBind(const BindingPtr& binding) {
 
 void Binder::SendStep(const BindingPtr& binding, const ObjectPatch& patch) {
   binding->awaits_reply = true;
-  Send(binding, PatchRequest(patch), [this](const BindingPtr& asked, const Response& reply) {
+  Write(binding, patch, [this](const BindingPtr& asked, const Response& reply) {
     asked->awaits_reply = false;
     if (reply.ok() || (reply.status == Response::kConflict && !reply.StoppedByAdmission())) return CheckPreBind(asked);
     if (!WasNotStored(reply)) step_in_doubt_until_ = now_ + kLongestInServer;

@@ -98,6 +98,7 @@ class Binder {
   };
 
   void Send(const BindingPtr& binding, Request request, ReplyStep next);
+  void Write(const BindingPtr& binding, const ObjectPatch& patch, ReplyStep next);
   void StartNextStep(const BindingPtr& binding);
   void SendNextPatch(const BindingPtr& binding);
   void CheckPreBind(const BindingPtr& binding);
