@@ -1,0 +1,1 @@
+stowage_library(search PUBLIC stowage_base Threads::Threads)
