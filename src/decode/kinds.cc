@@ -35,6 +35,7 @@ constexpr KindInfo kKinds[] = {
     {"apps/v1", kDaemonSet, "daemonsets", true, DecodeWorkloadOf<kDaemonSet>},
     {"apps/v1", "ControllerRevision", "controllerrevisions", true, DecodeControllerRevision},
     {"batch/v1", kJob, "jobs", true, DecodeWorkloadOf<kJob>},
+    {"autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true, DecodeAutoscaler},
     {"policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", true, DecodeDisruptionBudget},
     {"scheduling.k8s.io/v1", "PriorityClass", "priorityclasses", false, DecodePriorityClass},
     {"node.k8s.io/v1", "RuntimeClass", "runtimeclasses", false, DecodeRuntimeClass},

@@ -15,6 +15,7 @@ Object DecodeControllerRevision(Field object, ObjectMeta meta, const Schema& sch
 Object DecodeNamespace(Field object, ObjectMeta meta, const Schema& schema);
 Object DecodeService(Field object, ObjectMeta meta, const Schema& schema);
 Object DecodeDisruptionBudget(Field object, ObjectMeta meta, const Schema& schema);
+Object DecodeAutoscaler(Field object, ObjectMeta meta, const Schema& schema);
 Object DecodePriorityClass(Field object, ObjectMeta meta, const Schema& schema);
 Object DecodeRuntimeClass(Field object, ObjectMeta meta, const Schema& schema);
 Object DecodeLimitRange(Field object, ObjectMeta meta, const Schema& schema);

@@ -62,6 +62,14 @@ Object DecodeDisruptionBudget(Field object, ObjectMeta meta, const Schema& /*sch
   return budget;
 }
 
+Object DecodeAutoscaler(Field object, ObjectMeta meta, const Schema& /*schema*/) {
+  const Field target = object["spec"]["scaleTargetRef"];
+  return Autoscaler{.meta = std::move(meta),
+                    .target_kind = target["kind"].String(),
+                    .target_name = target["name"].String(),
+                    .max_replicas = object["spec"]["maxReplicas"].Int32(0).value_or(0)};
+}
+
 Object DecodePriorityClass(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   return PriorityClass{.meta = std::move(meta),
                        .value = object["value"].Int32().value_or(0),

@@ -24,10 +24,16 @@ inline constexpr std::string_view kEvictionCostAnnotation = "scheduling.koordina
 inline constexpr std::string_view kDoNotDisruptAnnotation = "karpenter.sh/do-not-disrupt";
 inline constexpr std::string_view kSafeToEvictAnnotation = "cluster-autoscaler.kubernetes.io/safe-to-evict";
 
+inline constexpr std::string_view kHourlyCostAnnotation = "stowage/hourly-cost";
+// On a node that `stowage apply` has cordoned. It names the plan.
+inline constexpr std::string_view kCordonedByAnnotation = "stowage/cordoned-by";
+inline constexpr std::string_view kScaleDownDisabledAnnotation = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
+
 inline constexpr std::string_view kEngineAnnotations[] = {
-    kMirrorPodAnnotation,   kPodSourceAnnotation,        kDeletionCostAnnotation,  kSelectedNodeAnnotation,
-    kEvictAnnotation,       kPreferNoEvictionAnnotation, kEvictionCostAnnotation,  kDoNotDisruptAnnotation,
-    kSafeToEvictAnnotation, kVpaUpdatesAnnotation,       kIndexFailuresAnnotation,
+    kHourlyCostAnnotation,       kCordonedByAnnotation,    kScaleDownDisabledAnnotation, kMirrorPodAnnotation,
+    kPodSourceAnnotation,        kDeletionCostAnnotation,  kSelectedNodeAnnotation,      kEvictAnnotation,
+    kPreferNoEvictionAnnotation, kEvictionCostAnnotation,  kDoNotDisruptAnnotation,      kSafeToEvictAnnotation,
+    kVpaUpdatesAnnotation,       kIndexFailuresAnnotation,
 };
 
 }  // namespace stowage

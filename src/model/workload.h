@@ -107,6 +107,14 @@ struct ControllerRevision {
   Workload workload;  // The kind and the template that its StatefulSet or DaemonSet had.
 };
 
+// A HorizontalPodAutoscaler.
+struct Autoscaler {
+  ObjectMeta meta;
+  std::string target_kind;
+  std::string target_name;
+  int32_t max_replicas = 0;
+};
+
 struct Namespace {
   ObjectMeta meta;
   Labels node_selector;  // Admission adds it to each new pod's.
