@@ -1,14 +1,20 @@
 #include <benchmark/benchmark.h>
+#include <malloc.h>
 
 #include <cstdlib>
 #include <ctime>
 #include <deque>
+#include <fstream>
 #include <numeric>
 #include <random>
+#include <thread>
 
+#include "base/clock.h"
 #include "bench/clusters.h"
 #include "rebalance/move_check.h"
-#include "rebalance/planner.h"
+#include "rebalance/plan/outcomes.h"
+#include "rebalance/search_plans.h"
+#include "schedule/batch.h"
 
 namespace stowage::bench {
 namespace {
@@ -153,6 +159,51 @@ void CheckMoves(benchmark::State& state, LopsidedShape shape, PlanMode mode, boo
   }
 }
 
+// The most memory that the process has held since the last call, in kB.
+double TakePeakMemory() {
+  std::ifstream status("/proc/self/status");
+  double peak = 0;
+  for (std::string word; status >> word && peak == 0;) {
+    if (word == "VmHWM:") status >> peak;
+  }
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << "5";
+  return peak;
+}
+
+// `time_vs_limit` is by the wall clock, as the limit is. `memory_vs_schedule` compares the peak with that of scheduling
+// the same cluster, and `freed_vs_policy` the nodes freed with those that HighNodeUtilization empties.
+void Shrink(benchmark::State& state, LopsidedShape shape) {
+  const Policy consolidation =
+      ReadPolicy(
+          OpenMemory("{apiVersion: descheduler/v1alpha2, kind: DeschedulerPolicy, profiles: [{pluginConfig: [{name: "
+                     "HighNodeUtilization, args: {thresholds: {cpu: 30, memory: 30}}}], plugins: {balance: "
+                     "{enabled: [HighNodeUtilization]}}}]}"),
+          "policy")
+          .value();
+  const PlanOptions options{.mode = PlanMode::kSteered, .search = {.threads = std::thread::hardware_concurrency()}};
+  for ([[maybe_unused]] auto iteration : state) {
+    TakePeakMemory();
+    TakePeakMemory();
+    const std::unique_ptr<Engine> engine = MakeEngine(MakeLopsidedCluster(shape));
+    SchedulePending(engine->scheduler());
+    const double scheduling = TakePeakMemory();
+    const Instant started = Clock::now();
+    const Plan plan = PlanSearch(*engine, PolicyForSearch({}, ShrinkArgs()), options).value();
+    const double seconds = Seconds(Clock::now() - started);
+    state.SetIterationTime(seconds);
+    state.counters["time_vs_limit"] = seconds / Seconds(ShrinkArgs().time_limit);
+    state.counters["memory_vs_schedule"] = TakePeakMemory() / scheduling;
+    state.counters["moves"] = static_cast<double>(plan.moves.size());
+    state.counters["freed"] = plan.shrink->saving;
+    state.counters["bound"] = plan.shrink->bound;
+    const Plan greedy = PlanRebalance(engine->scheduler(), consolidation, options).value();
+    const auto emptied = std::ranges::count(greedy.utilization.at(0).nodes, NodeClass::kEmpty,
+                                            [](const UtilizationReport::Row& row) { return row.after.node_class; });
+    state.counters["freed_vs_policy"] = plan.shrink->saving / static_cast<double>(emptied);
+  }
+}
+
 void OnceByOwnClock(benchmark::internal::Benchmark* benchmark) {
   benchmark->Unit(benchmark::kMillisecond)->Iterations(1)->UseManualTime();
 }
@@ -173,6 +224,7 @@ BENCHMARK_CAPTURE(Relieve, steered_5000, kFiveThousandNodes, PlanMode::kSteered,
     ->Unit(benchmark::kMillisecond)
     ->Iterations(1);
 BENCHMARK_CAPTURE(Consolidate, steered_1000, kThousandNodes)->Unit(benchmark::kMillisecond)->Iterations(3);
+BENCHMARK_CAPTURE(Shrink, steered_5000, kFiveThousandNodes)->Apply(OnceByOwnClock);
 BENCHMARK_CAPTURE(CheckMoves, predicted_5000, kFiveThousandNodes, PlanMode::kPredicted, false)->Apply(OnceByOwnClock);
 BENCHMARK_CAPTURE(CheckMoves, steered_5000, kFiveThousandNodes, PlanMode::kSteered, false)->Apply(OnceByOwnClock);
 BENCHMARK_CAPTURE(CheckMoves, predicted_duplicates_5000, kFiveThousandNodes, PlanMode::kPredicted, true)

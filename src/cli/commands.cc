@@ -8,6 +8,9 @@ std::unique_ptr<Command> MakeDrillCommand();
 std::unique_ptr<Command> MakeScheduleCommand();
 std::unique_ptr<Command> MakeExplainCommand();
 std::unique_ptr<Command> MakeRebalanceCommand();
+std::unique_ptr<Command> MakeShrinkCommand();
+std::unique_ptr<Command> MakeMakeRoomCommand();
+std::unique_ptr<Command> MakeApplyCommand();
 std::unique_ptr<Command> MakeOrderCommand();
 std::unique_ptr<Command> MakeCapacityCommand();
 std::unique_ptr<Command> MakeDeployCommand();
@@ -23,6 +26,9 @@ Commands AllCommands() {
            MakeScheduleCommand,
            MakeExplainCommand,
            MakeRebalanceCommand,
+           MakeShrinkCommand,
+           MakeMakeRoomCommand,
+           MakeApplyCommand,
            MakeOrderCommand,
            MakeCapacityCommand,
            MakeDeployCommand,

@@ -1,5 +1,7 @@
 #include "cli/inputs.h"
 #include "cli/terminal.h"
+#include "rebalance/plan/outcomes.h"
+#include "rebalance/search_plans.h"
 #include "report/explain_report.h"
 #include "schedule/batch.h"
 #include "schedule/pod_lookup.h"
@@ -37,11 +39,36 @@ class ExplainCommand final : public Command {
   }
 
  private:
-  void Print(Engine& engine, const std::vector<PodId>& pods, Output& out) const {
+  // Each search models the whole cluster, so replicas share one, and a large cluster gets few.
+  Explanation ExplainWithRoom(Engine& engine, PodId pod, GangVerdicts& gangs) {
+    constexpr size_t kPodsModelled = 50'000;
+    constexpr size_t kMostSearches = 20;
+    const Cluster& cluster = engine.cluster();
+    Explanation explanation = Explain(engine.scheduler(), pod, &gangs);
+    const bool moves_may_help =
+        explanation.gang || std::ranges::any_of(explanation.diagnosis.rejections, &Rejection::PodRemovalMayResolve);
+    if (!cluster.IsPending(pod) || explanation.skipped || explanation.decision.kind == Decision::Kind::kFits ||
+        !moves_may_help)
+      return explanation;
+    const uint64_t serial = cluster.ClassOf(pod).serial;
+    if (!rooms_.contains(serial) && rooms_.size() < kMostSearches && pods_modelled_ < kPodsModelled) {
+      pods_modelled_ += cluster.AllPods().size();
+      std::optional<Explanation::Room>& room = rooms_[serial];
+      if (const std::optional<Plan> plan = PlanRoomFor(engine, pod, *inputs_.Now())) {
+        const std::vector<RoomOutcome::Admitted>& admitted = plan->room->admitted;
+        const auto own = std::ranges::find(admitted, cluster.pod(pod).meta.Key(), &RoomOutcome::Admitted::pod);
+        if (own != admitted.end()) room = {own->node, plan->moves.size()};
+      }
+    }
+    if (const auto* room = FindOrNull(rooms_, serial)) explanation.room = *room;
+    return explanation;
+  }
+
+  void Print(Engine& engine, const std::vector<PodId>& pods, Output& out) {
     GangVerdicts gangs;
     for (const PodId& pod : pods) {
       if (&pod != pods.data()) out.Line();
-      PrintExplanation(engine.cluster(), Explain(engine.scheduler(), pod, &gangs), top_.value_or(5), out);
+      PrintExplanation(engine.cluster(), ExplainWithRoom(engine, pod, gangs), top_.value_or(5), out);
     }
     if (!names_.empty()) return;
     const Cluster& cluster = engine.cluster();
@@ -57,11 +84,11 @@ class ExplainCommand final : public Command {
       out.Line(fmt::format("  {} {}.", cluster.pod(pod).meta.Key(), DescribeState(cluster.pod(pod))));
   }
 
-  static void WriteJson(Engine& engine, const std::vector<PodId>& pods, Output& out) {
+  void WriteJson(Engine& engine, const std::vector<PodId>& pods, Output& out) {
     out.json().BeginObject().BeginArray("pods");
     GangVerdicts gangs;
     for (const PodId pod : pods) {
-      WriteExplanation(engine.cluster(), Explain(engine.scheduler(), pod, &gangs), out.json());
+      WriteExplanation(engine.cluster(), ExplainWithRoom(engine, pod, gangs), out.json());
       out.FlushJson();
     }
     out.json().EndArray().EndObject();
@@ -71,6 +98,8 @@ class ExplainCommand final : public Command {
   std::vector<std::string> names_;
   std::optional<int64_t> top_;
   bool strict_budgets_ = false;
+  FlatMap<uint64_t, std::optional<Explanation::Room>> rooms_;  // By class.
+  size_t pods_modelled_ = 0;
 };
 
 }  // namespace

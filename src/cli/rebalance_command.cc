@@ -1,8 +1,10 @@
 #include <cstdio>
 
 #include "cli/inputs.h"
+#include "cli/plan_file.h"
 #include "cli/rebalancing_flags.h"
 #include "cli/report_file.h"
+#include "cli/search_flags.h"
 #include "cli/terminal.h"
 #include "live/daemon.h"
 #include "live/rebalancing/prometheus.h"
@@ -20,6 +22,7 @@ class RebalanceCommand final : public Command {
                  {{"--apply", &apply_, "", "Carry the plan out on the cluster, and return when it is done"},
                   {"--steer", &steer_, "", "Plan as `run --policy` would, holding room for each replacement"},
                   {"--all", &all_, "", "List every node, move and kept pod in the table"},
+                  save_.AsFlag(),
                   report_.AsFlag()});
     return {"rebalance",
             "Plan a descheduler policy's evictions, knowing where each pod will land",
@@ -31,6 +34,10 @@ class RebalanceCommand final : public Command {
   Result<ExitStatus> Run() override {
     if (steer_ && rebalancing_.no_verify)
       return Fail("--steer chooses landings and --no-verify ignores them; give one of them");
+    if (!save_.path.empty() && rebalancing_.no_verify)
+      return Fail("`stowage apply` judges each landing, so --save needs a verified plan; leave out --no-verify");
+    if (!save_.path.empty() && apply_) return Fail("--save keeps the plan for `stowage apply`; leave out --apply");
+    STOWAGE_TRY(save_.Check());
     STOWAGE_ASSIGN(Policy policy, rebalancing_.ReadPolicyFile());
     inputs_.config.keeps_pod_conditions = policy.ReadsPodConditions();
     STOWAGE_ASSIGN(const SchedulerConfig config, inputs_.config.Read());
@@ -52,8 +59,10 @@ class RebalanceCommand final : public Command {
                    QueryPrometheus(policy.metrics, [&] { return LoadRestConfig(inputs_.cluster); }, {}));
     STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config));
     out.NameVersion(inputs_.features);
+    options.search = {.threads = UsableCores(), .seed = engine->scheduler().options().seed, .engine = engine};
     STOWAGE_ASSIGN(const Plan plan, PlanRebalance(engine->scheduler(), policy, options));
     PrintWarnings(engine->TakeWarnings());
+    STOWAGE_TRY(save_.Write("rebalance", plan, policy, inputs_));
     STOWAGE_TRY(WriteReport(engine->scheduler(), plan));
     out.format() == Format::kTable ? PrintPlan(plan, all_, out) : WritePlan(plan, nullptr, out);
     STOWAGE_TRY(out.Finish());
@@ -104,6 +113,7 @@ class RebalanceCommand final : public Command {
 
   Inputs inputs_;
   ReportFile report_;
+  PlanFile save_;
   RebalancingFlags rebalancing_;
   bool apply_ = false;
   bool steer_ = false;

@@ -6,6 +6,8 @@
 #include "cli/terminal.h"
 #include "controllers/schedule_caveats.h"
 #include "controllers/what_if.h"
+#include "deploy/growth.h"
+#include "model/node_pool.h"
 #include "report/schedule_report.h"
 
 namespace stowage {
@@ -41,12 +43,16 @@ class ScheduleCommand final : public Command {
         "schedule",
         "Place the pending pods and new manifests, without changing the cluster",
         {"stowage schedule -f dump.json -f release.yaml", "stowage schedule --drain pool=old --fail-on-unschedulable",
-         "stowage schedule --from-cluster -f release.yaml --add-nodes 2 --like node-7"},
+         "stowage schedule --from-cluster -f release.yaml --add-nodes 2 --like node-7",
+         "stowage schedule --scale hpa-max --add-nodes auto --like node-7"},
         inputs_.FlagsAfter({
             {"--drain", &what_if_.drain, "NODE|SELECTOR",
              "Lose these nodes first, and place their pods again. Repeatable"},
-            {"--add-nodes", &add_nodes_, "N", "Add N copies of the --like node first. The pair is repeatable"},
-            {"--like", &like_, "NODE", "The node that --add-nodes copies"},
+            {"--add-nodes", &add_nodes_, "N|auto",
+             "Add N copies of the --like node first, or the fewest that place every pod. The pair is repeatable"},
+            {"--like", &like_, "NODE",
+             "The node that --add-nodes copies. With auto, also its kind in other zones, or a selector"},
+            {"--scale", &scale_, "", "Raise each workload to its HorizontalPodAutoscaler's maximum first", {"hpa-max"}},
             {"--explain", &explain_, "", "Say what would make each unschedulable pod fit"},
             StrictBudgetsFlag(strict_budgets_),
             {"--fail-on-unschedulable", &fail_on_unschedulable_, "", "Exit with 1 if a pod fits nowhere"},
@@ -64,8 +70,16 @@ class ScheduleCommand final : public Command {
     const Stopwatch deciding;
     const Schema schema = builder.schema();
     STOWAGE_ASSIGN(Snapshot snapshot, FinishSnapshot(std::move(builder)));
+    if (!scale_.empty()) {
+      std::vector<std::string> warnings;
+      STOWAGE_ASSIGN(outcome.scaled, ScaleToMaxima(schema, snapshot, warnings));
+      PrintWarnings(warnings);
+    }
     PrintWarnings(CaveatsOfAdmission(snapshot));
     const FlatSet<std::string> pending_before = PendingBeforeChange(snapshot);
+    if (!grow_like_.empty()) {
+      STOWAGE_ASSIGN(outcome.added, ChooseNewNodes(schema, snapshot, config));
+    }
     STOWAGE_ASSIGN(WhatIfResult changed, ApplyWhatIf(what_if_, schema, snapshot));
     PrintWarnings(changed.warnings);
     outcome.unmanaged = std::move(changed.unmanaged);
@@ -100,14 +114,51 @@ class ScheduleCommand final : public Command {
   };
 
   Result<> PairAddedNodes() {
+    if (!add_nodes_.empty() && add_nodes_.back() == "auto" && like_.size() > add_nodes_.size())
+      add_nodes_.resize(like_.size(), "auto");
     if (like_.size() > add_nodes_.size()) return Fail("--like needs --add-nodes N, to say how many copies to add");
     like_.resize(add_nodes_.size());
     for (size_t i = 0; i < like_.size(); ++i) {
+      if (add_nodes_[i] == "auto") {
+        if (like_[i].empty()) return Fail("--add-nodes auto needs --like NODE or --like SELECTOR, to say what to copy");
+        grow_like_.push_back(like_[i]);
+        continue;
+      }
       const std::optional<int64_t> count = ParseInteger(add_nodes_[i]);
-      if (!count) return Fail("--add-nodes: \"{}\" is not a whole number", add_nodes_[i]);
+      if (!count) return Fail("--add-nodes: \"{}\" is not a whole number, nor auto", add_nodes_[i]);
       what_if_.add.push_back({*count, like_[i]});
     }
     return {};
+  }
+
+  // Adds them to the what-if. A pod that is preempted has no node either.
+  Result<std::vector<ScheduleOutcome::AddedNodes>> ChooseNewNodes(const Schema& schema, const Snapshot& snapshot,
+                                                                  const SchedulerConfig& config) {
+    STOWAGE_ASSIGN(const std::vector<std::string> models, ModelsForGrowth(snapshot.nodes, grow_like_));
+    ProgressBar progress(0, {"Tried", "choices of nodes"});
+    const auto count_homeless = [&](const std::vector<WhatIf::NewNodes>& more) -> Result<size_t> {
+      WhatIf what_if = what_if_;
+      what_if.add.insert(what_if.add.end(), more.begin(), more.end());
+      Snapshot copy = snapshot;
+      STOWAGE_TRY(ApplyWhatIf(what_if, schema, copy));
+      STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(copy), config, strict_budgets_));
+      const BatchResult batch = SchedulePending(engine->scheduler());
+      size_t homeless = batch.unschedulable.size();
+      for (const Placement& placement : batch.placements) homeless += placement.preempted.size();
+      inputs_.engine.reset();
+      progress.Advance(1);
+      return homeless;
+    };
+    STOWAGE_ASSIGN(const std::vector<WhatIf::NewNodes> chosen, FewestNewNodes(models, count_homeless));
+    std::vector<ScheduleOutcome::AddedNodes> added;
+    for (const WhatIf::NewNodes& each : chosen) {
+      const Node& model =
+          *std::ranges::find(snapshot.nodes, each.like, [](const Node& node) { return node.meta.name; });
+      added.push_back(
+          {each.like, std::string(PoolOf(model)), std::string(model.meta.labels.Value(kZoneLabel)), each.count});
+      what_if_.add.push_back(each);
+    }
+    return added;
   }
 
   // The stored pods that are Pending, if the question is about a change: a drain, or manifests.
@@ -126,6 +177,8 @@ class ScheduleCommand final : public Command {
   WhatIf what_if_;
   std::vector<std::string> add_nodes_;
   std::vector<std::string> like_;
+  std::vector<std::string> grow_like_;  // Those of `like_` that go with auto.
+  std::string scale_;
   bool explain_ = false;
   bool strict_budgets_ = false;
   bool fail_on_unschedulable_ = false;

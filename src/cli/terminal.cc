@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdio>
 #include <cstdlib>
 
@@ -37,6 +38,15 @@ void PrintWarnings(const std::vector<std::string>& warnings) {
   if (warnings.size() > kShown) WriteTo(stderr, fmt::format("warning: and {} more\n", warnings.size() - kShown));
 }
 
+bool Confirm(std::string_view question) {
+  if (isatty(STDIN_FILENO) != 1) return true;
+  WriteTo(stderr, fmt::format("{} [y/N] ", Printable(question)));
+  std::string line;
+  for (int letter = 0; (letter = std::getchar()) != EOF && letter != '\n';)
+    line += static_cast<char>(std::tolower(letter));
+  return Trim(line) == "y" || Trim(line) == "yes";
+}
+
 ProgressBar::ProgressBar(size_t total, Words words)
     : words_(words),
       total_(total),
@@ -47,12 +57,23 @@ ProgressBar::~ProgressBar() {
   if (shown_) WriteTo(stderr, "\r\x1b[K");
 }
 
+bool ProgressBar::IsDue() {
+  if (!on_terminal_ || std::chrono::steady_clock::now() < next_draw_) return false;
+  next_draw_ = std::chrono::steady_clock::now() + 100ms;
+  return shown_ = true;
+}
+
+void ProgressBar::Show(double fraction, std::string_view state) {
+  constexpr size_t kWidth = 20;
+  if (!IsDue()) return;
+  const std::string filled(static_cast<size_t>(std::clamp(fraction, 0.0, 1.0) * kWidth), '#');
+  WriteTo(stderr, fmt::format("\r{} [{:{}}] {}\x1b[K", words_.doing, filled, kWidth, state));
+}
+
 void ProgressBar::Advance(size_t done) {
   constexpr size_t kWidth = 30;
   done_ += done;
-  if (!on_terminal_ || std::chrono::steady_clock::now() < next_draw_) return;
-  next_draw_ = std::chrono::steady_clock::now() + 100ms;
-  shown_ = true;
+  if (!IsDue()) return;
   const auto [doing, unit, per_unit] = words_;
   if (total_ == 0) return WriteTo(stderr, fmt::format("\r{} {} {}", doing, done_ / per_unit, unit));
   const std::string filled(std::min(kWidth, kWidth * done_ / total_), '#');

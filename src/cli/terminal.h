@@ -20,6 +20,9 @@ void PrintError(std::string_view message);
 // Prints the first few, and counts the rest.
 void PrintWarnings(const std::vector<std::string>& warnings);
 
+// Asks a yes-or-no question. Where no person is at standard input, the answer is yes.
+bool Confirm(std::string_view question);
+
 // Shows on a terminal once the work has taken a noticeable time, and clears itself.
 class ProgressBar {
  public:
@@ -37,8 +40,12 @@ class ProgressBar {
   ~ProgressBar();
 
   void Advance(size_t done);
+  // For work that has no units. `fraction` is from 0 to 1.
+  void Show(double fraction, std::string_view state);
 
  private:
+  bool IsDue();
+
   Words words_;
   size_t total_;
   size_t done_ = 0;

@@ -35,6 +35,13 @@ struct Explanation {
   NodeMask
       unresolvable;  // Nodes that its selectors, tolerations or volumes rule out: pools that it was never meant for.
   std::vector<Fix> fixes;
+
+  // What `stowage make-room` can do for it. Explain leaves this to its caller.
+  struct Room {
+    std::string node;
+    size_t moves = 0;
+  };
+  std::optional<Room> room;
 };
 
 // Leaves the cluster as it was.

@@ -1,1 +1,1 @@
-stowage_library(rebalance PUBLIC stowage_schedule)
+stowage_library(rebalance PUBLIC stowage_schedule stowage_search PRIVATE stowage_rehearsal)

@@ -47,6 +47,7 @@ Result<MoveCheck::Verdict> MoveCheck::Check(const Move& move) {
 
 MoveCheck::Verdict MoveCheck::Judge(const Move& move, PodId pod, std::span<const TerminatingPod> terminating) {
   Goal& goal = *goals_.at(move.conditions.strategy);
+  goal.Recall(move.conditions);
   if (!pass_.IsCandidate(pod) || !pass_.nodes().Has(*pass_.BoundNode(pod)) ||
       (pass_.cluster().pod(pod).IsFinished() && !goal.Removes()) || !goal.EvictionReason(pod)) {
     return {.refusal = move.strategy + " no longer needs it to move"};

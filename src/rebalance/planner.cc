@@ -19,15 +19,20 @@ class VerifiedPlanning {
     }
   }
 
-  // Returns whether any pod moved.
-  bool RunRound() {
-    const size_t before = planner_.plan().moves().size();
+  // Returns the thresholds that the round goes by.
+  std::vector<UtilizationBounds> StartRound() {
     planner_.StartRound();
     RunAll(&Strategy::FindCandidates);
     std::vector<UtilizationBounds> bounds;
     bounds.reserve(goals_.size());
     for (const auto& goal : goals_) bounds.push_back(goal->Bounds());
-    planner_.SetBounds(std::move(bounds));
+    return bounds;
+  }
+
+  // Returns whether any pod moved.
+  bool RunRound() {
+    const size_t before = planner_.plan().moves().size();
+    planner_.SetBounds(StartRound());
     do {
       RunAll(&Strategy::Propose);
     } while (planner_.EndWave());
@@ -69,6 +74,13 @@ SamplePercents SamplePercentsOf(const SchedulerConfig& config) {
   for (const ProfileConfig& profile : config.profiles)
     percents[profile.scheduler_name] = profile.percentage_of_nodes_to_score;
   return percents;
+}
+
+Result<std::vector<UtilizationBounds>> CurrentBounds(Scheduler& scheduler, const Policy& policy,
+                                                     const PlanOptions& options) {
+  Pass pass(scheduler, policy, options);
+  STOWAGE_TRY(pass.Refresh());
+  return VerifiedPlanning(pass).StartRound();
 }
 
 Result<Plan> PlanRebalance(Scheduler& scheduler, const Policy& policy, const PlanOptions& options) {

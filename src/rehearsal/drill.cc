@@ -175,6 +175,8 @@ Result<std::vector<Drill>> DrillsForEach(const Cluster& cluster, Drill::Kind kin
   return drills;
 }
 
+DrillResult RunDrill(const DrillPlayer& player, const Drill& drill) { return DrillRunner(player).Run(drill).result; }
+
 std::vector<DrillResult> RunDrills(Baseline& baseline, const std::vector<Drill>& drills,
                                    const std::function<void()>& on_progress) {
   const DrillPlayer player(baseline);

@@ -9,6 +9,8 @@
 
 namespace stowage {
 
+class DrillPlayer;
+
 // What is done to which nodes.
 struct Drill {
   enum class Kind { kOutage, kDrain };
@@ -64,5 +66,7 @@ bool IsWorseDrill(const DrillResult& a, const DrillResult& b);
 // Each starts from the baseline. `on_progress` is called after each.
 std::vector<DrillResult> RunDrills(Baseline& baseline, const std::vector<Drill>& drills,
                                    const std::function<void()>& on_progress = {});
+// The same, without looking for remedies.
+DrillResult RunDrill(const DrillPlayer& player, const Drill& drill);
 
 }  // namespace stowage

@@ -106,6 +106,8 @@ void WriteExplanation(const Cluster& cluster, const Explanation& explanation, Js
         .ArrayMember("victims", SortedKeys(cluster, decision.victims));
     json.EndObject();
   }
+  if (const auto& room = explanation.room)
+    json.BeginObject("makeRoom").Member("node", room->node).Member("moves", room->moves).EndObject();
   json.BeginArray("nodes");
   for (const NodeId node : cluster.nodes().all()) WriteNodeVerdict(cluster, explanation, node, json);
   json.EndArray().EndObject();

@@ -191,6 +191,12 @@ void PrintExplanation(const Cluster& cluster, const Explanation& explanation, si
   } else {
     PrintMisfit(cluster, explanation, out);
   }
+  if (!explanation.room) return;
+  out.Line();
+  out.Line(fmt::format("It fits on {} after {}, with nothing preempted. For the plan:", explanation.room->node,
+                       Counted(explanation.room->moves, "move")),
+           Tone::kGood);
+  out.Line(fmt::format("{}stowage make-room {}", kIndent, cluster.pod(explanation.pod).meta.Key()));
 }
 
 }  // namespace stowage

@@ -19,6 +19,16 @@ std::string JoinSome(const std::vector<std::string>& names, size_t shown) {
   return fmt::format("{} and {} more", Join(std::span(names).first(shown), ", "), names.size() - shown);
 }
 
+void PrintWrapped(std::string_view text, size_t width, Output& out, std::string_view indent, Tone tone) {
+  std::string line;
+  for (const std::string_view word : Split(text, " ")) {
+    if (!line.empty() && indent.size() + line.size() + word.size() >= width)
+      out.Line(std::string(indent) + std::exchange(line, {}), tone);
+    line += fmt::format("{}{}", line.empty() ? "" : " ", word);
+  }
+  out.Line(std::string(indent) + line, tone);
+}
+
 void WriteAllocation(const ObjectMeta& pod, const Allocation* allocation, JsonWriter& json) {
   if (!allocation) return;
   for (const auto& part : allocation->parts()) part->WriteJson(pod, json);

@@ -1,6 +1,8 @@
 #include <cmath>
 
+#include "report/parts.h"
 #include "report/rebalance_report.h"
+#include "report/search_report.h"
 
 namespace stowage {
 namespace {
@@ -37,6 +39,8 @@ void WriteUtilization(const UtilizationReport& report, Output& out) {
   json.EndArray().EndObject();
 }
 
+}  // namespace
+
 void WriteMove(const Move& move, JsonWriter& json) {
   json.Member("pod", move.pod).Member("from", move.from);
   if (!move.to.empty()) json.Member("to", move.to);
@@ -46,6 +50,7 @@ void WriteMove(const Move& move, JsonWriter& json) {
   if (!move.waits_for.empty()) json.Member("waitsFor", move.waits_for);
   if (move.awaits_node) json.Member("awaitsNewNode", true);
   if (move.only_replica) json.Member("onlyReplica", true);
+  WriteAllocation(ObjectMeta::OfKey(move.pod), move.allocation.get(), json);
 }
 
 void WritePassResult(const PassResult& result, JsonWriter& json) {
@@ -60,8 +65,6 @@ void WritePassResult(const PassResult& result, JsonWriter& json) {
   json.EndArray();
   if (!result.stopped.empty()) json.Member("stopped", result.stopped);
 }
-
-}  // namespace
 
 void WritePlan(const Plan& plan, const PassResult* result, Output& out) {
   JsonWriter& json = out.json().BeginObject().Member("mode", NameOf(plan.mode)).BeginArray("moves");
@@ -80,6 +83,7 @@ void WritePlan(const Plan& plan, const PassResult* result, Output& out) {
   json.ArrayMember("overutilized", plan.NodesIn(NodeClass::kOverutilized)).BeginArray("utilization");
   for (const UtilizationReport& report : plan.utilization) WriteUtilization(report, out);
   json.EndArray().ArrayMember("notes", plan.notes);
+  WriteSearchOutcomes(plan, out);
   if (result) WritePassResult(*result, json);
   json.EndObject();
 }

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "report/parts.h"
+#include "report/search_report.h"
 #include "report/table.h"
 
 namespace stowage {
@@ -27,6 +28,7 @@ class PlanPrinter {
     for (const UtilizationReport& report : plan_.utilization) PrintUtilization(report);
     PrintMoves();
     PrintKept();
+    PrintSearchOutcomes(plan_, in_full_, out_);
     for (const std::string& note : plan_.notes) PrintNote(note);
     PrintSummary();
     if (cut_short_) out_.Line("Add --all to list every node, move and kept pod.", Tone::kFaint);
@@ -202,12 +204,7 @@ class PlanPrinter {
 
   void PrintNote(std::string_view note) {
     constexpr size_t kWidth = 100;
-    std::string line;
-    for (const std::string_view word : Split(note, " ")) {
-      if (!line.empty() && line.size() + word.size() >= kWidth) out_.Line(std::exchange(line, {}));
-      line += fmt::format("{}{}", line.empty() ? "" : " ", word);
-    }
-    out_.Line(line);
+    PrintWrapped(note, kWidth, out_);
     out_.Line();
   }
 

@@ -11,6 +11,10 @@ void PrintPlan(const Plan& plan, bool in_full, Output& out);
 // What became of a plan that has been printed.
 void PrintPassResult(const PassResult& result, Output& out);
 
+// Each writes members of an object that is open.
+void WriteMove(const Move& move, JsonWriter& json);
+void WritePassResult(const PassResult& result, JsonWriter& json);
+
 // With a `result`, the member `applied` says what became of each move.
 void WritePlan(const Plan& plan, const PassResult* result, Output& out);
 

@@ -24,6 +24,48 @@ void WriteUnschedulable(const Cluster& cluster, const ScheduleOutcome& outcome, 
   }
 }
 
+void WriteGrowth(const ScheduleOutcome& outcome, JsonWriter& json) {
+  if (outcome.added) {
+    json.BeginArray("addedNodes");
+    for (const auto& [like, pool, zone, count] : *outcome.added)
+      json.BeginObject()
+          .Member("like", like)
+          .Member("pool", pool)
+          .Member("zone", zone)
+          .Member("count", count)
+          .EndObject();
+    json.EndArray();
+  }
+  if (outcome.scaled.empty()) return;
+  json.BeginArray("scaled");
+  for (const auto& [workload, from, to] : outcome.scaled)
+    json.BeginObject().Member("workload", workload).Member("from", from).Member("to", to).EndObject();
+  json.EndArray();
+}
+
+void PrintGrowth(const ScheduleOutcome& outcome, Output& out) {
+  if (!outcome.scaled.empty()) {
+    int64_t replicas = 0;
+    for (const ScaledWorkload& each : outcome.scaled) replicas += each.to - each.from;
+    out.Line(fmt::format("At the autoscalers' maxima, {} gained {}.", Counted(outcome.scaled.size(), "workload"),
+                         Counted(static_cast<size_t>(replicas), "replica")));
+    out.Line();
+  }
+  if (!outcome.added) return;
+  Table table({"ADD", "POOL", "ZONE", "LIKE"});
+  size_t nodes = 0;
+  for (const auto& [like, pool, zone, count] : *outcome.added) {
+    table.Add({std::to_string(count), pool, zone, like});
+    nodes += static_cast<size_t>(count);
+  }
+  const std::string advice = nodes == 0 ? "Add no node" : "Add " + Counted(nodes, "node");
+  out.Line(
+      advice + (outcome.batch.unschedulable.empty() ? "" : "; more of these would not place the pods that are left"),
+      Tone::kHeading);
+  table.Print(out, "  ");
+  out.Line();
+}
+
 void WriteScheduleJson(const Cluster& cluster, const ScheduleOutcome& outcome, Output& out) {
   JsonWriter& json = out.json().BeginObject().BeginArray("placements");
   for (const Placement& placement : outcome.batch.placements) {
@@ -43,6 +85,7 @@ void WriteScheduleJson(const Cluster& cluster, const ScheduleOutcome& outcome, O
   }
   json.EndArray();
   if (!outcome.unmanaged.empty()) json.ArrayMember("unmanaged", outcome.unmanaged);
+  WriteGrowth(outcome, json);
   json.BeginObject("stats").Member("loadSeconds", outcome.load_seconds).Member("decideSeconds", outcome.decide_seconds);
   json.EndObject().EndObject();
 }
@@ -90,6 +133,7 @@ void PrintSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Outpu
     PrintExplanation(cluster, explanation, 1, out);
     out.Line();
   }
+  PrintGrowth(outcome, out);
 
   std::string summary =
       fmt::format("{} placed, {} unschedulable", result.placements.size(), result.unschedulable.size());

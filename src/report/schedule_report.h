@@ -1,5 +1,6 @@
 #pragma once
 
+#include "controllers/autoscalers.h"
 #include "explain/explanation.h"
 #include "report/output.h"
 #include "schedule/batch.h"
@@ -7,6 +8,15 @@
 namespace stowage {
 
 struct ScheduleOutcome {
+  struct AddedNodes {
+    std::string like;
+    std::string pool;
+    std::string zone;
+    int64_t count = 0;
+  };
+
+  std::optional<std::vector<AddedNodes>> added;  // What --add-nodes auto chose.
+  std::vector<ScaledWorkload> scaled;
   BatchResult batch;
   std::vector<std::string> unmanaged;     // Pods of drained nodes that no controller would make again.
   std::vector<Explanation> explanations;  // If asked for: one for each class of unschedulable pods.

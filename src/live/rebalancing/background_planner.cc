@@ -13,8 +13,11 @@ Result<BackgroundPlanner::Planned> PlanOnCopy(EngineCopy copy, const Policy& pol
   }
   STOWAGE_ASSIGN(std::unique_ptr<Engine> engine, Engine::Make(std::move(copy)));
   job.options.stop = stop;
-  STOWAGE_ASSIGN(Plan plan, PlanRebalance(engine->scheduler(), policy, job.options));
+  job.options.search.engine = engine.get();
+  if (!job.make_plan) job.make_plan = PlanRebalance;
+  STOWAGE_ASSIGN(Plan plan, job.make_plan(engine->scheduler(), policy, job.options));
   job.options.stop = {};
+  job.options.search.engine = nullptr;
   if (job.on_plan) job.on_plan(plan);
   if (!job.returns_engine) engine.reset();
   return BackgroundPlanner::Planned{std::move(plan), std::move(job.options), std::move(engine)};

@@ -16,11 +16,15 @@ namespace stowage {
 // Its end cancels the plan under way.
 class BackgroundPlanner {
  public:
+  using MakePlan = std::function<Result<Plan>(Scheduler&, const Policy&, const PlanOptions&)>;
+
   struct Job {
     PlanOptions options;
     // These two run on the planner's thread, where they are given: one before the plan, and one after.
     std::function<Result<PrometheusSamples>(const std::stop_token&)> query_prometheus;
     std::function<void(const Plan&)> on_plan;
+    // Takes the place of PlanRebalance, where it is given.
+    MakePlan make_plan;
     bool returns_engine = false;  // Otherwise the copy is freed on the planner's thread too.
   };
   struct Planned {

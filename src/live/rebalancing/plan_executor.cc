@@ -22,8 +22,9 @@ PlanExecutor::PlanExecutor(Scheduler& scheduler, const Policy& policy, PlanOptio
       listener_(std::move(listener)),
       check_(scheduler, policy, options_),
       replacements_(scheduler, options_.mode == PlanMode::kSteered),
+      room_holds_(scheduler.cluster()),
       result_{.plan = std::move(plan)} {
-  StartPlan(result_.plan.moves);
+  StartPlan({.moves = result_.plan.moves, .room = result_.plan.room});
 }
 
 const Move* PlanExecutor::Advance(Instant now) {
@@ -32,6 +33,7 @@ const Move* PlanExecutor::Advance(Instant now) {
   // A pass can outlast the usage that it began with.
   options_.now = started_at_ + std::chrono::floor<std::chrono::seconds>(now - started_);
   replacements_.ReleaseStaleHolds(now);
+  HoldRoom();
   for (bool has_checked = false; !done_ && !needs_plan_ && now >= retry_at_ && !AwaitsLanding(now);) {
     if (WaveIsOver()) {
       if (!SettleWave(now)) break;
@@ -69,7 +71,8 @@ bool PlanExecutor::SettleWave(Instant now) {
     Stop(fmt::format("no ready replacement came within {:.0f}s for {}", Seconds(wave_timeout_), Join(late, ", ")));
     return false;
   }
-  if ((!plan_is_over || diverged_) && !is_late && replacements_.AnyLingers(now)) return false;
+  const bool needs_their_room = !plan_is_over || (diverged_ && !keeps_to_plan_) || !room_holds_.empty();
+  if (needs_their_room && !is_late && replacements_.AnyLingers(now)) return false;
   replacements_.Clear();
   if (plan_is_over) {
     EndPlan();
@@ -82,8 +85,10 @@ bool PlanExecutor::SettleWave(Instant now) {
 void PlanExecutor::EndPlan() {
   constexpr int kMostPlans = 10;
   const size_t made = options_.recent.made.size();
+  room_holds_.HandOver();
   if (failures_in_a_row_ >= kMostEvictionFailures)
     return Stop(last_failure_, Error{.message = last_failure_, .kind = Error::Kind::kUnreachable});
+  if (keeps_to_plan_) return Stop({});
   const bool has_evicted = made > made_before_plan_;
   if (options_.mode == PlanMode::kUnverified ? made > 0 || !refused_ : !diverged_ || (!has_evicted && !refused_))
     return Stop({});
@@ -103,12 +108,24 @@ void PlanExecutor::TakePrometheusSamples(PlanOptions planned_with) {
 void PlanExecutor::OnPlan(Result<Plan> plan) {
   needs_plan_ = false;
   if (!plan) return Stop(plan.error().message, plan.error());
-  StartPlan(std::move(plan->moves));
+  StartPlan(std::move(*plan));
 }
 
-void PlanExecutor::StartPlan(std::vector<Move> moves) {
+// A node that a replacement is still to enter cannot be held, since the replacement would be kept out too.
+void PlanExecutor::HoldRoom() {
+  if (room_holds_.empty()) return;
+  NameSet entered;
+  for (const Move& move : std::span(moves_).subspan(next_)) entered.insert(move.to);
+  for (const Replacements::PendingReplacement& expected : replacements_.expected()) {
+    if (expected.landed.empty()) entered.insert(expected.move.to);
+  }
+  room_holds_.HoldAllBut(entered);
+}
+
+void PlanExecutor::StartPlan(Plan plan) {
+  if (plan.room && !plan.moves.empty() && options_.mode == PlanMode::kSteered) room_holds_.Expect(*plan.room);
   for (const Move& dropped : std::span(moves_).subspan(next_)) check_.CountUpcoming(dropped, -1);
-  moves_ = std::move(moves);
+  moves_ = std::move(plan.moves);
   for (const Move& move : moves_) check_.CountUpcoming(move, 1);
   next_ = 0;
   wave_ = 1;
@@ -220,7 +237,7 @@ void PlanExecutor::OnPodChange(PodId pod, bool is_new) {
   diverged_ = diverged_ || expected->landed != expected->move.to;
   options_.recent.backed_off.emplace(expected->replacement, "it has only just been moved");
   if (expected->missed) {
-    missed_ = true;
+    missed_ = !keeps_to_plan_;
     troubled_.insert(expected->move.workload);
     options_.recent.backed_off.emplace(expected->move.workload,
                                        "its workload's last replacement did not land as foreseen");
@@ -237,6 +254,7 @@ void PlanExecutor::Stop(std::string why, std::optional<Error> error) {
   result_.stopped = std::move(why);
   result_.error = std::move(error);
   done_ = true;
+  room_holds_.HandOver();
   replacements_.Clear();
 }
 

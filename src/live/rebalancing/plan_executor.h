@@ -5,6 +5,7 @@
 
 #include "kube/http.h"
 #include "live/rebalancing/replacements.h"
+#include "live/rebalancing/room_holds.h"
 #include "rebalance/plan/pass_result.h"
 
 namespace stowage {
@@ -26,6 +27,9 @@ class PlanExecutor {
   PlanExecutor(const PlanExecutor&) = delete;
   // Gives up all holds.
   ~PlanExecutor() { replacements_.Clear(); }
+
+  // It then never asks for another plan, and so evicts no pod that this one does not name.
+  void KeepToPlan() { keeps_to_plan_ = true; }
 
   // The move whose eviction is to be sent now, if any. OnReply must follow it.
   // It checks one move at most, so that the engine is never held for long.
@@ -54,7 +58,8 @@ class PlanExecutor {
   bool WaveIsOver() const;
   // Returns whether the next wave may start.
   bool SettleWave(Instant now);
-  void StartPlan(std::vector<Move> moves);
+  void StartPlan(Plan plan);
+  void HoldRoom();
   void EndPlan();
   // Returns whether to send its eviction.
   bool CheckNextMove(Instant now);
@@ -73,6 +78,7 @@ class PlanExecutor {
   Listener listener_;
   MoveCheck check_;
   Replacements replacements_;
+  RoomHolds room_holds_;
   PassResult result_;
   NameSet troubled_;
 
@@ -82,6 +88,7 @@ class PlanExecutor {
   int32_t waves_before_ = 0;  // In earlier plans.
   int plans_ = 1;
   size_t made_before_plan_ = 0;
+  bool keeps_to_plan_ = false;
   bool diverged_ = false;
   bool missed_ = false;
   bool awaits_reply_ = false;

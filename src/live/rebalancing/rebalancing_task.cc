@@ -126,7 +126,7 @@ Instant RebalancingTask::Tick(Instant now) {
 }
 
 BackgroundPlanner::Job RebalancingTask::NextJob() {
-  BackgroundPlanner::Job job{.query_prometheus = options_.query_prometheus};
+  BackgroundPlanner::Job job{.query_prometheus = options_.query_prometheus, .make_plan = options_.given_plan};
   if (!job.query_prometheus) {
     job.query_prometheus = [this](const std::stop_token& stop) {
       return QueryPrometheus(policy_.metrics, [this] { return Result<RestConfig>(options_.rest_config); }, stop);
@@ -180,6 +180,7 @@ void RebalancingTask::StartPass(Result<BackgroundPlanner::Planned> planned) {
   executor_ = std::make_unique<PlanExecutor>(context_.scheduler, policy_, std::move(planned->options), std::move(plan),
                                              pass_started_, options_.wave_timeout,
                                              std::bind_front(&RebalancingTask::Tell, this));
+  if (options_.given_plan) executor_->KeepToPlan();
 }
 
 void RebalancingTask::EndPass(PassResult result, const NameSet& troubled) {

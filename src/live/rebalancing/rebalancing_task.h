@@ -27,6 +27,8 @@ struct RebalancingOptions {
   std::function<Result<>(Scheduler&, const Plan&)> on_plan;
   // Asks Prometheus, on the planner's thread. The default asks the one that the policy names.
   std::function<Result<PrometheusSamples>(const std::stop_token&)> query_prometheus;
+  // Gives a plan that was made beforehand, on the planner's thread. No other is made, whatever becomes of it.
+  BackgroundPlanner::MakePlan given_plan;
   // Holds the engine until each plan is made, for a caller whose clock is not the real one.
   bool waits_for_plans = false;
 };

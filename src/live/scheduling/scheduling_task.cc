@@ -137,7 +137,7 @@ Instant SchedulingTask::Tick(Instant now) {
     if (const std::optional<PodId> pod = cluster_.FindPod(key); pod && queue_.StateOf(*pod) == State::kGated)
       Enqueue(*pod);
   }
-  if (cluster_.nominees().size() < nominees_) Wake(ClusterEvents::kPodRemoved);
+  if (!nominees_.empty() && !std::ranges::equal(cluster_.nominees(), nominees_)) Wake(ClusterEvents::kPodRemoved);
   const Instant next_retry = binder_.Tick(now);
   const Instant next_review = gangs_.BeforeAttempts(now);
   queue_.Advance(now);
@@ -148,7 +148,7 @@ Instant SchedulingTask::Tick(Instant now) {
   }
   if (gangs_.AfterAttempts()) failures_ = {};
   const bool extenders_have_more = extenders_.Tick(binder_.HasRoom());
-  nominees_ = cluster_.nominees().size();
+  nominees_.assign(cluster_.nominees().begin(), cluster_.nominees().end());
 
   if (now >= next_second_) {
     next_second_ = now + std::chrono::seconds(1);

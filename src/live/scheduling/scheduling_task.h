@@ -87,8 +87,8 @@ class SchedulingTask final : public Task, private Binder::Listener, private Gang
 
   Former former_;
   FlatMap<uint64_t, Failure> failures_;  // By class, since the last wake: replicas need not each find out.
-  size_t nominees_ = 0;
-  EventMask since_last_tick_ = 0;          // Of nodes and watched objects.
+  std::vector<PodId> nominees_;    // After the last tick. The rebalancer may end or hand over a hold between ticks.
+  EventMask since_last_tick_ = 0;  // Of nodes and watched objects.
   std::vector<std::string> woken_owners_;  // Pods, by key, since the last tick.
   bool recheck_binds_ = false;
   Instant now_;

@@ -54,6 +54,11 @@ void DeschedulerPlugin::Report(Plan& plan) {
                                           : utilization_->ReportHigh(empty_before_, {}, plan);
 }
 
+void Deschedule(DeschedulerPlugin& plugin, const SearchArgs& /*args*/) {
+  plugin.plan().Note(fmt::format("{} does nothing with --no-verify, since it needs to know where pods land.",
+                                 plugin.context().entry.name));
+}
+
 Plan PlanAsDescheduler(Pass& pass) {
   DisruptionLimits limits(pass, DisruptionLimits::Scope::kEvictionApi);
   PlanBuilder builder(pass, limits);

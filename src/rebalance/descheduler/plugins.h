@@ -50,5 +50,6 @@ void Deschedule(DeschedulerPlugin& plugin, const NodeTaintsArgs& args);
 void Deschedule(DeschedulerPlugin& plugin, const NodeAffinityArgs& args);
 void Deschedule(DeschedulerPlugin& plugin, const PodAntiAffinityArgs& args);
 void Deschedule(DeschedulerPlugin& plugin, const RemovalArgs& args);
+void Deschedule(DeschedulerPlugin& plugin, const SearchArgs& args);
 
 }  // namespace stowage

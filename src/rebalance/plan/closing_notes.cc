@@ -77,6 +77,9 @@ class IdleStrategy {
         });
   }
 
+  // Its outcome says what holds each node or pod.
+  std::vector<std::string> operator()(const SearchArgs& /*args*/) const { return {}; }
+
  private:
   static constexpr auto kNoReason = [](const Pod& /*pod*/, const Node* /*node*/) -> const char* { return nullptr; };
 
@@ -113,7 +116,7 @@ class IdleStrategy {
 };
 
 void NoteIdleStrategies(const Pass& pass, Plan& plan) {
-  if (!pass.HasEnoughNodes()) {
+  if (!pass.HasEnoughNodes() && !plan.shrink && !plan.room) {
     plan.notes.insert(plan.notes.begin(),
                       "Fewer than two ready nodes match the policy, so there is nothing to rebalance.");
     if (plan.mode == PlanMode::kUnverified) return;

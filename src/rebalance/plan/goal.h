@@ -60,6 +60,8 @@ class Goal {
   virtual UtilizationBounds Bounds() const { return {}; }
   // The cluster has changed since it was last asked: it forgets what it had cached, and goes by these thresholds.
   virtual void Reset(const UtilizationBounds& /*bounds*/) {}
+  // One of its own moves is about to be checked again.
+  virtual void Recall(const MoveConditions& /*conditions*/) {}
   // Why a planned move must not be made, although the pod has an EvictionReason still. Or nothing.
   virtual std::optional<std::string> WhyNotNow(PodId /*pod*/, const MoveConditions& /*conditions*/) {
     return std::nullopt;

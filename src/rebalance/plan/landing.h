@@ -40,6 +40,7 @@ struct Landing {
   NodeMask possible;  // Every node that the scheduler may pick, `node` among them.
   TerminatingPod evicted;
   Replacement replacement;
+  AllocationPtr allocation;
 };
 
 }  // namespace stowage

@@ -25,6 +25,7 @@ class MovePlanner {
   bool is_first_round() const { return rounds_ == 1; }
   // `bounds` are those of every goal, and are stored with the round's moves.
   void SetBounds(std::vector<UtilizationBounds> bounds);
+  const std::shared_ptr<const std::vector<UtilizationBounds>>& bounds() const { return bounds_; }
   void StartRound() { ++rounds_; }
 
   // Whether the pod must wait for a later wave. If so, there will be one.

@@ -18,16 +18,31 @@ OrRefusal<std::optional<Landing>> MoveVerifier::Verify(const Request& request) {
       return tl::unexpected(std::move(*why));
   }
   if (pod.IsFinished()) return std::nullopt;
-  if (!removes && pod.meta.owners.empty()) return tl::unexpected<std::string>("it has no owner to replace it");
-  if (!removes && pod.BelongsToNode()) return tl::unexpected("its replacement would return to " + pod.node_name);
+  if (removes) return Remove(request, ModelReplacement(pod));
+  OrRefusal<Replacement> replacement = ReplacementFor(request.pod);
+  if (!replacement) return tl::unexpected(std::move(replacement.error()));
+  return Relocate(request, std::move(*replacement));
+}
 
+tl::expected<Replacement, NoReplacement> MoveVerifier::ModelReplacement(const Pod& pod) {
   const auto earlier = static_cast<int32_t>(pass_.progress().OfWorkload(WorkloadOf(pod)));
   tl::expected<Replacement, NoReplacement> replacement =
       ReplacementModel(cluster_.objects(), scheduler_.schema()).For(pod, earlier);
   has_guessed_ = has_guessed_ || (replacement && replacement->guessed);
-  if (removes) return Remove(request, std::move(replacement));
+  return replacement;
+}
+
+OrRefusal<Replacement> MoveVerifier::ReplacementFor(PodId id) {
+  const Pod& pod = cluster_.pod(id);
+  if (pod.meta.owners.empty()) return tl::unexpected<std::string>("it has no owner to replace it");
+  if (pod.BelongsToNode()) return tl::unexpected("its replacement would return to " + pod.node_name);
+  tl::expected<Replacement, NoReplacement> replacement = ModelReplacement(pod);
   if (!replacement) return tl::unexpected(std::move(replacement.error().reason));
-  return Relocate(request, std::move(*replacement));
+  if (const std::string& name = replacement->pod.spec->scheduler_name; !scheduler_.profiles().Handles(name))
+    unknown_schedulers_.insert(name);
+  if (std::optional<std::string> why = WhyUnknown(*replacement)) return tl::unexpected(std::move(*why));
+  if (std::optional<std::string> why = WhyVolumesStay(id, *replacement)) return tl::unexpected(std::move(*why));
+  return std::move(*replacement);
 }
 
 std::optional<std::string> MoveVerifier::WhyUnknown(const Replacement& replacement) {
@@ -65,11 +80,6 @@ bool MoveVerifier::AwaitNewNode(const Request& request, Trial& trial, PodId repl
 }
 
 OrRefusal<std::optional<Landing>> MoveVerifier::Relocate(const Request& request, Replacement replacement) {
-  if (const std::string& name = replacement.pod.spec->scheduler_name; !scheduler_.profiles().Handles(name))
-    unknown_schedulers_.insert(name);
-  if (std::optional<std::string> why = WhyUnknown(replacement)) return tl::unexpected(std::move(*why));
-  if (std::optional<std::string> why = WhyVolumesStay(request.pod, replacement)) return tl::unexpected(std::move(*why));
-
   Trial trial(cluster_);
   std::pair<PodId, Landing> staged = Stage(trial, request.pod, std::move(replacement));
   const PodId pending = staged.first;
@@ -94,8 +104,11 @@ OrRefusal<std::optional<Landing>> MoveVerifier::Relocate(const Request& request,
     for (Goal* goal : goals_) goal->PreferDestinations(candidates->nodes);
   }
   landing.node = scheduler_.SelectHost(pending, pass_.steers() ? candidates->nodes : candidates->likely);
+  if (request.draw != 0 && !pass_.steers())
+    landing.node = candidates->nodes.Nth(MixHash(request.draw, Index(request.pod)) % candidates->nodes.Count());
   landing.possible = pass_.steers() ? cluster_.nodes().Only(landing.node) : std::move(candidates->nodes);
   scheduler_.Place(trial, pending, landing.node);
+  landing.allocation = cluster_.AllocationOf(pending);
   trial.Commit();
   return std::optional(std::move(landing));
 }
@@ -146,7 +159,7 @@ std::string MoveVerifier::Objection(const Request& request, PodId replacement, N
 std::optional<std::string> MoveVerifier::Judge(const Request& request, PodId replacement, Candidates& candidates) {
   const NodeId from = *cluster_.NodeOf(request.pod);
   NodeMask accepted = candidates.nodes;
-  accepted.Remove(from);
+  if (!pass_.steers() || request.planned != from) accepted.Remove(from);
   FeasibleNodes filtered(accepted);
   FilterDestinations(request, replacement, filtered);
 

@@ -21,9 +21,10 @@ class MoveVerifier {
     Goal& goal;
     PodId pod{};
     std::span<const TerminatingPod> terminating;
-    DestinationFilter filter;                 // What the search asks, beyond the goals.
-    std::optional<NodeId> planned;            // A steered move goes there if it can.
+    DestinationFilter filter;       // What the search asks, beyond the goals.
+    std::optional<NodeId> planned;  // A steered move goes there if it can. Its own node stands for other devices there.
     const NodeMask* other_sources = nullptr;  // See Relocation.
+    uint64_t draw = 0;  // If not 0, a predicted landing is drawn by it from all that are possible, not only the likely.
   };
 
   explicit MoveVerifier(const Pass& pass)
@@ -34,6 +35,8 @@ class MoveVerifier {
 
   // On success the move is made within the Trial that is open. A removal may have no landing.
   OrRefusal<std::optional<Landing>> Verify(const Request& request);
+  // What would replace a pod that is to move, if anything would and its landing can be judged.
+  OrRefusal<Replacement> ReplacementFor(PodId pod);
   // Whether the move last verified has no landing because its replacement will wait for a new node.
   bool awaits_node() const { return awaits_node_; }
 
@@ -45,6 +48,7 @@ class MoveVerifier {
 
   // Adds the replacement and its new objects, and a copy of the pod that is terminating. The landing has no node yet.
   std::pair<PodId, Landing> Stage(Trial& trial, PodId pod, Replacement replacement) const;
+  tl::expected<Replacement, NoReplacement> ModelReplacement(const Pod& pod);
   std::optional<std::string> WhyUnknown(const Replacement& replacement);
   std::optional<std::string> WhyVolumesStay(PodId pod, const Replacement& replacement) const;
 

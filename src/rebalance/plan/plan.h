@@ -8,6 +8,10 @@
 
 namespace stowage {
 
+class Allocation;
+struct RoomOutcome;
+struct ShrinkOutcome;
+
 enum class PlanMode {
   kUnverified,  // The pods that the descheduler would evict, with no landings.
   kPredicted,   // Another scheduler places the replacements.
@@ -28,6 +32,10 @@ struct MoveConditions {
   std::shared_ptr<const std::vector<UtilizationBounds>> bounds;
   // Where its node is being emptied: all the pods that leave it, in order.
   std::shared_ptr<const std::vector<std::string>> leaving_pods;
+  // For Shrink and MakeRoom: the nodes that no replacement may land on.
+  std::shared_ptr<const std::vector<std::string>> closed_nodes;
+  // For MakeRoom: the Pending pods that its plan admits. Empty if it admits a manifest's, which may come at any time.
+  std::shared_ptr<const std::vector<std::string>> waiting_pods;
 };
 
 // Pods are named "namespace/name".
@@ -46,6 +54,7 @@ struct Move {
   bool only_replica = false;  // Its workload is down until the replacement is ready.
   bool awaits_node = false;   // Its replacement fits nowhere until an autoscaler adds a node.
   MoveConditions conditions;
+  std::shared_ptr<const Allocation> allocation;  // What a steered replacement gets, such as its GPUs. May be null.
 };
 
 struct KeptPod {
@@ -99,7 +108,11 @@ struct Plan {
   std::vector<KeptPod> kept;
   std::vector<UtilizationReport> utilization;
   std::vector<std::string> notes;
-  std::vector<StrategyTime> times;  // How long each took to plan.
+  std::vector<StrategyTime> times;   // How long each took to plan.
+  std::vector<std::string> cordons;  // The moves count on these nodes being cordoned first.
+  // Each is null unless that strategy ran.
+  std::shared_ptr<const ShrinkOutcome> shrink;
+  std::shared_ptr<const RoomOutcome> room;
 
   int32_t Waves() const { return moves.empty() ? 0 : moves.back().wave; }
   // The nodes that some strategy put in this class before the plan, by name.

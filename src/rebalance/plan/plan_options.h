@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -12,6 +13,8 @@
 #include "rebalance/plan/plan.h"
 
 namespace stowage {
+
+class Engine;
 
 using NameSet = std::set<std::string, std::less<>>;
 
@@ -34,6 +37,16 @@ using SamplePercents = FlatMap<std::string, int32_t>;
 // From 0 to 1, by query and node.
 using PrometheusSamples = std::map<std::string, std::map<std::string, double, std::less<>>, std::less<>>;
 
+// For the strategies that search.
+struct SearchOptions {
+  size_t threads = 1;
+  uint64_t seed = 0;
+  std::stop_token interrupt;  // It ends the search, and the plan is then the best so far.
+  // Hears how much of the limit is used, from 0 to 1, and of the best plan so far.
+  std::function<void(double progress, std::string_view best)> on_progress;
+  const Engine* engine = nullptr;  // The one that is planned on. Outages are played on copies of it.
+};
+
 struct PlanOptions {
   PlanMode mode = PlanMode::kPredicted;
   Time now;
@@ -44,6 +57,7 @@ struct PlanOptions {
   bool dates_by_newest_sample = false;
   RecentActivity recent;
   std::stop_token stop;  // Planning fails soon after a stop is requested.
+  SearchOptions search;
 };
 
 }  // namespace stowage

@@ -9,6 +9,7 @@
 #include "rebalance/policy/policy_file.h"
 #include "rebalance/policy/policy_parts.h"
 #include "rebalance/policy/strategy_kinds.h"
+#include "syntax/json_writer.h"
 
 namespace stowage {
 namespace {
@@ -190,6 +191,10 @@ Result<Policy> ReadPolicy(std::unique_ptr<ByteSource> bytes, std::string_view or
   if (found.form == kChartValues && !root["profiles"])
     root["profiles"].Reject("is missing, so the chart's own apply; give the output of `helm get values --all`");
   STOWAGE_TRY(FirstFault(root));
+  policy.source = JsonWriter().Value(root).Take();
+  if (found.form == kChartValues)
+    policy.source =
+        fmt::format(R"({{"cmdOptions":{{"dry-run":{}}},"deschedulerPolicy":{}}})", found.dry_run, policy.source);
   if (found.dry_run) {
     policy.dry_run = true;
     policy.warnings.emplace_back("cmdOptions sets dry-run, so nothing will be evicted");

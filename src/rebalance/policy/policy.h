@@ -42,6 +42,7 @@ struct Policy {
   MetricsSources metrics;
   std::vector<PolicyProfile> profiles;
   std::vector<std::string> warnings;
+  std::string source;  // JSON from which ReadPolicy makes it again. It has nothing else of the file.
 
   // If so, the cluster must be read with Features::keeps_pod_conditions.
   bool ReadsPodConditions() const;

@@ -6,6 +6,7 @@
 
 #include "rebalance/policy/policy_fields.h"
 #include "rebalance/policy/removal_args.h"
+#include "rebalance/policy/search_args.h"
 #include "rebalance/policy/utilization_args.h"
 
 // Each strategy's args, with the rules that its verified form and the descheduler's own have in common.
@@ -57,7 +58,7 @@ struct PodAntiAffinityArgs {
 
 using StrategyArgs =
     std::variant<LowNodeUtilizationArgs, HighNodeUtilizationArgs, RemoveDuplicatesArgs, TopologySpreadArgs,
-                 NodeTaintsArgs, NodeAffinityArgs, PodAntiAffinityArgs, RemovalArgs>;
+                 NodeTaintsArgs, NodeAffinityArgs, PodAntiAffinityArgs, RemovalArgs, ShrinkArgs, MakeRoomArgs>;
 
 RemoveDuplicatesArgs DecodeRemoveDuplicates(Field args);
 TopologySpreadArgs DecodeTopologySpread(Field args);

@@ -32,6 +32,8 @@ std::span<const StrategyKind> StrategyKinds() {
       {"RemovePodsHavingTooManyRestarts", false, OneStrategy<DecodeTooManyRestarts>},
       {"RemoveFailedPods", false, OneStrategy<DecodeFailedPods>},
       {"PodLifeTime", false, OneStrategy<DecodePodLifeTime>},
+      {ShrinkArgs::kName, true, OneStrategy<DecodeShrink>},
+      {MakeRoomArgs::kName, true, OneStrategy<DecodeMakeRoom>},
   };
   return kKinds;
 }

@@ -19,5 +19,7 @@ std::unique_ptr<Goal> MakeGoal(const StrategyContext& context, const NodeTaintsA
 std::unique_ptr<Goal> MakeGoal(const StrategyContext& context, const NodeAffinityArgs& args);
 std::unique_ptr<Goal> MakeGoal(const StrategyContext& context, const PodAntiAffinityArgs& args);
 std::unique_ptr<Goal> MakeGoal(const StrategyContext& context, const RemovalArgs& args);
+std::unique_ptr<Goal> MakeGoal(const StrategyContext& context, const ShrinkArgs& args);
+std::unique_ptr<Goal> MakeGoal(const StrategyContext& context, const MakeRoomArgs& args);
 
 }  // namespace stowage

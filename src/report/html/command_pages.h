@@ -18,5 +18,7 @@ Page DeployPage(const Cluster& cluster, const UtilizationBaseline& before, const
 
 // This takes the cluster as it was planned on, and leaves it so.
 Page RebalancePage(Scheduler& scheduler, const Plan& plan);
+// The part of it that says what Shrink and MakeRoom achieved.
+void AddSearchOutcomes(const Plan& plan, Page& page);
 
 }  // namespace stowage

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cluster/trial.h"
 #include "rebalance/plan/landing.h"
-#include "rebalance/plan/plan.h"
+#include "rebalance/plan/outcomes.h"
 #include "report/html/command_pages.h"
 #include "schedule/scheduler.h"
 
@@ -89,6 +89,9 @@ void PlayMoves(Scheduler& scheduler, const Plan& plan, Trial& trial) {
     scheduler.PlaceRegardless(
         trial, AddReplacement(trial, replacement ? *replacement : model.CopyOf(cluster.pod(*pod))), *node);
   }
+  if (!plan.room) return;
+  for (const RoomOutcome::Admitted& each : plan.room->admitted)
+    trial.Place(*cluster.FindPod(each.pod), *cluster.nodes().Find(each.node), each.allocation);
 }
 
 std::string RebalanceHeadline(const Plan& plan) {
@@ -118,7 +121,8 @@ Page RebalancePage(Scheduler& scheduler, const Plan& plan) {
     page.loads.push_back(LoadOf(report, plan.utilization.size() == 1));
   }
   page.figures.push_back({"Pods to move", std::to_string(plan.moves.size())});
-  page.figures.push_back({"Pods kept", std::to_string(plan.kept.size())});
+  if (!plan.kept.empty() || (!plan.shrink && !plan.room))
+    page.figures.push_back({"Pods kept", std::to_string(plan.kept.size())});
   page.listings = {MoveListing(plan), KeptListing(plan), NoteListing(plan)};
 
   const UtilizationBaseline before(cluster);
@@ -127,6 +131,7 @@ Page RebalancePage(Scheduler& scheduler, const Plan& plan) {
   if (page.loads.empty()) page.loads.push_back(before.Requests(cluster));
   before.AddFigures(cluster, page);
   before.AddGpus(cluster, page);
+  AddSearchOutcomes(plan, page);
   return page;
 }
 

@@ -84,6 +84,17 @@ Page::Listing LeftOutListing(const Cluster& cluster, const ScheduleOutcome& outc
   return listing;
 }
 
+Page::Listing AddedNodeListing(const ScheduleOutcome& outcome) {
+  Page::Listing listing{.title = "Nodes to add",
+                        .about = "With any one of them fewer, more pods would have no node.",
+                        .columns = {"Nodes", "Pool", "Zone", "Like"},
+                        .urgent = true};
+  if (!outcome.added) return listing;
+  for (const auto& [like, pool, zone, count] : *outcome.added)
+    listing.rows.push_back({std::to_string(count), pool, zone, like});
+  return listing;
+}
+
 std::string ScheduleHeadline(const BatchResult& batch) {
   const size_t placed = batch.placements.size();
   const size_t tried = placed + batch.unschedulable.size();
@@ -111,6 +122,7 @@ Page SchedulePage(Scheduler& scheduler, const UtilizationBaseline& before, const
   if (preempted > 0) page.figures.push_back({"Preempted", std::to_string(preempted), Tone::kBad});
   before.AddFigures(cluster, page);
   before.AddGpus(cluster, page);
+  page.listings.push_back(AddedNodeListing(outcome));
   page.listings.push_back(PendingListing(scheduler, batch.unschedulable));
   page.listings.push_back(PlacementListing(cluster, batch));
   page.listings.push_back(LeftOutListing(cluster, outcome));

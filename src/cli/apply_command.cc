@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "cli/inputs.h"
+#include "cli/rebalancing_flags.h"
+#include "cli/terminal.h"
+#include "live/daemon.h"
+#include "live/rebalancing/apply_task.h"
+#include "live/signals.h"
+#include "report/apply_report.h"
+
+namespace stowage {
+namespace {
+
+class ApplyCommand final : public Command {
+ public:
+  Usage Describe() override {
+    std::vector<Flag> flags = {{"PLAN", &path_, "FILE", "A plan that --save wrote", {}, true},
+                               {"-y,--yes", &yes_, "", "Do not ask first, even on a terminal"},
+                               {"--wave-timeout", &rebalancing_.wave_timeout, "DURATION",
+                                "How long a wave waits for ready replacements. Default: 5m"},
+                               {"-o,--output", &inputs_.output, "", "Default: table", {"table", "json", "yaml"}}};
+    for (const std::vector<Flag>& more : {inputs_.cluster.Flags(), inputs_.config.Flags()})
+      flags.insert(flags.end(), more.begin(), more.end());
+    return {"apply",
+            "Carry out a saved plan: each of its moves that still stands, and no other",
+            {"stowage shrink --predicted --save plan.yaml && stowage apply plan.yaml"},
+            std::move(flags)};
+  }
+
+  Result<ExitStatus> Run() override {
+    STOWAGE_ASSIGN(std::unique_ptr<ByteSource> file, OpenFile(path_));
+    STOWAGE_ASSIGN(SavedPlan saved, ReadSavedPlan(std::move(file), path_));
+    STOWAGE_TRY(saved.CheckAppliable());
+    STOWAGE_ASSIGN(const Policy policy, saved.ReadItsPolicy());
+    if (policy.dry_run) return Fail("the plan's policy sets dry-run; plan again with one that does not");
+    inputs_.config.keeps_pod_conditions = policy.ReadsPodConditions();
+    STOWAGE_ASSIGN(DaemonOptions setup, Setup(saved));
+    STOWAGE_ASSIGN(RebalancingOptions options, rebalancing_.Options(setup.config, false));
+    options.rest_config = setup.rest_config;
+    if (!yes_ && !Confirm(Question(saved, setup.rest_config.server))) {
+      PrintError("nothing was changed");
+      return ExitStatus::kConditionMet;
+    }
+
+    const StopSignals signals;
+    ApiServer server(setup.rest_config);
+    STOWAGE_ASSIGN(const std::unique_ptr<Daemon> daemon, Daemon::Make(std::move(setup), signals.token()));
+    auto owned = std::make_unique<ApplyTask>(daemon->context(), std::move(saved), policy, std::move(options));
+    const ApplyTask& task = *owned;
+    daemon->Add(std::move(owned));
+    const Result<> ran = daemon->Run(signals.token());
+    Client client(server);
+    Result<AppliedPlan> applied = task.Finish(client);
+    if (!applied) return Fail(ran ? applied.error() : ran.error());
+    PassResult& pass = applied->pass;
+    if (!ran) pass.stopped = ran.error().message;
+
+    Output out = inputs_.OpenOutput();
+    out.NameVersion(daemon->context().cluster.features());
+    ReportApplied(*applied, out);
+    STOWAGE_TRY(out.Finish());
+    if (pass.error) return Fail(*pass.error);
+    STOWAGE_TRY(ran);
+    const bool all_are_empty = std::ranges::all_of(applied->nodes, &std::string::empty, &AppliedPlan::Node::held_by);
+    return pass.stopped.empty() && all_are_empty ? ExitStatus::kAnswered : ExitStatus::kConditionMet;
+  }
+
+ private:
+  // Landings can be judged only with the scheduler's own config.
+  Result<DaemonOptions> Setup(const SavedPlan& saved) {
+    ConfigSource& source = inputs_.config;
+    if (source.file.empty() && source.preset.empty()) {
+      if (!saved.config_file.empty())
+        return Fail("the plan was made with --config {}; give it here too", saved.config_file);
+      source.preset = saved.preset;
+    }
+    DaemonOptions setup{.fails_fast = true};
+    STOWAGE_ASSIGN(setup.config, source.Read());
+    setup.engine.registry = inputs_.registry;
+    setup.config.leader_election.enabled = false;
+    STOWAGE_ASSIGN(setup.features, source.ReadFeatureChoice());
+    STOWAGE_ASSIGN(setup.rest_config, LoadRestConfig(inputs_.cluster));
+    return setup;
+  }
+
+  static std::string Question(const SavedPlan& saved, std::string_view server) {
+    std::set<std::string_view> cordons;
+    for (const SavedPlan::FreedNode& node : saved.freed) cordons.insert(node.name);
+    for (const Move& move : saved.moves) {
+      if (move.strategy == MakeRoomArgs::kName) cordons.insert(move.from);
+    }
+    const std::string first = saved.Cordons() ? "Cordon " + Counted(cordons.size(), "node") + " and evict" : "Evict";
+    return fmt::format("{} up to {} on {}?", first, Counted(saved.moves.size(), "pod"), server);
+  }
+
+  Inputs inputs_;
+  RebalancingFlags rebalancing_;
+  std::string path_;
+  bool yes_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeApplyCommand() { return std::make_unique<ApplyCommand>(); }
+
+}  // namespace stowage
