@@ -14,6 +14,7 @@ README_FACTS = {
     "schedule": "5 placed, 1 unschedulable, 1 preempted on 7 nodes",
     "explain": "Lower the nvidia.com/gpu request from 2 to 1",
     "rebalance": "Overutilized nodes: 1 → 0 of 7",
+    "shrink": "4 of 7 nodes can go",
     "capacity": "Room for 16 more replicas",
 }
 
@@ -35,7 +36,7 @@ def test_the_readmes_other_commands_answer(stowage, command):
 
 def test_the_manual_names_every_flag(stowage):
     manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    commands = re.findall(r"^  (\w+)  ", stowage("--help").stdout, re.M)
+    commands = re.findall(r"^  ([a-z][\w-]+)  ", stowage("--help").stdout, re.M)
     assert "schedule" in commands
     for command in commands:
         for flag in re.findall(r"^  (?:-\w,)?(--[\w-]+)", stowage(command, "--help").stdout, re.M):
