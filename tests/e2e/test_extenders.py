@@ -60,6 +60,10 @@ def test_a_faulty_reply_fails_that_pod_and_says_why(cluster):
         reason, message = complaint(cluster, name)
         assert reason == ("Unschedulable" if name == "refused" else "SchedulerError") and replies[name][1] in message
 
+    replies["refused"] = replies["good"]
+    cluster.api.patch("Node", "n0", {"metadata": {"annotations": {"example.com/cards": "1"}}})
+    assert "refused" in cluster.wait_until_bound(2)
+
 
 def test_a_slow_extender_holds_up_no_other_pod_and_no_node_is_booked_twice(cluster):
     release = threading.Event()

@@ -41,6 +41,10 @@ def varied_pod(draw, number):
     return pod(f"p{number}", f"{draw.randrange(50, 900)}m", f"{draw.randrange(64, 3000)}Mi", labels, **rules)
 
 
+def verdicts_of(shadow):
+    return sum(count for name, count in shadow.metrics("").items() if name.startswith("stowage_shadow_binds_total"))
+
+
 def summary_of(shadow):
     assert shadow.terminate() == 0
     return json.loads(shadow.log().splitlines()[-1])
@@ -63,10 +67,7 @@ def test_it_agrees_with_kube_scheduler_and_tells_another_config_apart(cluster):
     scheduler.kill()
 
     for shadow in (same, other):
-        counted = lambda: sum(
-            v for k, v in shadow.metrics("").items() if k.startswith("stowage_shadow_binds_total")
-        )  # noqa: E731
-        wait_for("every verdict", lambda: counted() == PODS + 1)
+        wait_for("every verdict", lambda: verdicts_of(shadow) == PODS + 1)
         assert "level=error" not in shadow.log()
     alike, unlike = summary_of(same), summary_of(other)
     print(alike, unlike, sep="\n")

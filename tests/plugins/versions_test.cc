@@ -225,6 +225,8 @@ TEST(LaterVersions, BringNamesThatAConfigMayUse) {
     std::string config;
     std::string_view refused_by, accepted_by;
   } cases[] = {{enabling("multiPoint", "NodeDeclaredFeatures"), "1.34", "1.35"},
+               {WithArgs("DynamicResources", "filterTimeout: 5s"), "1.33", "1.34"},
+               {WithArgs("DynamicResources", "bindingTimeout: 9m"), "1.34", "1.35"},
                {enabling("multiPoint", "GangScheduling"), "1.34", "1.35"},
                {enabling("placementGenerate", "TopologyPlacementGenerator"), "1.35", "1.36"},
                {enabling("placementScore", "PodGroupPodsCount"), "1.35", "1.36"},
@@ -236,10 +238,6 @@ TEST(LaterVersions, BringNamesThatAConfigMayUse) {
     EXPECT_NE(ErrorOf(Engine::Make({}, Unwrap(ConfigOf(c.config)), AsOf(c.refused_by))), "no error") << c.config;
     EXPECT_EQ(ErrorOf(Engine::Make({}, Unwrap(ConfigOf(c.config)), AsOf(c.accepted_by))), "no error");
   }
-  EXPECT_EQ(
-      ErrorOf(Engine::Make({}, Unwrap(ConfigOf(WithArgs("DynamicResources", "filterTimeout: 5s, bindingTimeout: 9m"))),
-                           AsOf("1.35"))),
-      "no error");
 }
 
 }  // namespace

@@ -63,6 +63,14 @@ DynamicResources::DynamicResources(const PluginContext& context)
       binding_timeout_(context.args["bindingTimeout"].AsDuration().value_or(std::chrono::minutes(10))) {
   context.args["filterTimeout"].AsDuration();  // The search is bounded by its work, so that answers can be repeated.
   if (binding_timeout_ < std::chrono::seconds(1)) context.args["bindingTimeout"].Reject("must be at least 1s");
+  // Only a version that the user named is sure to be the one that the config was written for.
+  const Features& features = context.features;
+  for (const auto& [key, exists] : {std::pair("filterTimeout", features.config_has_dynamic_resources_filter_timeout),
+                                    {"bindingTimeout", features.config_has_dynamic_resources_binding_timeout}}) {
+    if (context.args[key] && !exists && features.version_source == VersionSource::kUser)
+      context.args[key].Reject("is not in Kubernetes {}; remove it, or name a later version",
+                               features.version.ToString());
+  }
 }
 
 std::optional<std::string> DynamicResources::PreEnqueue(const PodClass& pod) {

@@ -102,8 +102,8 @@ bool Extenders::Tick(bool may_begin) {
 }
 
 template <class Write, class Read, class Then>
-void Extenders::Ask(Attempt& attempt, ExtenderClient& client, const std::string& verb, Write write, Read read,
-                    Then then) {
+void Extenders::Ask(Attempt& attempt, ExtenderClient& client, const std::string& verb, const Write& write,
+                    const Read& read, const Then& then) {
   const Extender& config = client.config();
   const auto job = [=, this, &attempt, &config, &verb](const ExtenderClient::Post& post) {
     const Instant started = Clock::now();

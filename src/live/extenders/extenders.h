@@ -82,7 +82,8 @@ class Extenders {
 
   // `read` runs on the client's thread, and `then` on ours unless the attempt has ended or its pod has changed.
   template <class Write, class Read, class Then>
-  void Ask(Attempt& attempt, ExtenderClient& client, const std::string& verb, Write write, Read read, Then then);
+  void Ask(Attempt& attempt, ExtenderClient& client, const std::string& verb, const Write& write, const Read& read,
+           const Then& then);
   void Begin(const Callees& callees, Line& line);
   void Filter(Attempt& attempt, size_t from);
   void Prioritize(Attempt& attempt);

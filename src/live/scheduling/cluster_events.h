@@ -19,8 +19,8 @@ class ClusterEvents {
   static constexpr EventMask kPodRemoved = 2;  // Or room was freed in any other way.
   static constexpr EventMask kPodAdded = 4;
   static constexpr EventMask kAny = ~EventMask{0};
-  // It stands for whatever happened while a pod was with its extenders, and is part of kAny alone.
-  static constexpr EventMask kMissed = EventMask{1} << 63U;
+  // Wakes only the pods that wait for kAny, which are those that an extender has refused.
+  static constexpr EventMask kForExtenders = EventMask{1} << 63U;
 
   // The registry must outlive it.
   explicit ClusterEvents(const Registry& registry);

@@ -60,6 +60,11 @@ void SchedulingTask::BeforeChange(const Change& change) {
     if ((events & events_.AwaitedBy(GangScheduling::kName)) != 0) gangs_.OnGroupChange();
     recheck_binds_ |= events != 0 || !change.object.Is<Node>();
     if (std::optional<std::string> owner = events_.OwnerWokenBy(change)) woken_owners_.push_back(std::move(*owner));
+    // An extender may read any part of a node, and many keep their books in its annotations.
+    if (change.object.Is<Node>()) {
+      extenders_.NoteWake();
+      queue_.Wake(ClusterEvents::kForExtenders);
+    }
     return Wake(events);
   }
   const std::optional<PodId> id = cluster_.FindPod(pod->meta.Key());
@@ -199,7 +204,7 @@ void SchedulingTask::OnExtendersDone(PodId pod, Extenders::Outcome outcome) {
   // Nobody knows what an extender waits for.
   if (!outcome.refusals.empty() || outcome.kind == Kind::kPreemptionFailed) failure.events = ClusterEvents::kAny;
   AddUnschedulable(pod, failure);
-  if (outcome.missed_changes || outcome.kind == Kind::kPreemptionFailed) queue_.Wake(ClusterEvents::kMissed);
+  if (outcome.missed_changes || outcome.kind == Kind::kPreemptionFailed) queue_.Wake(ClusterEvents::kForExtenders);
 }
 
 void SchedulingTask::Assume(PodId pod, Decision decision) {

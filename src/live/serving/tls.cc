@@ -226,7 +226,7 @@ bool ServerTls::ChooseCertificate(SSL& connection) {
   }
   SSL_CTX* identity = best->identity.get();
   STACK_OF(X509)* chain = nullptr;
-  SSL_CTX_get0_chain_certs(identity, &chain);
+  SSL_CTX_get0_chain_certs(identity, static_cast<void*>(&chain));
   SSL_certs_clear(&connection);
   return SSL_use_cert_and_key(&connection, SSL_CTX_get0_certificate(identity), SSL_CTX_get0_privatekey(identity), chain,
                               1) == 1;
