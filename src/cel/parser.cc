@@ -69,7 +69,8 @@ class Parser {
     if (const auto* text = function->takes_pattern ? operands[1].literal.As<std::string>() : nullptr) {
       Result<Pattern> compiled = Pattern::Compile(*text);
       if (!compiled) return Reject(token, compiled.error().message);
-      if ((pattern_sizes_ += compiled->size()) > kMostPatternSizes) return Reject(token, "the patterns are too large");
+      pattern_sizes_ += compiled->size();
+      if (pattern_sizes_ > kMostPatternSizes) return Reject(token, "the patterns are too large");
       pattern = std::move(*compiled);
     }
     Expression call = Make(Kind::kCall, std::move(operands));

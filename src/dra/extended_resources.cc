@@ -56,6 +56,7 @@ ExtendedResourceClaim::ExtendedResourceClaim(const PodSpec& pod, std::span<const
     bool is_brief;  // An init container that ends before the next one starts.
   };
   std::vector<Asker> askers;
+  askers.reserve(pod.init_containers.size() + pod.containers.size());
   for (const Container& each : pod.init_containers)
     askers.push_back({askers.size(), &each, !each.sidecar && features.dra_init_containers_reuse_devices});
   for (const Container& each : pod.containers) askers.push_back({askers.size(), &each, false});

@@ -57,6 +57,7 @@ void WriteCapacityJson(const Cluster& cluster, const CapacityFindings& findings,
 
 void PrintNodeCapacities(const Cluster& cluster, const Capacity& capacity, Output& out) {
   Table table({"NODE", "EXISTING", "CAPACITY", "LIMITED BY"});
+  table.WrapLastColumn();
   for (const NodeCapacity& row : capacity.nodes) {
     table.Add({cluster.nodes().NameOf(row.node), std::to_string(row.existing), std::to_string(row.capacity),
                DescribeLimit(row)});

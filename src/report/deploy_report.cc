@@ -69,6 +69,7 @@ Result<> WritePlanManifests(const Cluster& cluster, const WorkloadTemplate& work
 
 void PrintPlan(const Cluster& cluster, const WorkloadTemplate& workload_template, const DeployPlan& plan, Output& out) {
   Table nodes({"NODE", "EXISTING", "ADDED", "CAPACITY", "LIMITED BY"});
+  nodes.WrapLastColumn();
   Table allocations({"POD", "NODE", "GETS"});
   for (const NodeCapacity& row : plan.capacity.nodes) {
     const std::string& name = cluster.nodes().NameOf(row.node);

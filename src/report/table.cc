@@ -1,6 +1,7 @@
 #include "report/table.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 
@@ -9,6 +10,19 @@ namespace {
 
 size_t PrintedWidth(std::string_view text) {
   return std::ranges::count_if(Printable(text), [](unsigned char byte) { return (byte & 0xc0U) != 0x80U; });
+}
+
+// Prints each line that fills up, and leaves the last in `line`.
+void AppendWrapped(std::string_view text, std::string& line, Output& out) {
+  constexpr size_t kWidest = 120;
+  const size_t start = PrintedWidth(line);
+  for (const std::string_view word : Split(text, " ")) {
+    if (const size_t width = PrintedWidth(line); width > start && width + PrintedWidth(word) > kWidest) {
+      line.pop_back();
+      out.Line(std::exchange(line, std::string(start, ' ')));
+    }
+    line.append(word).push_back(' ');
+  }
 }
 
 }  // namespace
@@ -32,6 +46,10 @@ void Table::Print(Output& out, std::string_view indent) const {
     std::string line(indent);
     for (size_t i = 0; i < row.size(); ++i) {
       if (columns[i].width == 0) continue;
+      if (wraps_ && i + 1 == row.size() && !columns[i].numeric) {
+        AppendWrapped(row[i], line, out);
+        break;
+      }
       const std::string padding(columns[i].width - PrintedWidth(row[i]), ' ');
       line += columns[i].numeric ? padding + row[i] : row[i] + padding;
       line.append(kGap, ' ');

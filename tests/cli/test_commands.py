@@ -134,3 +134,17 @@ def test_bash_completes_commands_flags_and_choices(stowage, run):
     assert complete("schedule", "--dr") == ["--drain"]
     assert complete("schedule", "--preset", "p") == ["packing"]
     assert complete("schedule", "-o", "") == ["table", "json", "yaml"]
+
+
+def test_devices_reach_the_table_the_json_and_the_page(stowage, tmp_path):
+    *objects, workload = (ROOT / "examples/claims.yaml").read_text().split("---\n")
+    (tmp_path / "cluster.yaml").write_text("---\n".join(objects))
+    flags = ["-f", tmp_path / "cluster.yaml", "--workload", "-"]
+    table = stowage("capacity", *flags, input=workload).stdout
+    assert "fits without that matchAttribute" in " ".join(table.split())
+    assert max(map(len, table.splitlines())) <= 120
+
+    page = tmp_path / "page.html"
+    plan = json.loads(stowage("deploy", *flags, "--replicas=1", "-o", "json", "--report", page, input=workload).stdout)
+    assert [each["device"] for each in plan["nodes"][0]["claims"][0]["ml/train-0-pair"]] == ["gpu-0", "gpu-1"]
+    assert '["gpu.nvidia.com","gpu-a","gpu-a","3","0 → 2",""]' in page.read_text()

@@ -160,6 +160,7 @@ class Bounds {
     return std::ranges::all_of(needs, [&](const Need* need) {
       work_ += std::ssize(need->candidates);
       std::vector<size_t> values;
+      values.reserve(need->candidates.size());
       for (const Problem::Candidate* each : need->candidates) values.push_back(ValueOf(each, constraint));
       return matching.Add(std::move(values), need->count);
     });

@@ -2,7 +2,10 @@
 // passes over what cannot succeed: where counting says so, a twin of a device that has failed, and a state that has.
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "base/flat_map.h"
 #include "base/text.h"
@@ -45,7 +48,7 @@ std::vector<size_t> FindTwins(const Problem& problem) {
   for (const Problem::Request& request : problem.requests) {
     for (const Problem::Choice& choice : request.choices) {
       for (const Problem::Candidate& each : choice.candidates) {
-        note(each.device, &choice);
+        note(each.device, reinterpret_cast<uintptr_t>(&choice));
         note(each.device, each.state);
         note_draws(each.device, each.draws);
         for (const size_t constraint : choice.constraints) note(each.device, problem.ValueOf(each.device, constraint));
