@@ -51,50 +51,11 @@ std::vector<Site> SitesOf(const Cluster& cluster, const Demand& demand) {
   return sites;
 }
 
-// The nodes on which the cheapest preemption would take a victim's devices, though no pod may be preempted for those.
-NodeMask NodesShortOfDevices(Placer placer, VictimRule& rule) {
-  Scheduler& scheduler = placer.scheduler();
-  Cluster& cluster = scheduler.cluster();
-  NodeMask barred = cluster.nodes().None();
-  Trial trial(cluster);
-  VictimSearch(placer, ListVictims(cluster, placer.demand(), NodesToClear(placer), rule)).Run(trial);
-  const std::vector<Site> sites = SitesOf(cluster, placer.demand());
-  trial.Rollback();
-  for (const auto& [pod, node] : sites) {
-    if (!cluster.ClassOf(pod).spec->HasResourceClaims()) continue;
-    const Diagnosis diagnosis =
-        scheduler.ProfileOf(pod).framework->Diagnose(cluster.ClassOf(pod), cluster.nodes().Only(node));
-    if (std::ranges::count(diagnosis.rejections, ResolvableBy::kPodRemovalWithoutPreemption,
-                           &Rejection::resolvable_by) > 0) {
-      barred.Add(node);
-    } else {
-      scheduler.Place(trial, pod, node);
-    }
-  }
-  return barred;
-}
-
-NodeMask NodesOpenToPreemption(const Placer& placer, VictimRule& rule) {
-  constexpr int kMostRounds = 16;
-  Scheduler& scheduler = placer.scheduler();
-  const Demand& demand = placer.demand();
-  NodeMask open = UsableNodes(scheduler, demand, placer.nodes(), true);
-  const auto has_claims = [&](PodId pod) { return scheduler.cluster().ClassOf(pod).spec->HasResourceClaims(); };
-  if (std::ranges::none_of(demand.pods, has_claims)) return open;
-  for (int round = 0; round < kMostRounds && open.Any(); ++round) {
-    const NodeMask barred = NodesShortOfDevices({scheduler, demand, open}, rule);
-    if (barred.None()) return open;
-    open -= barred;
-  }
-  return scheduler.cluster().nodes().None();
-}
-
 // Places the minimums in room that the plugin's rule lets it take, or else changes nothing.
-bool PreemptBy(PostFilterPlugin& plugin, int32_t priority, const Placer& anywhere, GangPlacement& result) {
-  Cluster& cluster = anywhere.scheduler().cluster();
+bool PreemptBy(PostFilterPlugin& plugin, int32_t priority, Placer& placer, GangPlacement& result) {
+  Cluster& cluster = placer.scheduler().cluster();
   if (!plugin.LooksAcrossNodes() && !cluster.HoldsPriorityBelow(priority)) return false;
-  const std::unique_ptr<VictimRule> rule = plugin.VictimRuleFor(FewestPods(cluster, anywhere.demand()), priority);
-  Placer placer(anywhere.scheduler(), anywhere.demand(), NodesOpenToPreemption(anywhere, *rule));
+  const std::unique_ptr<VictimRule> rule = plugin.VictimRuleFor(FewestPods(cluster, placer.demand()), priority);
   Trial attempt(cluster);
   const auto units =
       VictimSearch(placer, ListVictims(cluster, placer.demand(), NodesToClear(placer), *rule)).Run(attempt);
@@ -315,7 +276,7 @@ std::vector<Site> GangScheduler::PlanRoom(const Gang& gang, std::span<const PodI
   TakeNominations(trial, demand);
   Placer placer(scheduler_, demand, cluster_.nodes().all());
   if (WhyScattered(cluster_, demand) || placer.PlaceMinimum(trial)) return {};
-  const auto units = VictimSearch(placer, ListTenants(cluster_, demand, NodesToClear(placer))).Run(trial);
+  const auto units = VictimSearch(placer, ListTenants(cluster_, demand, NodesToClear(placer))).Run(trial, false);
   if (!units) return {};
   for (const std::vector<PodId>& tenants : leaving ? *units : std::vector<std::vector<PodId>>())
     leaving->insert(leaving->end(), tenants.begin(), tenants.end());

@@ -20,8 +20,8 @@ VictimSearch::VictimSearch(Placer& placer, std::vector<VictimUnit> units)
   }
 }
 
-std::optional<std::vector<std::vector<PodId>>> VictimSearch::Run(Trial& trial) {
-  const std::vector<std::shared_ptr<void>> holds = HoldAgainstPreemption();
+std::optional<std::vector<std::vector<PodId>>> VictimSearch::Run(Trial& trial, bool is_preemption) {
+  const auto holds = is_preemption ? HoldAgainstPreemption() : std::vector<std::shared_ptr<void>>();
   Trial attempt(trial.cluster());
   const std::optional<size_t> taken_off = TakeOffUntilPlaced(attempt);
   if (!taken_off) return std::nullopt;

@@ -18,8 +18,9 @@ class VictimSearch {
   VictimSearch(Placer& placer, std::vector<VictimUnit> units);
 
   // Leaves the minimums placed and the victims unplaced, and returns the victims by unit, least important first.
-  // If no eviction is enough, it changes nothing.
-  std::optional<std::vector<std::vector<PodId>>> Run(Trial& trial);
+  // If no eviction is enough, it changes nothing. Pods that leave by themselves give up all they hold, while the
+  // victims of a preemption keep what no pod may be preempted for.
+  std::optional<std::vector<std::vector<PodId>>> Run(Trial& trial, bool is_preemption = true);
 
  private:
   struct Seat {

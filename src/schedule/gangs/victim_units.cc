@@ -65,7 +65,7 @@ std::vector<VictimUnit> UnitsInOrder(std::vector<RankedUnit> ranked) {
 
 }  // namespace
 
-NodeMask UsableNodes(Scheduler& scheduler, const Demand& demand, const NodeMask& nodes, bool by_preemption) {
+NodeMask UsableNodes(Scheduler& scheduler, const Demand& demand, const NodeMask& nodes) {
   const Cluster& cluster = scheduler.cluster();
   NodeMask usable = cluster.nodes().None();
   for (const Demand::Part& part : demand.parts) {
@@ -74,8 +74,7 @@ NodeMask UsableNodes(Scheduler& scheduler, const Demand& demand, const NodeMask&
       const Diagnosis diagnosis =
           scheduler.ProfileOf(shape.pods[0]).framework->Diagnose(cluster.ClassOf(shape.pods[0]), own);
       for (const Rejection& rejection : std::span(diagnosis.rejections).subspan(diagnosis.pre_filter_rejections)) {
-        if (by_preemption ? rejection.BarsPreemption() : rejection.resolvable_by == ResolvableBy::kNothing)
-          own -= rejection.nodes;
+        if (rejection.resolvable_by == ResolvableBy::kNothing) own -= rejection.nodes;
       }
       for (const PodResources::Amount& amount : shape.counted) {
         for (const NodeId node : own)

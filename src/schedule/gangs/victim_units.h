@@ -15,8 +15,8 @@ struct VictimUnit {
   bool is_leaving = false;           // It is being deleted already.
 };
 
-// Those of `nodes` that some pod of the demand could use if other pods left, or `by_preemption` if they were preempted.
-NodeMask UsableNodes(Scheduler& scheduler, const Demand& demand, const NodeMask& nodes, bool by_preemption = false);
+// Those of `nodes` that some pod of the demand could use if other pods left.
+NodeMask UsableNodes(Scheduler& scheduler, const Demand& demand, const NodeMask& nodes);
 
 // What `rule` lets a preemptor take that has a pod on `nodes`, least important first: pods that are leaving, and then
 // by what disruption budgets and the rule can spare, by priority, single pods before gangs, and the young before the
