@@ -5,6 +5,7 @@
 
 #include "base/lists.h"
 #include "base/text.h"
+#include "gangs/dialects/readers.h"
 
 namespace stowage {
 
@@ -125,6 +126,9 @@ void Groups::ReadObject(Entry& group) const {
   if (const auto* named = objects.Find<PriorityClass>(group.rules.priority_class)) {
     group.priority = group.rules.priority.value_or(named->value);
     group.rules.never_preempts = group.rules.never_preempts || named->never_preempts;
+  } else if (!group.rules.priority) {
+    Ignore(group.rules, fmt::format("spec.priorityClassName ({})", group.rules.priority_class),
+           "there is no such PriorityClass, so its members' priority holds");
   }
 }
 

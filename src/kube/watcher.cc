@@ -39,6 +39,12 @@ Watcher::Watcher(ApiServer& server, const Schema& schema, WatchSpec spec, Delive
       keepalive_(server.keepalive) {}
 
 void Watcher::Run() {
+  while (spec_.is_wanted && !*spec_.is_wanted) {
+    heard_at_ = Instant::max();
+    Flush(true);
+    if (!SleepFor(250ms, stop_)) return;
+  }
+  heard_at_ = Clock::now();
   for (Duration pause{}; SleepFor(pause, stop_);) {
     const std::optional<Response> failure = List();
     if (stop_.stop_requested()) return;

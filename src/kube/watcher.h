@@ -29,6 +29,8 @@ struct WatchSpec {
   bool reports_version = false;
   // While the server lacks the kind, it is asked again every few seconds, and not once a minute.
   bool is_awaited = false;
+  // If set, the kind counts as empty, and the server is not asked for it, until this turns true.
+  std::shared_ptr<const std::atomic<bool>> is_wanted;
   KeptJson kept_json = KeptJson::kNone;
 };
 

@@ -45,6 +45,14 @@ def test_a_gang_waits_for_its_definition_and_for_room_and_then_runs_whole(cluste
     assert "forbidden" not in daemon.log()
 
 
+def test_a_member_that_has_succeeded_counts_toward_the_minimum(cluster):
+    cluster.define("PodGroup")
+    cluster.api.create(node("n0", "1"), group("train", 2), member("done", nodeName="n0"), member("last"))
+    cluster.api.patch("Pod", "done/status", {"status": {"phase": "Succeeded"}})
+    cluster.run()
+    assert cluster.wait_until_bound(2)["last"] == "n0"
+
+
 def test_a_member_whose_bind_is_refused_keeps_its_node(cluster):
     cluster.define("PodGroup")
     cluster.api.create(node("n0", "1"), node("n1", "1"), group("train", 2), member("good"), member("bad"))

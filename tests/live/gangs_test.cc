@@ -71,6 +71,7 @@ TEST_F(LiveGangs, WaitForTheirGroupAndTheirMembersAndSayWhy) {
   EXPECT_THAT(Statuses(), ElementsAre(HasSubstr("only 1 of 2 members")));
   EXPECT_THAT(Writes(), IsEmpty());
   Set(Group("g", "minMember: 1"));
+  Wait(2s);
   EXPECT_THAT(Writes(), ElementsAre(Binds("g0")));
 }
 

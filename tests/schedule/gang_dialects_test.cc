@@ -93,6 +93,7 @@ TEST(GangDialects, AFieldThatIsNotHonouredIsNamedInAWarning) {
       {MakeGroup(kVolcanoApi, "g", "minMember: 3, minTaskMember: {ps: 4}"), std::string(kInVolcano), "minTaskMember"},
       {MakeGroup(kVolcanoApi, "g", "minMember: 3, networkTopology: {mode: soft}"), std::string(kInVolcano),
        "networkTopology"},
+      {MakeGang("g", 3, "priorityClassName: gone"), std::string(kInKubernetes), "no such PriorityClass"},
       {MakeGroup(kKaiApi, "g", "minMember: 3, queue: team"), "annotations: {pod-group-name: g}", "spec.queue (team)"},
       {"", InKoordinator("3", "gang.scheduling.koordinator.sh/mode: NonStrict"), "NonStrict"},
   };

@@ -27,7 +27,7 @@ SchedulingTask::SchedulingTask(TaskContext context, const SchedulerConfig& confi
 
 std::vector<WatchSpec> SchedulingTask::ExtraKinds() const {
   std::vector<WatchSpec> kinds = extenders_.Kinds();
-  kinds.push_back({.kind = &kSucceededPodKind, .field_selector = "status.phase=Succeeded", .optional = true});
+  kinds.push_back(gangs_.SucceededPods());
   return kinds;
 }
 
@@ -51,8 +51,13 @@ void SchedulingTask::Start(Instant now) {
   }
 }
 
-void SchedulingTask::BeforeChange(const Change& change) {
+void SchedulingTask::Note(const Change& change) {
   extenders_.Note(change);
+  gangs_.Note(change);
+}
+
+void SchedulingTask::BeforeChange(const Change& change) {
+  Note(change);
   const auto* pod = change.object.As<Pod>();
   if (!pod) {
     const EventMask events = events_.Of(change, cluster_);

@@ -21,7 +21,7 @@ class SchedulingTask final : public Task, private Binder::Listener, private Gang
                  Duration gang_reserve_after = kDefaultGangReserveAfter);
 
   std::vector<WatchSpec> ExtraKinds() const override;
-  void WhileLoading(const Change& change) override { extenders_.Note(change); }
+  void WhileLoading(const Change& change) override { Note(change); }
   void Start(Instant now) override;
   void BeforeChange(const Change& change) override;
   void AfterPodChange(PodId pod) override;
@@ -47,6 +47,7 @@ class SchedulingTask final : public Task, private Binder::Listener, private Gang
     std::string Text() const { return preemption.empty() ? message : message + " " + preemption; }
   };
 
+  void Note(const Change& change);
   void Enqueue(PodId pod) override;
   void Forget(PodId pod);
   void Wake(EventMask events) override;

@@ -25,6 +25,18 @@ GangCoordinator::GangCoordinator(Host& host, Parts parts, Duration reserve_after
       statuses_(parts.statuses),
       reserve_after_(reserve_after) {}
 
+WatchSpec GangCoordinator::SucceededPods() const {
+  return {.kind = &kSucceededPodKind,
+          .field_selector = "status.phase=Succeeded",
+          .optional = true,
+          .is_wanted = has_groups_};
+}
+
+void GangCoordinator::Note(const Change& change) {
+  const auto* pod = change.object.As<Pod>();
+  if (pod ? MayNameGroup(*pod) : change.object.Is<PodGroup>()) *has_groups_ = true;
+}
+
 bool GangCoordinator::Enqueue(PodId pod, Instant now) {
   const std::optional<Gang> gang = GangOf(cluster_, pod);
   if (!gang || scheduler_.WhySkipped(cluster_.ClassOf(pod), true) != gang->unusable) return false;
@@ -222,12 +234,14 @@ void GangCoordinator::AdvanceBarrier() {
 Instant GangCoordinator::BeforeAttempts(Instant now) {
   AdvanceBarrier();
   if (now < next_review_) return next_review_;
+  const Instant started = Clock::now();
   for (auto entry = waiters_.begin(); entry != waiters_.end();) {
     const bool waits = Review(entry->first, entry->second, now);
     if (!waits && room_.Keep(entry->first, {}, {})) host_.Wake(ClusterEvents::kPodRemoved);
     entry = waits ? std::next(entry) : waiters_.erase(entry);
   }
-  return next_review_ = now + kReviewPeriod;
+  earliest_review_ = now + 10 * (Clock::now() - started);
+  return next_review_ = std::max(earliest_review_, now + kReviewPeriod);
 }
 
 bool GangCoordinator::Review(const std::string& key, Waiter& waiter, Instant now) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -46,6 +48,10 @@ class GangCoordinator {
 
   GangCoordinator(Host& host, Parts parts, Duration reserve_after);
 
+  // Some dialects count the members that have succeeded. They are watched once Note has heard of any group.
+  WatchSpec SucceededPods() const;
+  void Note(const Change& change);
+
   // These two return false for a pod that the host must deal with.
   bool Enqueue(PodId pod, Instant now);
   bool Attempt(PodId pod, Instant now);
@@ -54,7 +60,7 @@ class GangCoordinator {
   // A member of a gang that this leaves stranded keeps its claim to the node.
   void OnBindFailed(PodId pod, std::string_view node);
   // A group's object has come, gone or changed its rules.
-  void OnGroupChange() { next_review_ = {}; }
+  void OnGroupChange() { next_review_ = earliest_review_; }
 
   // Around the attempts of a turn. The second returns whether it closed any room.
   Instant BeforeAttempts(Instant now);
@@ -108,7 +114,9 @@ class GangCoordinator {
   KeptRoom room_{cluster_};
   BindBarrier barrier_{cluster_, binder_};
   std::map<std::string, Waiter> waiters_;  // By Gang::Key.
+  std::shared_ptr<std::atomic<bool>> has_groups_ = std::make_shared<std::atomic<bool>>();
   Instant next_review_;
+  Instant earliest_review_;  // So that reviews take at most a tenth of the time.
 };
 
 }  // namespace stowage
