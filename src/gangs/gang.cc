@@ -167,29 +167,6 @@ std::optional<Gang> GangOf(const Cluster& cluster, const PodClass& pod) {
   return stands_alone && !gang.unusable ? std::nullopt : std::optional(std::move(gang));
 }
 
-std::vector<Gang> StrandedBy(const Cluster& cluster, std::span<const PodId> evicted) {
-  std::vector<Gang> stranded;
-  FlatSet<std::string> judged;
-  for (const PodId pod : evicted) {
-    std::optional<Gang> gang = GangOf(cluster, pod);
-    if (gang && judged.insert(gang->Key()).second && gang->IsStranded(cluster, evicted))
-      stranded.push_back(std::move(*gang));
-  }
-  return stranded;
-}
-
-bool GangsCanSpare(const Cluster& cluster, std::span<const PodId> victims, int32_t priority) {
-  return std::ranges::all_of(victims, [&](PodId pod) {
-    const std::optional<Gang> gang = GangOf(cluster, pod);
-    if (!gang) return true;
-    if (gang->priority >= priority || gang->disruption == Disruption::kNever) return false;
-    if (gang->disruption != Disruption::kAll)
-      return gang->disruption == Disruption::kSingle || !gang->IsStranded(cluster, victims);
-    return std::ranges::all_of(gang->Members(),
-                               [&](PodId member) { return !IsInPlace(cluster, member) || Contains(victims, member); });
-  });
-}
-
 std::optional<std::string> WhyGangNeeds(const Cluster& cluster, PodId pod) {
   const std::optional<Gang> gang = GangOf(cluster, pod);
   if (!gang || !IsInPlace(cluster, pod)) return std::nullopt;

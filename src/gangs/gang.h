@@ -45,12 +45,6 @@ struct Gang {
 std::optional<Gang> GangOf(const Cluster& cluster, const PodClass& pod);
 inline std::optional<Gang> GangOf(const Cluster& cluster, PodId pod) { return GangOf(cluster, cluster.ClassOf(pod)); }
 
-// The gangs that evicting these placed pods would leave stranded. A gang that loses all its members is not among them.
-std::vector<Gang> StrandedBy(const Cluster& cluster, std::span<const PodId> evicted);
-
-// Whether a preemptor of this priority may take just these placed pods, as far as their gangs are concerned.
-bool GangsCanSpare(const Cluster& cluster, std::span<const PodId> victims, int32_t priority);
-
 // Why a placed pod must not be evicted on its own, for the sake of its gang, or nothing.
 std::optional<std::string> WhyGangNeeds(const Cluster& cluster, PodId pod);
 

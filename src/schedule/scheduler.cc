@@ -140,11 +140,7 @@ Decision Scheduler::Preempt(PodId pod, std::vector<Preemption>* candidates) {
     Nominees nominees = NomineesOf(pod);
     std::optional<Preemption> found = enabled.plugin->PostFilter(
         {pod, diagnosis, nominees, options_.strict_budgets, candidates}, cluster_, framework);
-    if (candidates) {
-      std::erase_if(*candidates,
-                    [&](const Preemption& each) { return !GangsCanSpare(cluster_, each.victims, pod_class.priority); });
-      continue;
-    }
+    if (candidates) continue;
     const auto is_in_gang = [&](PodId victim) { return GangOf(cluster_, victim).has_value(); };
     if (looks_across_nodes(enabled) || (found && std::ranges::any_of(found->victims, is_in_gang))) {
       Decision decision = GangScheduler(*this).PreemptAcrossNodes(pod, *enabled.plugin);

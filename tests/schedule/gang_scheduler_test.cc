@@ -2,7 +2,6 @@
 #include <random>
 #include <set>
 
-#include "gangs/gang.h"
 #include "schedule/batch.h"
 #include "support/gangs.h"
 #include "support/test_cluster.h"
@@ -175,8 +174,6 @@ TEST(Gangs, AVictimGangIsLeftAsItsModeAllows) {
       manifests = manifests + pod.On(fmt::format("n{}", i));
     }
     EXPECT_THAT(VictimsOfSchedule(manifests), SizeIs(c.victims));
-    TestCluster test(manifests);
-    EXPECT_EQ(GangsCanSpare(test.cluster(), std::vector{test.PodNamed("g-0")}, 10), c.victims == 1);
   }
 }
 
