@@ -48,7 +48,7 @@ int32_t Headcount::Missing() const {
 
 std::string Headcount::Describe() const {
   const GroupRules& rules = group_->rules;
-  const std::string overall = fmt::format("{} of {} members", total_, rules.minimum);
+  std::string overall = fmt::format("{} of {} members", total_, rules.minimum);
   for (size_t role = 0; role < by_role_.size(); ++role) {
     if (MissingIn(role) == 0) continue;
     const std::string in_role = fmt::format("{} of {} members in the role {}", by_role_[role],
