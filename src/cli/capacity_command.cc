@@ -21,12 +21,13 @@ class CapacityCommand final : public Command {
   Usage Describe() override {
     return {"capacity",
             "Count how many more replicas of a workload fit, and what runs out first",
-            {"stowage capacity -f cluster.yaml --workload web.yaml",
+            {"stowage capacity --workload deploy/web -n shop", "stowage capacity -f cluster.yaml --workload web.yaml",
              "stowage capacity --workload web.yaml --workload db.yaml", "stowage capacity --most-idle"},
             inputs_.FlagsAround(
                 {{"--by-memory", &by_memory_, "", "Count by memory; a node need only have as many CPUs as one replica"},
                  {"--most-idle", &most_idle_, "", "Name the node with the most free CPU"}},
-                "A Pod or a workload. Several are counted as one set")};
+                "A manifest, or a workload of the cluster, as in deploy/web. Several are counted as one set",
+                "the nodes that have room")};
   }
 
   Result<ExitStatus> Run() override {
@@ -37,7 +38,8 @@ class CapacityCommand final : public Command {
     for (Replicas& workload : loaded.workloads) {
       if (by_memory_) STOWAGE_TRY(workload.SelectByMemory());
     }
-    CapacityFindings findings{.workloads = loaded.workloads, .seeks_idle_node = most_idle_};
+    CapacityFindings findings{
+        .workloads = loaded.workloads, .seeks_idle_node = most_idle_, .pool_label = inputs_.common.pool_label};
     if (loaded.workloads.size() == 1) findings.single = MeasureCapacity(loaded.workloads[0]);
     if (loaded.workloads.size() > 1) findings.sets = MeasureSets(loaded.workloads);
     PrintWarnings(loaded.engine->TakeWarnings());
@@ -45,6 +47,13 @@ class CapacityCommand final : public Command {
       CpuTopologyReader reader(cluster);
       findings.most_idle = FindMostIdle(reader, IdleCandidates(cluster, findings), loaded.sharing);
       PrintWarnings(reader.TakeWarnings());
+    }
+    if (inputs_.common.wants_names()) {
+      const NodeMask nodes = findings.most_idle ? cluster.nodes().Only(findings.most_idle->node)
+                             : most_idle_       ? cluster.nodes().None()
+                                                : IdleCandidates(cluster, findings);
+      for (const NodeId node : nodes) PrintObjectNames("node", {cluster.nodes().NameOf(node)});
+      return ExitStatus::kAnswered;
     }
     Output out = inputs_.common.OpenOutput();
     ReportCapacity(cluster, findings, out);

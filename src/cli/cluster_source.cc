@@ -8,7 +8,9 @@ namespace stowage {
 
 std::vector<Flag> ClusterSource::Flags() {
   return {{"--kubeconfig", &kubeconfig, "FILE", "The kubeconfig of the cluster. Default: as kubectl finds it"},
-          {"--context", &context, "NAME", "The kubeconfig context to use"}};
+          {"--context", &context, "NAME", "The kubeconfig context to use"},
+          {"--as", &as_user, "USER", "The user or service account to impersonate"},
+          {"--as-group", &as_groups, "GROUP", "A group to impersonate with it. Repeatable"}};
 }
 
 Result<> ClusterSource::ReadInto(SnapshotBuilder& builder) const {

@@ -27,6 +27,10 @@ struct Flag {
   bool checks_own_choice = false;  // The choices are only for help and completion.
 };
 
+inline bool TakesValue(const Flag& flag) {
+  return !std::holds_alternative<bool*>(flag.target) && !std::holds_alternative<std::optional<bool>*>(flag.target);
+}
+
 // Turns flags into calls. The logic lives in the folders below.
 class Command {
  public:
@@ -40,6 +44,8 @@ class Command {
   virtual ~Command() = default;
   virtual Usage Describe() = 0;
   [[nodiscard]] virtual Result<ExitStatus> Run() = 0;
+
+  std::string_view task;  // The heading that --help lists it under.
 };
 
 using Commands = std::vector<std::unique_ptr<Command>>;

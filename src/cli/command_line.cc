@@ -5,6 +5,7 @@
 #include <list>
 #include <new>
 
+#include "base/text.h"
 #include "cli/inputs.h"
 #include "cli/parser.h"
 #include "cli/terminal.h"
@@ -15,6 +16,17 @@ namespace {
 Registry& GivenRegistry() {
   static Registry registry;
   return registry;
+}
+
+std::string& GivenCommandLine() {
+  static std::string line;
+  return line;
+}
+
+std::string QuotedForShell(const std::string& argument) {
+  const bool is_plain =
+      !argument.empty() && argument.find_first_of(" \t\n'\"\\$`!&|;<>()*?[]{}#~") == std::string::npos;
+  return is_plain ? argument : "'" + Join(Split(argument, "'"), R"('\'')") + "'";
 }
 
 std::vector<std::string> ArgumentsOf(std::span<char*> argv) {
@@ -37,6 +49,8 @@ std::vector<std::string> ArgumentsOf(std::span<char*> argv) {
 }
 
 Result<ExitStatus> ParseAndRun(std::span<const std::string> arguments) try {
+  GivenCommandLine() = "stowage";
+  for (const std::string& argument : arguments) GivenCommandLine() += " " + QuotedForShell(argument);
   // Never destroyed: freeing a large cluster piece by piece takes as long as scheduling it.
   static auto& kept = *new std::list<Commands>();
   const Commands& commands = kept.emplace_back(AllCommands());
@@ -51,6 +65,8 @@ Result<ExitStatus> ParseAndRun(std::span<const std::string> arguments) try {
 }  // namespace
 
 const Registry& ProgramRegistry() { return GivenRegistry(); }
+
+const std::string& ProgramCommandLine() { return GivenCommandLine(); }
 
 int RunCommandLine(std::span<char*> argv, Registry registry) {
   constexpr int kBadInput = 2;

@@ -3,6 +3,7 @@
 namespace stowage {
 
 // Each is defined in the command's own file.
+std::unique_ptr<Command> MakeStatusCommand();
 std::unique_ptr<Command> MakeCheckCommand();
 std::unique_ptr<Command> MakeDrillCommand();
 std::unique_ptr<Command> MakeScheduleCommand();
@@ -20,24 +21,13 @@ std::unique_ptr<Command> MakeCompletionCommand();
 
 Commands AllCommands() {
   Commands commands;
-  for (const auto make : {
-           MakeCheckCommand,
-           MakeDrillCommand,
-           MakeScheduleCommand,
-           MakeExplainCommand,
-           MakeRebalanceCommand,
-           MakeShrinkCommand,
-           MakeMakeRoomCommand,
-           MakeApplyCommand,
-           MakeOrderCommand,
-           MakeCapacityCommand,
-           MakeDeployCommand,
-           MakeRunCommand,
-           MakeSnapshotCommand,
-           MakeCompletionCommand,
-       }) {
-    commands.push_back(make());
-  }
+  const auto add = [&](std::string_view task, std::initializer_list<std::unique_ptr<Command> (*)()> makers) {
+    for (const auto make : makers) commands.emplace_back(make())->task = task;
+  };
+  add("Look at a cluster", {MakeStatusCommand, MakeExplainCommand, MakeCapacityCommand, MakeOrderCommand});
+  add("Try a change first", {MakeCheckCommand, MakeDrillCommand, MakeScheduleCommand, MakeDeployCommand});
+  add("Move pods", {MakeShrinkCommand, MakeMakeRoomCommand, MakeRebalanceCommand, MakeApplyCommand});
+  add("Run and set up", {MakeRunCommand, MakeSnapshotCommand, MakeCompletionCommand});
   return commands;
 }
 

@@ -7,10 +7,6 @@ namespace {
 
 using Usages = std::vector<Command::Usage>;
 
-bool TakesValue(const Flag& flag) {
-  return !std::holds_alternative<bool*>(flag.target) && !std::holds_alternative<std::optional<bool>*>(flag.target);
-}
-
 // It leaves COMPREPLY empty for a flag's value, so that the shell completes file names.
 std::string BashCompletion(const Usages& usages) {
   std::vector<std::string> names;

@@ -140,7 +140,7 @@ Result<> DaemonFlags::WriteConfig() const {
 }
 
 Result<RestConfig> DaemonFlags::ReadAccess(const ClientConnection& client) const {
-  const ClusterChoice choice{client.kubeconfig, cluster.context};
+  const ClusterChoice choice{client.kubeconfig, cluster.context, cluster.as_user, cluster.as_groups};
   if (master.empty()) return LoadRestConfig(choice);
   // Credentials go only with a kubeconfig that was named, and never in the clear.
   STOWAGE_ASSIGN(RestConfig access,

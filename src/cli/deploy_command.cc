@@ -26,7 +26,7 @@ class DeployCommand final : public Command {
               "To add in all; for each, to add to a node; for fill, to have on a node. Default: the workload's"},
              {"--limit", &limit_, "L", "For even, the most replicas on a node; for each and fill, the nodes to use"},
              report_.AsFlag()},
-            "A Pod or a workload")};
+            "A manifest, or a workload of the cluster, as in deploy/web", "")};
   }
 
   Result<ExitStatus> Run() override {
@@ -37,6 +37,9 @@ class DeployCommand final : public Command {
                   loaded.workloads[0].workload_template().Title(), loaded.workloads[1].workload_template().Title());
     }
     Replicas& workload = loaded.workloads[0];
+    if (!workload.workload_template().manifest && inputs_.common.output == "yaml")
+      return Fail(
+          "-o yaml writes whole pods, and Stowage reads only a part of the cluster's; give --workload a manifest");
     const DeployGoal goal{
         IdAt<DeployStrategy>(std::ranges::find(kDeployStrategyNames, strategy_) - kDeployStrategyNames.begin()),
         replicas_.value_or(workload.workload_template().workload.replicas), limit_.value_or(0)};
@@ -56,7 +59,7 @@ class DeployCommand final : public Command {
     Output out = inputs_.common.OpenOutput();
     // In a pipe to kubectl, nobody would see it on standard output.
     if (plan.refusal && out.format() == Format::kYaml) PrintError(plan.refusal->message);
-    STOWAGE_TRY(ReportDeploy(cluster, workload.workload_template(), plan, out));
+    STOWAGE_TRY(ReportDeploy(cluster, workload.workload_template(), plan, inputs_.common.pool_label, out));
     STOWAGE_TRY(out.Finish());
     return plan.refusal ? ExitStatus::kConditionMet : ExitStatus::kAnswered;
   }

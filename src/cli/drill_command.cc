@@ -12,21 +12,22 @@ namespace {
 class DrillCommand final : public Command {
  public:
   Usage Describe() override {
-    return {"drill",
-            "Play an outage or a drain, without changing the cluster, and say which workloads stay short",
-            {"stowage drill outage --each topology.kubernetes.io/zone",
-             "stowage drill outage -f dump.json --nodes node-7", "stowage drill drain --nodes pool=general --surge 3"},
-            inputs_.FlagsAfter({
-                {"EVENT",
-                 &kind_,
-                 "",
-                 "The nodes stop answering, or are drained as kubectl would",
-                 {"outage", "drain"},
-                 true},
-                {"--nodes", &targets_, "NODE|SELECTOR", "The nodes that one drill hits together. Repeatable"},
-                {"--each", &each_, "node|LABEL", "One drill for each node, or for each value of a node label"},
-                {"--surge", &surge_, "N", "Drain N nodes in each round, after adding a new node like each"},
-            })};
+    return {
+        "drill",
+        "Play an outage or a drain, without changing the cluster, and say which workloads stay short",
+        {"stowage drill outage --each topology.kubernetes.io/zone", "stowage drill outage -f dump.json --nodes node-7",
+         "stowage drill drain --nodes pool=general --surge 3"},
+        inputs_.FlagsAfter({
+            {"EVENT",
+             &kind_,
+             "",
+             "The nodes stop answering, or are drained as kubectl would",
+             {"outage", "drain"},
+             true},
+            {"-l,--nodes,--selector", &targets_, "NODE|SELECTOR", "The nodes that one drill hits together. Repeatable"},
+            {"--each", &each_, "node|LABEL", "One drill for each node, or for each value of a node label"},
+            {"--surge", &surge_, "N", "Drain N nodes in each round, after adding a new node like each"},
+        })};
   }
 
   Result<ExitStatus> Run() override {

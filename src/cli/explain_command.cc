@@ -1,8 +1,14 @@
+#include <algorithm>
+#include <map>
+#include <tuple>
+
 #include "cli/inputs.h"
 #include "cli/terminal.h"
 #include "rebalance/plan/outcomes.h"
 #include "rebalance/search_plans.h"
 #include "report/explain_report.h"
+#include "report/parts.h"
+#include "report/table.h"
 #include "schedule/batch.h"
 #include "schedule/pod_lookup.h"
 
@@ -12,13 +18,17 @@ namespace {
 class ExplainCommand final : public Command {
  public:
   Usage Describe() override {
-    return {"explain",
-            "Say where a pod would go, or why it fits nowhere and what would make it fit",
-            {"stowage explain shop/db-0", "stowage explain -f dump.json -o json"},
-            inputs_.FlagsAfter(
-                {{"POD", &names_, "NAMESPACE/NAME...", "The pods to judge, each alone. Default: every pending one"},
-                 {"--top", &top_, "N", "How many of the best nodes the table shows. Default: 5"},
-                 StrictBudgetsFlag(strict_budgets_)})};
+    return {
+        "explain",
+        "Say where a pod would go, or why it fits nowhere and what would make it fit",
+        {"stowage explain deploy/web -n shop", "stowage explain shop/db-0", "stowage explain -f dump.json -o json"},
+        inputs_.FlagsAfter(inputs_.pods.FlagsAfter(
+                               {{"NAME", &names_, "...",
+                                 "Pods or workloads, as in shop/db-0, deploy/web or web. Default: every pending pod"},
+                                {"--top", &top_, "N", "How many of the best nodes the table shows. Default: 5"},
+                                StrictBudgetsFlag(strict_budgets_)},
+                               "pods"),
+                           "the pods")};
   }
 
   Result<ExitStatus> Run() override {
@@ -26,9 +36,10 @@ class ExplainCommand final : public Command {
     STOWAGE_ASSIGN(const SchedulerConfig config, inputs_.config.Read());
     STOWAGE_ASSIGN(Snapshot snapshot, inputs_.ReadSnapshot());
     STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config, strict_budgets_));
-    std::vector<PodId> pods = names_.empty() ? PendingInQueueOrder(engine->scheduler()) : std::vector<PodId>();
-    for (const std::string& name : names_) {
-      STOWAGE_ASSIGN(pods.emplace_back(), LookUpPod(engine->cluster(), name));
+    STOWAGE_ASSIGN(const std::vector<PodId> pods, ChoosePods(engine->scheduler()));
+    if (inputs_.wants_names()) {
+      PrintObjectNames("pod", KeysOf(engine->cluster(), pods));
+      return ExitStatus::kAnswered;
     }
 
     Output out = inputs_.OpenOutput();
@@ -39,6 +50,52 @@ class ExplainCommand final : public Command {
   }
 
  private:
+  // Of a workload's pods, those in trouble are the ones that people mean.
+  static std::vector<PodId> MostTroubled(const Cluster& cluster, const std::vector<PodId>& pods) {
+    std::vector<PodId> waiting;
+    std::ranges::copy_if(pods, std::back_inserter(waiting),
+                         [&](PodId pod) { return cluster.IsPending(pod) || cluster.pod(pod).AwaitsStart(); });
+    return waiting.empty() ? pods : waiting;
+  }
+
+  Result<std::vector<PodId>> ChoosePods(const Scheduler& scheduler) {
+    const Cluster& cluster = scheduler.cluster();
+    STOWAGE_ASSIGN(scope_, inputs_.pods.ScopeIn(cluster));
+    if (!names_.empty() && !inputs_.pods.selector.empty())
+      return Fail("names and --selector both choose pods; give one of them");
+    if (names_.empty()) {
+      std::vector<PodId> pods = inputs_.pods.selector.empty() ? PendingInQueueOrder(scheduler) : cluster.AllPods();
+      std::erase_if(pods, [&](PodId pod) { return !scope_.Covers(cluster.pod(pod)) || cluster.pod(pod).IsFinished(); });
+      return MostTroubled(cluster, pods);
+    }
+    std::vector<PodId> pods;
+    for (const std::string& name : names_) {
+      STOWAGE_ASSIGN(const std::vector<PodId> found, LookUpPods(cluster, name, inputs_.pods.Namespace()));
+      if (found.size() == 1) named_.insert(found[0]);
+      for (const PodId pod : MostTroubled(cluster, found)) pods.push_back(pod);
+    }
+    return pods;
+  }
+
+  // The replicas of one workload that would get one answer. A pod that was asked for by name gets its own.
+  std::vector<WorkloadPods> GroupLikeReplicas(const Cluster& cluster, const std::vector<PodId>& pods,
+                                              bool each_alone) const {
+    std::vector<WorkloadPods> groups;
+    std::map<std::tuple<WorkloadName, uint64_t, bool, bool>, size_t> positions;
+    for (const PodId pod : pods) {
+      WorkloadName workload = TopOwnerOf(cluster.pod(pod), cluster.objects());
+      size_t at = groups.size();
+      if (!each_alone && !named_.contains(pod) && !cluster.NominationOf(pod)) {
+        const std::tuple kind(workload, cluster.ClassOf(pod).serial, cluster.IsPending(pod),
+                              cluster.pod(pod).AwaitsStart());
+        at = positions.try_emplace(kind, at).first->second;
+      }
+      if (at == groups.size()) groups.push_back({std::move(workload)});
+      groups[at].pods.push_back(pod);
+    }
+    return groups;
+  }
+
   // Each search models the whole cluster, so replicas share one, and a large cluster gets few.
   Explanation ExplainWithRoom(Engine& engine, PodId pod, GangVerdicts& gangs) {
     constexpr size_t kPodsModelled = 50'000;
@@ -65,23 +122,40 @@ class ExplainCommand final : public Command {
   }
 
   void Print(Engine& engine, const std::vector<PodId>& pods, Output& out) {
-    GangVerdicts gangs;
-    for (const PodId& pod : pods) {
-      if (&pod != pods.data()) out.Line();
-      PrintExplanation(engine.cluster(), ExplainWithRoom(engine, pod, gangs), top_.value_or(5), out);
-    }
-    if (!names_.empty()) return;
     const Cluster& cluster = engine.cluster();
+    const std::vector<WorkloadPods> groups = GroupLikeReplicas(cluster, pods, out.lists_all());
+    GangVerdicts gangs;
+    Table summary({"WORKLOAD", "PODS", "IN SHORT"});
+    for (const WorkloadPods& group : groups) {
+      if (&group != groups.data()) out.Line();
+      if (group.pods.size() > 1) {
+        out.Line(fmt::format("{} has {} like pods. This is the first, judged alone; --all tells each.",
+                             group.workload.Title(), group.pods.size()),
+                 Tone::kFaint);
+      }
+      const Explanation explanation = ExplainWithRoom(engine, group.pods[0], gangs);
+      PrintExplanation(cluster, explanation, top_.value_or(5), out);
+      summary.Add({group.workload.Key(), std::to_string(group.pods.size()), SumUp(cluster, explanation)});
+    }
+    if (groups.size() > 1) {
+      out.Line();
+      summary.Print(out);
+    }
+    if (names_.empty() && inputs_.pods.selector.empty()) PrintUnstarted(cluster, !pods.empty(), out);
+  }
+
+  void PrintUnstarted(const Cluster& cluster, bool follows_others, Output& out) const {
     std::vector<PodId> unstarted = cluster.AllPods();
-    std::erase_if(unstarted, [&](PodId pod) { return !cluster.pod(pod).AwaitsStart(); });
+    std::erase_if(unstarted,
+                  [&](PodId pod) { return !cluster.pod(pod).AwaitsStart() || !scope_.Covers(cluster.pod(pod)); });
     if (unstarted.empty()) {
-      if (pods.empty()) out.Line("No pod is pending. Name a running one to see where it would go now.");
+      if (!follows_others) out.Line("No pod is pending. Name a running one to see where it would go now.");
       return;
     }
-    if (!pods.empty()) out.Line();
+    if (follows_others) out.Line();
     out.Line("Pending, but not for want of a node", Tone::kHeading);
     for (const PodId pod : unstarted)
-      out.Line(fmt::format("  {} {}.", cluster.pod(pod).meta.Key(), DescribeState(cluster.pod(pod))));
+      out.Line(fmt::format("  {} {}.", cluster.pod(pod).meta.Key(), DescribeState(cluster.pod(pod))), Tone::kPlain, 4);
   }
 
   void WriteJson(Engine& engine, const std::vector<PodId>& pods, Output& out) {
@@ -96,6 +170,8 @@ class ExplainCommand final : public Command {
 
   Inputs inputs_;
   std::vector<std::string> names_;
+  PodScope scope_;
+  FlatSet<PodId> named_;
   std::optional<int64_t> top_;
   bool strict_budgets_ = false;
   FlatMap<uint64_t, std::optional<Explanation::Room>> rooms_;  // By class.

@@ -1,9 +1,11 @@
 #include "cli/inputs.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "report/html/node_places.h"
 #include "syntax/input_files.h"
 
 namespace stowage {
@@ -49,15 +51,24 @@ Result<FeatureChoice> ConfigSource::ReadFeatureChoice() const {
   return choice;
 }
 
-std::vector<Flag> Inputs::FlagsAfter(std::vector<Flag> own) {
+std::vector<Flag> Inputs::FlagsAfter(std::vector<Flag> own, std::string_view named) {
   AppendFlags(own, {{"-f,--filename", &files, "PATH",
                      "A dump or manifests: a file, a folder or -. Repeatable. Default: the cluster"},
                     {"--from-cluster", &from_cluster, "", "Read the cluster, and lay the -f files over it"}});
   AppendFlags(own, cluster.Flags());
   AppendFlags(own, config.Flags());
-  AppendFlags(own, {{"-o,--output", &output, "", "Default: table", {"table", "json", "yaml"}},
-                    {"--seed", &seed, "N", "Settles ties. The same input and seed give the same output"},
-                    {"--now", &now, "TIME", "The time to judge ages by, as in 2025-01-31T12:00:00Z"}});
+  Flag format{
+      "-o,--output", &output, "", "Default: table. wide lists all, at any width", {"table", "wide", "json", "yaml"}};
+  if (!named.empty()) {
+    format.choices.emplace_back("name");
+    format.help += fmt::format("; name lists {}", named);
+  }
+  AppendFlags(own,
+              {format,
+               {"--all", &all, "", "List every row, where a table would sum up or stop short"},
+               {"--pool-label", &pool_label, "KEY", "The node label that names a pool. Default: the usual providers'"},
+               {"--seed", &seed, "N", "Settles ties. The same input and seed give the same output"},
+               {"--now", &now, "TIME", "The time to judge ages by, as in 2025-01-31T12:00:00Z"}});
   return own;
 }
 
@@ -68,6 +79,7 @@ Result<SnapshotBuilder> Inputs::Decode() {
   SnapshotBuilder builder(SchemaOf(registry, features));
   builder.DeferFeatures();
   if (files.empty() || from_cluster) STOWAGE_TRY(cluster.ReadInto(builder));
+  if (!pods.Namespace().empty()) builder.set_default_namespace(pods.ns);
   ProgressBar progress(TotalBytes(files));
   for (const std::string& path : files)
     STOWAGE_TRY(builder.AddPath(path, [&](size_t bytes) { progress.Advance(bytes); }));
@@ -84,6 +96,9 @@ Result<Snapshot> FinishSnapshot(SnapshotBuilder builder) {
 Result<Snapshot> Inputs::ReadSnapshot() { return Decode().and_then(FinishSnapshot); }
 
 Result<Engine*> Inputs::MakeEngine(Snapshot snapshot, const SchedulerConfig& scheduler_config, bool strict_budgets) {
+  const auto has_label = [&](const Node& node) { return node.meta.labels.Has(pool_label); };
+  if (!pool_label.empty() && std::ranges::none_of(snapshot.nodes, has_label))
+    return Fail("--pool-label: no node has the label \"{}\"", pool_label);
   const SchedulerOptions options{.seed = static_cast<uint64_t>(seed.value_or(0)), .strict_budgets = strict_budgets};
   STOWAGE_ASSIGN(engine, Engine::Make(std::move(snapshot), scheduler_config,
                                       {.scheduling = options, .features = features, .registry = registry}));
@@ -97,13 +112,26 @@ Result<Time> Inputs::Now() const {
 }
 
 Output Inputs::OpenOutput() const {
-  Output out = StandardOutput(FormatNamed(output));
+  Output out = StandardOutput(
+      FormatNamed(output), {.columns = output == "wide" ? 0 : TerminalColumns(), .lists_all = all || output == "wide"});
   if (engine) out.NameVersion(features);
   return out;
 }
 
-Page Inputs::WithVersion(Page page) const {
-  page.context += (page.context.empty() ? "" : " ") + VersionSentence(features);
+std::string Inputs::DescribeSources() const {
+  std::vector<std::string> sources = files;
+  std::ranges::replace(sources, "-", "standard input");
+  if (files.empty() || from_cluster) {
+    const Result<RestConfig> rest_config = LoadRestConfig(cluster);
+    sources.insert(sources.begin(), "the live cluster" + (rest_config ? " at " + rest_config->server : ""));
+  }
+  return Join(sources, " and ");
+}
+
+Page Inputs::Annotated(Page page, const Cluster* model) const {
+  page.question = ProgramCommandLine();
+  page.context = fmt::format("Asked of {}. {} {}", DescribeSources(), page.context, VersionSentence(features));
+  AddPoolsAndZones((model ? *model : engine->cluster()).nodes(), pool_label, page);
   return page;
 }
 

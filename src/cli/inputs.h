@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/cluster_source.h"
+#include "cli/pod_choice.h"
 #include "report/html/page.h"
 #include "report/output.h"
 #include "schedule/engine.h"
@@ -14,6 +15,8 @@ namespace stowage {
 
 // The plugins that RunCommandLine was given.
 const Registry& ProgramRegistry();
+// Its arguments, as they could be typed again.
+const std::string& ProgramCommandLine();
 
 // --config, --preset, --kubernetes-version and --feature-gates.
 struct ConfigSource {
@@ -38,15 +41,18 @@ struct Inputs {
   bool from_cluster = false;
   ClusterSource cluster;
   ConfigSource config;
+  PodChoice pods;  // Its flags are for the command to offer.
   std::string output = "table";
+  bool all = false;
+  std::string pool_label;
   std::optional<int64_t> seed;
   std::string now;
   Registry registry = ProgramRegistry();
   Features features;  // Settled by Decode.
   std::unique_ptr<Engine> engine;
 
-  // These flags, after the command's own.
-  std::vector<Flag> FlagsAfter(std::vector<Flag> own);
+  // These flags, after the command's own. `named` says what `-o name` lists, for a command that has it.
+  std::vector<Flag> FlagsAfter(std::vector<Flag> own, std::string_view named = {});
 
   // Decodes the cluster and the files. It is what `stats.loadSeconds` times.
   [[nodiscard]] Result<SnapshotBuilder> Decode();
@@ -58,8 +64,12 @@ struct Inputs {
   [[nodiscard]] Result<Time> Now() const;
   // Once there is an engine, the output says which version it answers as.
   Output OpenOutput() const;
-  // The same for a report.
-  Page WithVersion(Page page) const;
+  bool wants_names() const { return output == "name"; }
+  // "dump.json", or the live cluster with its context.
+  std::string DescribeSources() const;
+  // Adds what was asked and of which cluster, and each node's pool and zone. `model` stands in for the engine's
+  // cluster.
+  Page Annotated(Page page, const Cluster* model = nullptr) const;
 };
 
 // SnapshotBuilder::Finish, with its warnings printed.

@@ -11,11 +11,14 @@ class MakeRoomCommand final : public Command {
   Usage Describe() override {
     return {"make-room",
             "Find the fewest moves after which pending pods fit, without preempting any",
-            {"stowage make-room -f examples/cluster.yaml", "stowage make-room ml/train-0 --predicted --save plan.yaml",
+            {"stowage make-room job/train -n ml", "stowage make-room ml/train-0 --predicted --save plan.yaml",
              "stowage make-room --workload train.yaml"},
-            search_.FlagsAfter(
-                {{"POD", &names_, "NAMESPACE/NAME...", "The pods, or workloads, to admit. Default: every pending pod"},
-                 {"--workload", &workload_, "FILE", "Add these manifests, and admit their pods"}})};
+            search_.FlagsAfter(search_.inputs.pods.FlagsAfter(
+                                   {{"NAME", &names_, "...",
+                                     "The pods or workloads to admit, as in job/train. Default: every pending pod"},
+                                    {"--workload", &workload_, "FILE", "Add these manifests, and admit their pods"}},
+                                   "pending pods"),
+                               "the pods that move")};
   }
 
   Result<ExitStatus> Run() override {
@@ -24,26 +27,32 @@ class MakeRoomCommand final : public Command {
     STOWAGE_ASSIGN(const std::vector<std::string> new_names, AddWorkloadFile());
     STOWAGE_ASSIGN(Engine* const engine, search_.ReadCluster());
     const Cluster& cluster = engine->cluster();
-    const PodsByName pending = names_.empty() && workload_.empty() ? PodsByName() : PendingByName(cluster);
-    const auto want = [&](const std::string& name) {
-      const std::vector<std::string>* pods = FindOrNull(pending, name);
-      if (pods) args.pods.insert(args.pods.end(), pods->begin(), pods->end());
-      return pods != nullptr;
+    const PodChoice& choice = search_.inputs.pods;
+    if (names_.empty() && workload_.empty()) {
+      STOWAGE_ASSIGN(args.scope, choice.ScopeIn(cluster));
+    } else if (!choice.selector.empty()) {
+      return Fail("--selector chooses pods, and so do names and --workload; give one of them");
+    }
+    const auto want = [&](PodId pod) {
+      if (cluster.IsPending(pod)) args.pods.push_back(cluster.pod(pod).meta.Key());
     };
-    for (const std::string& name : new_names) want(name);
+    for (const PodId id : new_names.empty() ? std::vector<PodId>() : cluster.AllPods()) {
+      const Pod& pod = cluster.pod(id);
+      if (Contains(new_names, pod.meta.Key()) || Contains(new_names, TopOwnerOf(pod, cluster.objects()).Key()))
+        want(id);
+    }
     if (!workload_.empty() && args.pods.empty())
       return Fail("--workload: {} adds no pod that waits for a node", workload_);
     for (const std::string& name : names_) {
-      if (want(name)) continue;
-      STOWAGE_ASSIGN(const PodId pod, LookUpPod(cluster, name));
-      if (!want(cluster.pod(pod).meta.Key())) return Fail("{} does not wait for a node, so it needs no room", name);
+      STOWAGE_ASSIGN(const std::vector<PodId> pods, LookUpPods(cluster, name, choice.Namespace()));
+      const size_t before = args.pods.size();
+      std::ranges::for_each(pods, want);
+      if (args.pods.size() == before) return Fail("{} does not wait for a node, so it needs no room", name);
     }
     return search_.Search("make-room", std::move(args));
   }
 
  private:
-  using PodsByName = FlatMap<std::string, std::vector<std::string>>;
-
   // Returns the keys of its objects.
   Result<std::vector<std::string>> AddWorkloadFile() {
     std::vector<std::string> keys;
@@ -52,31 +61,15 @@ class MakeRoomCommand final : public Command {
     if (workload_ == "-" || std::filesystem::is_fifo(workload_, unknown))
       return Fail("--workload: a pipe cannot be read twice; save the manifests in a file");
     STOWAGE_ASSIGN(const std::vector<Document> documents, ReadDocuments(workload_));
+    const std::string_view ns = search_.inputs.pods.Namespace();
     for (const Document& document : documents) {
       const Field metadata = Field(document)["metadata"];
-      keys.push_back(ObjectKey(metadata["namespace"].Text("default"), metadata["name"].Text()));
+      keys.push_back(ObjectKey(metadata["namespace"].Text(ns.empty() ? "default" : ns), metadata["name"].Text()));
     }
     Inputs& inputs = search_.inputs;
     inputs.from_cluster = inputs.from_cluster || inputs.files.empty();
     inputs.files.push_back(workload_);
     return keys;
-  }
-
-  // A pod goes by its own key, and by those of its controller and of the Deployment above that.
-  static PodsByName PendingByName(const Cluster& cluster) {
-    PodsByName pods;
-    for (const PodId id : cluster.AllPods()) {
-      if (!cluster.IsPending(id)) continue;
-      const ObjectMeta& meta = cluster.pod(id).meta;
-      pods[meta.Key()].push_back(meta.Key());
-      const OwnerReference* owner = meta.Controller();
-      if (!owner) continue;
-      pods[ObjectKey(meta.ns, owner->name)].push_back(meta.Key());
-      const Workload* workload = cluster.objects().FindWorkload(owner->kind, meta.ns, owner->name);
-      if (const OwnerReference* above = workload ? workload->meta.Controller() : nullptr)
-        pods[ObjectKey(meta.ns, above->name)].push_back(meta.Key());
-    }
-    return pods;
   }
 
   SearchFlags search_;

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/inputs.h"
+#include "cli/terminal.h"
 #include "rebalance/policy/policy_fields.h"
 #include "report/order_report.h"
 
@@ -27,13 +28,16 @@ class OrderCommand final : public Command {
             "List the running pods in the order in which they would be evicted",
             {"stowage order -f cluster.yaml --node node-1", "stowage order --by priority,-age"},
             inputs_.FlagsAfter(
-                {{"--node", &node_, "NAME", "Only this node's pods"},
-                 {"--by", &by_, "KEY[,-KEY...]",
-                  "A minus reverses a key. Default: koord-priority, priority, qos, koord-qos, deletion-cost, "
-                  "eviction-cost, usage, age. Also: excess, prefer-no-eviction"},
-                 {"--weights", &weights_, "LIST", "For the usage and excess keys. Default: cpu=1,memory=1"},
-                 {"--excess", &excess_, "LIST",
-                  "How far the node is over, as in cpu=1500m. Puts excess in place of usage"}})};
+                inputs_.pods.FlagsAfter(
+                    {{"--node", &node_, "NAME", "Only this node's pods"},
+                     {"--by", &by_, "KEY[,-KEY...]",
+                      "A minus reverses a key. Default: koord-priority, priority, qos, koord-qos, deletion-cost, "
+                      "eviction-cost, usage, age. Also: excess, prefer-no-eviction"},
+                     {"--weights", &weights_, "LIST", "For the usage and excess keys. Default: cpu=1,memory=1"},
+                     {"--excess", &excess_, "LIST",
+                      "How far the node is over, as in cpu=1500m. Puts excess in place of usage"}},
+                    "pods"),
+                "the pods")};
   }
 
   Result<ExitStatus> Run() override {
@@ -41,7 +45,14 @@ class OrderCommand final : public Command {
     STOWAGE_ASSIGN(const EvictionOrder order, ReadOrder());
     STOWAGE_ASSIGN(Snapshot snapshot, inputs_.ReadSnapshot());
     const Cluster cluster(std::move(snapshot));
-    STOWAGE_ASSIGN(const std::vector<PodId> pods, BoundPods(cluster, node_));
+    STOWAGE_ASSIGN(const PodScope scope, inputs_.pods.ScopeIn(cluster));
+    STOWAGE_ASSIGN(std::vector<PodId> pods, BoundPods(cluster, node_));
+    std::erase_if(pods, [&](PodId pod) { return !scope.Covers(cluster.pod(pod)); });
+    if (inputs_.wants_names()) {
+      for (const RankedPod& each : PodRanker(cluster, order).Rank(pods, excess))
+        PrintObjectNames("pod", {cluster.pod(each.pod).meta.name});
+      return ExitStatus::kAnswered;
+    }
     Output out = inputs_.OpenOutput();
     ReportOrder(cluster, pods, order, excess, out);
     STOWAGE_TRY(out.Finish());

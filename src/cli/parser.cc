@@ -3,8 +3,11 @@
 #include "cli/parser.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "base/text.h"
+#include "cli/help.h"
+#include "cli/terminal.h"
 
 namespace stowage {
 namespace {
@@ -37,10 +40,41 @@ void AddCommand(CLI::App& root, const Command::Usage& usage) {
   CLI::App& app = *root.add_subcommand(usage.name, usage.summary);
   for (const Flag& flag : usage.flags) {
     CLI::Option* option = std::visit([&](auto* target) { return Bind(app, flag, target); }, flag.target);
-    option->required(flag.required)->option_text(flag.choices.empty() ? flag.value_name : Join(flag.choices, "|"));
+    option->required(flag.required);
     if (!flag.choices.empty() && !flag.checks_own_choice) option->check(CLI::IsMember(flag.choices));
   }
-  if (!usage.examples.empty()) app.footer("Examples:\n  " + Join(usage.examples, "\n  "));
+}
+
+// As kubectl does, it takes flags before the command, and `help` and `version` for the flags of those names.
+std::vector<std::string> WithCommandFirst(std::span<const std::string> given, std::span<const Command::Usage> usages) {
+  const auto takes_value = [&](std::string_view name) {
+    return std::ranges::any_of(usages, [&](const Command::Usage& usage) {
+      return std::ranges::any_of(
+          usage.flags, [&](const Flag& flag) { return TakesValue(flag) && Contains(Split(flag.names, ","), name); });
+    });
+  };
+  std::vector<std::string> arguments(given.begin(), given.end());
+  size_t at = 0;
+  while (at < arguments.size() && arguments[at].starts_with('-')) at += takes_value(arguments[at]) ? 2 : 1;
+  if (at >= arguments.size()) return arguments;
+  if (arguments[at] == "version") return {"--version"};
+  if (arguments[at] == "help")
+    return at + 1 < arguments.size() ? std::vector<std::string>{arguments[at + 1], "--help"}
+                                     : std::vector<std::string>{"--help"};
+  const auto command = arguments.begin() + static_cast<std::ptrdiff_t>(at);
+  if (!Contains(std::span(arguments).first(at), "--version")) std::rotate(arguments.begin(), command, command + 1);
+  return arguments;
+}
+
+void WarnOfRepeatedFlags(const CLI::App& app) {
+  for (const CLI::Option* option : app.get_options()) {
+    const std::vector<std::string>& values = option->results();
+    if (option->get_multi_option_policy() != CLI::MultiOptionPolicy::TakeLast ||
+        std::ranges::adjacent_find(values, std::not_equal_to()) == values.end())
+      continue;
+    PrintWarnings({fmt::format("{} takes one value, and was given {}; only the last, \"{}\", counts",
+                               option->get_name(), values.size(), values.back())});
+  }
 }
 
 // Go's flags take "-v=2" and "-o=json", where CLI11 would keep the "=", and "--name=" for an empty value, where it
@@ -58,6 +92,11 @@ std::vector<std::string> ReversedArguments(std::span<const std::string> argument
 }
 
 std::string Misspelling(const CLI::App& app, const std::string& word) {
+  constexpr std::pair<std::string_view, std::string_view> kOfKubectl[] = {
+      {"get", "status"}, {"top", "status"}, {"describe", "explain"}, {"drain", "drill drain"}};
+  for (const auto& [theirs, ours] : kOfKubectl) {
+    if (word == theirs && !app.get_parent()) return fmt::format("unknown command \"{}\"; try `stowage {}`", word, ours);
+  }
   std::vector<std::string> valid;
   const bool is_flag = word.starts_with('-');
   for (const CLI::App* command : app.get_subcommands({})) valid.push_back(command->get_name());
@@ -68,7 +107,6 @@ std::string Misspelling(const CLI::App& app, const std::string& word) {
   if (valid.empty()) return fmt::format("unexpected argument \"{}\"; a file goes after -f", word);
   const std::vector<std::string_view> names(valid.begin(), valid.end());
   const std::string name = word.substr(0, word.find('='));
-  if (Contains(names, name)) return fmt::format("the flag {} must come after the command", name);
   return fmt::format("unknown {} \"{}\"{}", is_flag ? "flag" : "command", word,
                      Suggest(name, names, "; --help lists them"));
 }
@@ -76,14 +114,17 @@ std::string Misspelling(const CLI::App& app, const std::string& word) {
 }  // namespace
 
 Result<Command*> ParseCommandLine(const Commands& commands, std::span<const std::string> arguments) {
-  CLI::App root("A scheduler and rebalancer for Kubernetes.", "stowage");
+  CLI::App root("", "stowage");
   root.set_version_flag("--version", "stowage " STOWAGE_VERSION);
-  root.require_subcommand(0, 1)->allow_extras()->get_formatter()->column_width(34);
-  root.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  for (const auto& command : commands) AddCommand(root, command->Describe());
+  root.require_subcommand(0, 1)->allow_extras();
+  std::vector<Command::Usage> usages;
+  for (const auto& command : commands) AddCommand(root, usages.emplace_back(command->Describe()));
 
+  bool asks_for_help = false;
   try {
-    root.parse(ReversedArguments(arguments));
+    root.parse(ReversedArguments(WithCommandFirst(arguments, usages)));
+  } catch (const CLI::CallForHelp&) {
+    asks_for_help = true;
   } catch (const CLI::Success& request) {
     root.exit(request);
     return nullptr;
@@ -91,12 +132,23 @@ Result<Command*> ParseCommandLine(const Commands& commands, std::span<const std:
     return Fail("{}; see --help", error.what());
   }
   const CLI::App* chosen = root.get_subcommands().empty() ? &root : root.get_subcommands()[0];
-  if (const auto extra = root.remaining(true); !extra.empty()) return Fail("{}", Misspelling(*chosen, extra[0]));
-  for (const auto& command : commands) {
-    if (command->Describe().name == chosen->get_name()) return command.get();
+  const auto usage = std::ranges::find(usages, chosen->get_name(), &Command::Usage::name);
+  const std::vector<std::string> extra = root.remaining(true);
+  const bool lacks_command = usage == usages.end() && (extra.empty() || extra[0].starts_with('-'));
+  if (asks_for_help && (usage != usages.end() || lacks_command)) {
+    Output out = StandardOutput(Format::kTable, {.columns = TerminalColumns()});
+    lacks_command ? PrintCommandList(commands, out) : PrintCommandHelp(*usage, out);
+    return nullptr;
   }
-  std::fputs(root.help().c_str(), stderr);
-  return Fail("name a command");
+  if (lacks_command) {
+    Output out(Format::kTable, false, [](std::string_view text) { fmt::print(stderr, "{}", text); },
+               {.columns = Layout::kMostColumns});
+    PrintCommandList(commands, out);
+    return Fail("name a command");
+  }
+  if (!extra.empty()) return Fail("{}", Misspelling(*chosen, extra[0]));
+  WarnOfRepeatedFlags(*chosen);
+  return commands[usage - usages.begin()].get();
 }
 
 }  // namespace stowage

@@ -21,14 +21,14 @@ class RebalanceCommand final : public Command {
     flags.insert(flags.begin() + 1,
                  {{"--apply", &apply_, "", "Carry the plan out on the cluster, and return when it is done"},
                   {"--steer", &steer_, "", "Plan as `run --policy` would, holding room for each replacement"},
-                  {"--all", &all_, "", "List every node, move and kept pod in the table"},
                   save_.AsFlag(),
                   report_.AsFlag()});
     return {"rebalance",
             "Plan a descheduler policy's evictions, knowing where each pod will land",
-            {"stowage rebalance --policy examples/policy.yaml -f examples/cluster.yaml",
+            {"stowage rebalance --policy policy.yaml",
+             "stowage rebalance --policy examples/policy.yaml -f examples/cluster.yaml",
              "stowage rebalance --policy policy.yaml --apply"},
-            inputs_.FlagsAfter(std::move(flags))};
+            inputs_.FlagsAfter(inputs_.pods.FlagsAfter(std::move(flags), "pods"), "the pods that move")};
   }
 
   Result<ExitStatus> Run() override {
@@ -39,6 +39,9 @@ class RebalanceCommand final : public Command {
     if (!save_.path.empty() && apply_) return Fail("--save keeps the plan for `stowage apply`; leave out --apply");
     STOWAGE_TRY(save_.Check());
     STOWAGE_ASSIGN(Policy policy, rebalancing_.ReadPolicyFile());
+    STOWAGE_ASSIGN(const PodScope chosen, inputs_.pods.Scope());
+    for (PolicyProfile& profile : policy.profiles) profile.evictor.chosen = chosen;
+    if (apply_ && inputs_.wants_names()) return Fail("-o name would not tell how --apply went; use table or json");
     inputs_.config.keeps_pod_conditions = policy.ReadsPodConditions();
     STOWAGE_ASSIGN(const SchedulerConfig config, inputs_.config.Read());
     STOWAGE_ASSIGN(const RebalancingOptions options, rebalancing_.Options(config, steer_));
@@ -58,13 +61,18 @@ class RebalanceCommand final : public Command {
     STOWAGE_ASSIGN(options.prometheus,
                    QueryPrometheus(policy.metrics, [&] { return LoadRestConfig(inputs_.cluster); }, {}));
     STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config));
+    STOWAGE_TRY(inputs_.pods.ScopeIn(engine->cluster()));
     out.NameVersion(inputs_.features);
     options.search = {.threads = UsableCores(), .seed = engine->scheduler().options().seed, .engine = engine};
     STOWAGE_ASSIGN(const Plan plan, PlanRebalance(engine->scheduler(), policy, options));
     PrintWarnings(engine->TakeWarnings());
     STOWAGE_TRY(save_.Write("rebalance", plan, policy, inputs_));
     STOWAGE_TRY(WriteReport(engine->scheduler(), plan));
-    out.format() == Format::kTable ? PrintPlan(plan, all_, out) : WritePlan(plan, nullptr, out);
+    if (inputs_.wants_names()) {
+      PrintNamesOfPlan(plan);
+      return ExitStatus::kAnswered;
+    }
+    out.format() == Format::kTable ? PrintPlan(plan, out) : WritePlan(plan, nullptr, out);
     STOWAGE_TRY(out.Finish());
     return ExitStatus::kAnswered;
   }
@@ -85,7 +93,7 @@ class RebalanceCommand final : public Command {
     options.on_plan = [&](Scheduler& scheduler, const Plan& plan) -> Result<> {
       STOWAGE_TRY(WriteReport(scheduler, plan));
       planned = true;
-      if (out.format() == Format::kTable) PrintPlan(plan, all_, out);
+      if (out.format() == Format::kTable) PrintPlan(plan, out);
       std::fflush(stdout);  // The rest may take minutes.
       return {};
     };
@@ -108,7 +116,7 @@ class RebalanceCommand final : public Command {
   }
 
   Result<> WriteReport(Scheduler& scheduler, const Plan& plan) const {
-    return report_.wanted() ? report_.Write(RebalancePage(scheduler, plan), inputs_) : Result<>();
+    return report_.wanted() ? report_.Write(RebalancePage(scheduler, plan), inputs_, &scheduler.cluster()) : Result<>();
   }
 
   Inputs inputs_;
@@ -117,7 +125,6 @@ class RebalanceCommand final : public Command {
   RebalancingFlags rebalancing_;
   bool apply_ = false;
   bool steer_ = false;
-  bool all_ = false;
 };
 
 }  // namespace

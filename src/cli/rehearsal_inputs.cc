@@ -28,10 +28,7 @@ Result<Baseline*> RehearsalInputs::Load() {
 }
 
 std::string RehearsalInputs::Question(std::string_view action) const {
-  std::vector<std::string> sources = common.files;
-  if (sources.empty() || common.from_cluster) sources.insert(sources.begin(), "the live cluster");
-  std::ranges::replace(sources, "-", "standard input");
-  return fmt::format("{} was played on a model of {}, with {}; nothing was changed.", action, Join(sources, " and "),
+  return fmt::format("{} was played on a model of its {}; nothing was changed.", action,
                      Counted(baseline->cluster().nodes().size(), "node"));
 }
 
@@ -39,7 +36,7 @@ Result<> RehearsalInputs::Write(const std::function<void(Output&)>& print,
                                 const std::function<Page()>& make_page) const {
   PrintWarnings(common.engine->TakeWarnings());
   Output out = common.OpenOutput();
-  common.output == "markdown" ? out.Verbatim(RenderMarkdown(common.WithVersion(make_page()))) : print(out);
+  common.output == "markdown" ? out.Verbatim(RenderMarkdown(common.Annotated(make_page()))) : print(out);
   STOWAGE_TRY(out.Finish());
   return report.wanted() ? report.Write(make_page(), common) : Result<>();
 }

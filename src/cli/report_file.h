@@ -15,7 +15,7 @@ struct ReportFile {
   bool wanted() const { return !path.empty(); }
   // Writes the page whole, or leaves the file as it was.
   // Will not replace a file that is not named as HTML, which may be an input named by mistake.
-  [[nodiscard]] Result<> Write(const Page& page, const Inputs& inputs) const;
+  [[nodiscard]] Result<> Write(const Page& page, const Inputs& inputs, const Cluster* model = nullptr) const;
 };
 
 }  // namespace stowage

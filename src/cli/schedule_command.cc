@@ -45,19 +45,28 @@ class ScheduleCommand final : public Command {
         {"stowage schedule -f dump.json -f release.yaml", "stowage schedule --drain pool=old --fail-on-unschedulable",
          "stowage schedule --from-cluster -f release.yaml --add-nodes 2 --like node-7",
          "stowage schedule --scale hpa-max --add-nodes auto --like node-7"},
-        inputs_.FlagsAfter({
-            {"--drain", &what_if_.drain, "NODE|SELECTOR",
-             "Lose these nodes first, and place their pods again. Repeatable"},
-            {"--add-nodes", &add_nodes_, "N|auto",
-             "Add N copies of the --like node first, or the fewest that place every pod. The pair is repeatable"},
-            {"--like", &like_, "NODE",
-             "The node that --add-nodes copies. With auto, also its kind in other zones, or a selector"},
-            {"--scale", &scale_, "", "Raise each workload to its HorizontalPodAutoscaler's maximum first", {"hpa-max"}},
-            {"--explain", &explain_, "", "Say what would make each unschedulable pod fit"},
-            StrictBudgetsFlag(strict_budgets_),
-            {"--fail-on-unschedulable", &fail_on_unschedulable_, "", "Exit with 1 if a pod fits nowhere"},
-            report_.AsFlag(),
-        })};
+        inputs_.FlagsAfter(
+            inputs_.pods.FlagsAfter(
+                {
+                    {"--drain", &what_if_.drain, "NODE|SELECTOR",
+                     "Lose these nodes first, and place their pods again. Repeatable"},
+                    {"--add-nodes", &add_nodes_, "N|auto",
+                     "Add N copies of the --like node first, or the fewest that place every pod. The pair is "
+                     "repeatable"},
+                    {"--like", &like_, "NODE|SELECTOR",
+                     "The node that --add-nodes copies. With auto, also its kind in other zones"},
+                    {"--scale",
+                     &scale_,
+                     "",
+                     "Raise each workload to its HorizontalPodAutoscaler's maximum first",
+                     {"hpa-max"}},
+                    {"--explain", &explain_, "", "Say what would make each unschedulable pod fit"},
+                    StrictBudgetsFlag(strict_budgets_),
+                    {"--fail-on-unschedulable", &fail_on_unschedulable_, "", "Exit with 1 if a pod fits nowhere"},
+                    report_.AsFlag(),
+                },
+                "pods"),
+            "the pods that are placed")};
   }
 
   Result<ExitStatus> Run() override {
@@ -76,7 +85,9 @@ class ScheduleCommand final : public Command {
       PrintWarnings(warnings);
     }
     PrintWarnings(CaveatsOfAdmission(snapshot));
-    const FlatSet<std::string> pending_before = PendingBeforeChange(snapshot);
+    outcome.pending_before = PendingBeforeChange(snapshot);
+    outcome.pool_label = inputs_.pool_label;
+    const FlatSet<std::string> added = inputs_.pods.Narrows() ? AddedPods(snapshot) : FlatSet<std::string>();
     if (!grow_like_.empty()) {
       STOWAGE_ASSIGN(outcome.added, ChooseNewNodes(schema, snapshot, config));
     }
@@ -87,6 +98,7 @@ class ScheduleCommand final : public Command {
     const std::optional before =
         report_.wanted() ? std::optional(UtilizationBaseline(engine->cluster())) : std::nullopt;
     outcome.batch = SchedulePending(engine->scheduler());
+    if (inputs_.pods.Narrows()) STOWAGE_TRY(KeepChosenPods(engine->cluster(), added, outcome.batch));
     if (explain_) outcome.explanations = ExplainEachClass(engine->scheduler(), outcome.batch.unschedulable);
     for (auto& [pod, reason] : changed.unreplaced)
       outcome.batch.unschedulable.push_back(
@@ -94,12 +106,10 @@ class ScheduleCommand final : public Command {
     outcome.decide_seconds = deciding.Elapsed();
 
     PrintWarnings(engine->TakeWarnings());
-    PrintWarnings(CaveatsOfOutcome(engine->cluster(), outcome.batch, pending_before));
+    PrintWarnings(CaveatsOfOutcome(engine->cluster(), outcome.batch, outcome.pending_before));
     // First, since a reader that closes the pipe ends the process.
     if (before) STOWAGE_TRY(report_.Write(SchedulePage(engine->scheduler(), *before, outcome), inputs_));
-    Output out = inputs_.OpenOutput();
-    ReportSchedule(engine->cluster(), outcome, out);
-    STOWAGE_TRY(out.Finish());
+    STOWAGE_TRY(Report(engine->cluster(), outcome));
     return fail_on_unschedulable_ && !outcome.batch.unschedulable.empty() ? ExitStatus::kConditionMet
                                                                           : ExitStatus::kAnswered;
   }
@@ -112,6 +122,30 @@ class ScheduleCommand final : public Command {
    private:
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   };
+
+  Result<> Report(const Cluster& cluster, const ScheduleOutcome& outcome) const {
+    if (inputs_.wants_names()) {
+      for (const Placement& each : outcome.batch.placements) PrintObjectNames("pod", {cluster.pod(each.pod).meta.name});
+      return {};
+    }
+    Output out = inputs_.OpenOutput();
+    ReportSchedule(cluster, outcome, out);
+    return out.Finish();
+  }
+
+  // All pods compete for room, but only these are reported. A manifest is kept whichever namespace it names, or -n
+  // would hide a part of the very change that is asked about.
+  Result<> KeepChosenPods(const Cluster& cluster, const FlatSet<std::string>& added, BatchResult& batch) const {
+    STOWAGE_ASSIGN(const PodScope scope, inputs_.pods.ScopeIn(cluster));
+    const auto is_other = [&](const auto& each) {
+      const Pod& pod = cluster.pod(each.pod);
+      return !(added.contains(pod.meta.Key()) ? scope.labels.Matches(pod.meta.labels) : scope.Covers(pod));
+    };
+    std::erase_if(batch.placements, is_other);
+    std::erase_if(batch.unschedulable, is_other);
+    std::erase_if(batch.skipped, is_other);
+    return {};
+  }
 
   Result<> PairAddedNodes() {
     if (!add_nodes_.empty() && add_nodes_.back() == "auto" && like_.size() > add_nodes_.size())
@@ -154,18 +188,27 @@ class ScheduleCommand final : public Command {
     for (const WhatIf::NewNodes& each : chosen) {
       const Node& model =
           *std::ranges::find(snapshot.nodes, each.like, [](const Node& node) { return node.meta.name; });
-      added.push_back(
-          {each.like, std::string(PoolOf(model)), std::string(model.meta.labels.Value(kZoneLabel)), each.count});
+      added.push_back({each.like, std::string(PoolOf(model, inputs_.pool_label)),
+                       std::string(model.meta.labels.Value(kZoneLabel)), each.count});
       what_if_.add.push_back(each);
     }
     return added;
   }
 
+  static bool IsAdded(const Pod& pod) { return pod.meta.IsManifest() && pod.node_name.empty(); }
+
+  static FlatSet<std::string> AddedPods(const Snapshot& snapshot) {
+    FlatSet<std::string> keys;
+    for (const Pod& pod : snapshot.pods) {
+      if (IsAdded(pod)) keys.insert(pod.meta.Key());
+    }
+    return keys;
+  }
+
   // The stored pods that are Pending, if the question is about a change: a drain, or manifests.
   FlatSet<std::string> PendingBeforeChange(const Snapshot& snapshot) const {
-    const auto is_added = [](const Pod& pod) { return pod.meta.IsManifest() && pod.node_name.empty(); };
     FlatSet<std::string> keys;
-    if (what_if_.drain.empty() && std::ranges::none_of(snapshot.pods, is_added)) return keys;
+    if (what_if_.drain.empty() && std::ranges::none_of(snapshot.pods, IsAdded)) return keys;
     for (const Pod& pod : snapshot.pods) {
       if (pod.node_name.empty() && !pod.meta.IsManifest()) keys.insert(pod.meta.Key());
     }

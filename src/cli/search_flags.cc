@@ -8,6 +8,8 @@
 #include "cli/rebalancing_flags.h"
 #include "cli/terminal.h"
 #include "live/signals.h"
+#include "rebalance/plan/outcomes.h"
+#include "rebalance/policy/prices.h"
 #include "rebalance/search_plans.h"
 #include "report/search_report.h"
 
@@ -25,7 +27,25 @@ size_t UsableCores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? std::clamp(CPU_COUNT(&cores), 1, kMostByDefault) : 1;
 }
 
-std::vector<Flag> SearchFlags::FlagsAfter(std::vector<Flag> own) {
+Flag PricesFlag(std::string& path) {
+  return {"--prices", &path, "FILE", "Hourly prices by instance type, in CSV or YAML. Default: the annotation"};
+}
+
+Result<Prices> ReadPricesFile(const std::string& path) {
+  if (path.empty()) return Prices();
+  STOWAGE_ASSIGN(std::unique_ptr<ByteSource> file, OpenFile(path));
+  return ReadPrices(std::move(file), path);
+}
+
+void PrintNamesOfPlan(const Plan& plan) {
+  if (plan.shrink) {
+    for (const ShrinkOutcome::Row& row : plan.shrink->freed) PrintObjectNames("node", {row.node});
+  } else {
+    for (const Move& move : plan.moves) PrintObjectNames("pod", {move.pod});
+  }
+}
+
+std::vector<Flag> SearchFlags::FlagsAfter(std::vector<Flag> own, std::string_view named) {
   own.insert(
       own.end(),
       {{"--max-moves", &max_moves, "N", "The most pods to move. Default: no limit"},
@@ -34,11 +54,9 @@ std::vector<Flag> SearchFlags::FlagsAfter(std::vector<Flag> own) {
        {"--threads", &threads, "N", "How many searches run side by side. Default: one for each core, up to 16"},
        {"--predicted", &predicted, "", "Only plans that another scheduler will complete, for `stowage apply`"},
        {"--policy", &policy_file, "FILE", "A DeschedulerPolicy, for its evictor's rules, caps and nodeSelector"},
-       {"--pool-label", &pool_label, "KEY", "The node label that names a pool. Default: the usual providers'"},
-       {"--all", &all, "", "List every move, node and pod in the table"},
        save.AsFlag(),
        report.AsFlag()});
-  return inputs.FlagsAfter(std::move(own));
+  return inputs.FlagsAfter(std::move(own), named);
 }
 
 Result<> SearchFlags::Prepare(SearchArgs& args) {
@@ -51,7 +69,7 @@ Result<> SearchFlags::Prepare(SearchArgs& args) {
   if (args.time_limit == Duration::zero()) return Fail("--time-limit: a search needs some time; write one like 10s");
   args.iterations = iterations;
   args.max_moves = max_moves;
-  args.pool_label = pool_label;
+  args.pool_label = inputs.pool_label;
   args.may_cordon = true;
   STOWAGE_TRY(save.Check());
   STOWAGE_ASSIGN(config_, inputs.config.Read());
@@ -68,9 +86,6 @@ Result<> SearchFlags::Prepare(SearchArgs& args) {
 
 Result<Engine*> SearchFlags::ReadCluster() {
   STOWAGE_ASSIGN(Snapshot snapshot, inputs.ReadSnapshot());
-  const auto has_label = [&](const Node& node) { return node.meta.labels.Has(pool_label); };
-  if (!pool_label.empty() && std::ranges::none_of(snapshot.nodes, has_label))
-    return Fail("--pool-label: no node has the label \"{}\"", pool_label);
   return inputs.MakeEngine(std::move(snapshot), config_);
 }
 
@@ -94,8 +109,12 @@ Result<ExitStatus> SearchFlags::Search(std::string_view command, StrategyArgs ar
   PrintWarnings(engine.TakeWarnings());
   STOWAGE_TRY(save.Write(command, plan, policy, inputs));
   if (report.wanted()) STOWAGE_TRY(report.Write(RebalancePage(engine.scheduler(), plan), inputs));
+  if (inputs.wants_names()) {
+    PrintNamesOfPlan(plan);
+    return ExitStatus::kAnswered;
+  }
   Output out = inputs.OpenOutput();
-  out.format() == Format::kTable ? PrintSearchPlan(plan, all, out) : WriteSearchPlan(plan, out);
+  out.format() == Format::kTable ? PrintSearchPlan(plan, out) : WriteSearchPlan(plan, out);
   STOWAGE_TRY(out.Finish());
   return ExitStatus::kAnswered;
 }

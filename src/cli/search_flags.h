@@ -8,6 +8,13 @@ namespace stowage {
 // The cores that this process may run on.
 size_t UsableCores();
 
+Flag PricesFlag(std::string& path);
+// No path gives no prices.
+[[nodiscard]] Result<Prices> ReadPricesFile(const std::string& path);
+
+// For `-o name`: the nodes that a plan frees, if that is its goal, and otherwise the pods that it moves.
+void PrintNamesOfPlan(const Plan& plan);
+
 // The flags that `shrink` and `make-room` share, and the search itself.
 struct SearchFlags {
   Inputs inputs;
@@ -16,14 +23,12 @@ struct SearchFlags {
   std::optional<int64_t> max_moves;
   std::optional<int64_t> threads;
   std::string policy_file;
-  std::string pool_label;
   bool predicted = false;
-  bool all = false;
   PlanFile save;
   ReportFile report;
 
   // These flags, after the command's own.
-  std::vector<Flag> FlagsAfter(std::vector<Flag> own);
+  std::vector<Flag> FlagsAfter(std::vector<Flag> own, std::string_view named);
   // Checks the flags and reads the policy, which is quick, and so comes before the cluster is read.
   [[nodiscard]] Result<> Prepare(SearchArgs& args);
   [[nodiscard]] Result<Engine*> ReadCluster();

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "cli/search_flags.h"
 #include "model/node_pool.h"
-#include "rebalance/policy/prices.h"
 #include "rehearsal/drill.h"
 
 namespace stowage {
@@ -16,15 +15,16 @@ class ShrinkCommand final : public Command {
     return {
         "shrink",
         "Find the nodes that can go, and the moves that empty them, for the largest saving",
-        {"stowage shrink -f examples/cluster.yaml",
+        {"stowage shrink --prices prices.csv",
          "stowage shrink --prices prices.csv --headroom 10 --survive topology.kubernetes.io/zone",
          "stowage shrink --predicted --save plan.yaml"},
         search_.FlagsAfter(
-            {{"--prices", &prices_, "FILE", "Hourly prices by instance type, in CSV or YAML. Default: the annotation"},
+            {PricesFlag(prices_),
              {"--headroom", &headroom_, "PERCENT", "How much of the CPU and of the memory must stay free"},
              {"--min-nodes", &min_nodes_, "[POOL=]N", "The fewest nodes that a pool, or each, must keep. Repeatable"},
              {"-l,--selector", &selector_, "SELECTOR", "The nodes that may go. Default: all"},
-             {"--survive", &survive_, "node|LABEL", "Do no worse than now in `drill outage --each` of this"}})};
+             {"--survive", &survive_, "node|LABEL", "Do no worse than now in `drill outage --each` of this"}},
+            "the nodes to remove")};
   }
 
   Result<ExitStatus> Run() override {
@@ -56,9 +56,7 @@ class ShrinkCommand final : public Command {
     }
     const auto as_flag = [](const Error& error) { return Error{"--selector: " + error.message}; };
     STOWAGE_ASSIGN(args.nodes, Selector::Parse(selector_).map_error(as_flag));
-    if (prices_.empty()) return args;
-    STOWAGE_ASSIGN(std::unique_ptr<ByteSource> file, OpenFile(prices_));
-    STOWAGE_ASSIGN(args.prices, ReadPrices(std::move(file), prices_));
+    STOWAGE_ASSIGN(args.prices, ReadPricesFile(prices_));
     return args;
   }
 

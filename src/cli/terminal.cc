@@ -1,5 +1,6 @@
 #include "cli/terminal.h"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <cstdlib>
 
 #include "base/text.h"
+#include "report/wrap.h"
 
 namespace stowage {
 namespace {
@@ -23,9 +25,21 @@ bool IsSmartTerminal(int descriptor) {
 
 }  // namespace
 
-Output StandardOutput(Format format) {
+size_t TerminalColumns() {
+  constexpr size_t kFewestColumns = 60;
+  winsize size{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return Layout::kMostColumns;
+  return std::clamp<size_t>(size.ws_col, kFewestColumns, Layout::kMostColumns);
+}
+
+void PrintObjectNames(std::string_view kind, const std::vector<std::string>& keys) {
+  for (const std::string& key : keys)
+    WriteTo(stdout, fmt::format("{}/{}\n", kind, Printable(key.substr(key.find('/') + 1))));
+}
+
+Output StandardOutput(Format format, Layout layout) {
   const bool colored = IsSmartTerminal(STDOUT_FILENO) && !std::getenv("NO_COLOR");
-  return {format, colored, [](std::string_view text) { WriteTo(stdout, text); }};
+  return {format, colored, [](std::string_view text) { WriteTo(stdout, text); }, layout};
 }
 
 void PrintError(std::string_view message) { WriteTo(stderr, fmt::format("error: {}\n", Printable(message))); }
@@ -33,7 +47,8 @@ void PrintError(std::string_view message) { WriteTo(stderr, fmt::format("error: 
 void PrintWarnings(const std::vector<std::string>& warnings) {
   constexpr size_t kShown = 25;
   for (const std::string& warning : std::span(warnings).first(std::min(kShown, warnings.size()))) {
-    WriteTo(stderr, fmt::format("warning: {}\n", Printable(warning)));
+    for (const std::string& line : WrapWords("warning: " + warning, Layout::kMostColumns, 2))
+      WriteTo(stderr, Printable(line) + "\n");
   }
   if (warnings.size() > kShown) WriteTo(stderr, fmt::format("warning: and {} more\n", warnings.size() - kShown));
 }

@@ -14,7 +14,11 @@ inline Format FormatNamed(std::string_view name) {
   return name == "json" ? Format::kJson : name == "yaml" ? Format::kYaml : Format::kTable;
 }
 
-Output StandardOutput(Format format);
+// Those of the terminal, up to Layout::kMostColumns, which a pipe gets.
+size_t TerminalColumns();
+Output StandardOutput(Format format, Layout layout = {});
+// For `-o name`, as kubectl prints it: "pod/web-1". `keys` may have namespaces.
+void PrintObjectNames(std::string_view kind, const std::vector<std::string>& keys);
 
 void PrintError(std::string_view message);
 // Prints the first few, and counts the rest.

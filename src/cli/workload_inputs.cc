@@ -1,9 +1,11 @@
 #include "cli/workload_inputs.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "controllers/workload_name.h"
 #include "syntax/input_files.h"
 
 namespace stowage {
@@ -32,14 +34,38 @@ Result<std::vector<WorkloadTemplate>> ReadWorkloads(const std::vector<std::strin
   return all;
 }
 
+// Anything else stays a path, so that a missing file is reported as one.
+bool NamesWorkload(const std::string& argument) {
+  std::error_code unknown;
+  const std::string extension = std::filesystem::path(argument).extension();
+  constexpr std::string_view kOfFiles[] = {".yaml", ".yml", ".json", ".gz"};
+  return argument != "-" && !argument.starts_with('/') && !argument.starts_with('.') &&
+         !Contains(kOfFiles, extension) && !std::filesystem::exists(argument, unknown);
+}
+
+Result<WorkloadTemplate> StoredWorkload(const std::string& name, std::string_view ns, const ObjectStore& objects) {
+  std::set<WorkloadName> known;
+  for (const auto& [key, each] : objects.All<Workload>()) known.insert({each.meta.ns, each.meta.name, each.kind});
+  STOWAGE_ASSIGN(const std::optional<WorkloadName> meant, MatchWorkloadName(name, ns, known));
+  if (!meant)
+    return Fail("--workload: {} is neither a file nor a workload of the cluster{}", name,
+                SuggestWorkloadName(name, known));
+  const Workload& workload = *objects.FindWorkload(meant->kind, meant->ns, meant->name);
+  if (!workload.HasTemplate())
+    return Fail("--workload: the input has no pod template for {}; give its manifest", meant->Title());
+  return WorkloadTemplate{workload};
+}
+
 }  // namespace
 
-std::vector<Flag> WorkloadInputs::FlagsAround(std::vector<Flag> own, std::string workload_help) {
-  own.insert(own.begin(), Flag{"--workload", &files, "FILE", std::move(workload_help)});
+std::vector<Flag> WorkloadInputs::FlagsAround(std::vector<Flag> own, std::string workload_help,
+                                              std::string_view named) {
+  own.insert(own.begin(), Flag{"--workload", &files, "FILE|NAME", std::move(workload_help)});
   own.push_back({"--pin-cpus", &pinning.pin_cpus, "", "Give each replica cores of its own"});
   own.push_back({"--share-base", &pinning.share_base, "N", "The pieces of one pinned core. Default: 100"});
   own.push_back({"--max-share", &pinning.max_share, "N", "The most cores of a node to share. Default: -1, for all"});
-  return common.FlagsAfter(std::move(own));
+  own.push_back(common.pods.NamespaceFlag());
+  return common.FlagsAfter(std::move(own), named);
 }
 
 Result<WorkloadInputs::Loaded> WorkloadInputs::Load() {
@@ -48,8 +74,14 @@ Result<WorkloadInputs::Loaded> WorkloadInputs::Load() {
   }
   STOWAGE_ASSIGN(const SchedulerConfig config, common.config.Read());
   STOWAGE_ASSIGN(SnapshotBuilder builder, common.Decode());
-  STOWAGE_ASSIGN(std::vector<WorkloadTemplate> templates, ReadWorkloads(files, builder));
+  std::vector<std::string> paths;
+  std::vector<std::string> names;
+  for (const std::string& each : files) (NamesWorkload(each) ? names : paths).push_back(each);
+  STOWAGE_ASSIGN(std::vector<WorkloadTemplate> templates, ReadWorkloads(paths, builder));
   STOWAGE_ASSIGN(Snapshot snapshot, FinishSnapshot(std::move(builder)));
+  for (const std::string& name : names) {
+    STOWAGE_ASSIGN(templates.emplace_back(), StoredWorkload(name, common.pods.Namespace(), snapshot.objects));
+  }
   for (WorkloadTemplate& workload_template : templates) STOWAGE_TRY(AdmitWorkloadTemplate(workload_template, snapshot));
 
   Loaded loaded;

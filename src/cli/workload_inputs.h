@@ -19,7 +19,7 @@ struct WorkloadInputs {
   PinningOptions pinning;
 
   // The command's own flags go between --workload and the rest.
-  std::vector<Flag> FlagsAround(std::vector<Flag> own, std::string workload_help);
+  std::vector<Flag> FlagsAround(std::vector<Flag> own, std::string workload_help, std::string_view named);
   [[nodiscard]] Result<Loaded> Load();
 };
 

@@ -8,16 +8,10 @@
 #include "controllers/admission.h"
 #include "controllers/quota.h"
 #include "controllers/templates.h"
+#include "controllers/workload_name.h"
 
 namespace stowage {
 namespace {
-
-std::string TopOwnerKey(const Pod& pod, const ObjectStore& objects) {
-  const Workload* controller = FindController(pod.meta, objects);
-  const OwnerReference* top = controller ? controller->meta.Controller() : nullptr;
-  if (!top) top = pod.meta.Controller();
-  return ObjectKey(pod.meta.ns, top ? top->name : pod.meta.name);
-}
 
 std::string SomeOf(const std::set<std::string>& names) {
   constexpr size_t kShown = 3;
@@ -35,8 +29,8 @@ std::vector<std::string> CaveatsOfDrain(std::span<const Pod* const> moved, const
   std::set<std::string> spent_budgets;
   for (const Pod* pod : moved) {
     const auto counts_lost_nodes = [](const SpreadConstraint& each) { return each.hard && !each.honors_taints; };
-    if (std::ranges::any_of(pod->spec->spread, counts_lost_nodes)) spread.insert(TopOwnerKey(*pod, objects));
-    if (pod->meta.HasOwnerOfKind("StatefulSet")) stateful.insert(TopOwnerKey(*pod, objects));
+    if (std::ranges::any_of(pod->spec->spread, counts_lost_nodes)) spread.insert(TopOwnerOf(*pod, objects).Key());
+    if (pod->meta.HasOwnerOfKind("StatefulSet")) stateful.insert(TopOwnerOf(*pod, objects).Key());
     for (const auto& [key, budget] : objects.InNamespace<PodDisruptionBudget>(pod->meta.ns)) {
       if (budget.selector.Matches(pod->meta.labels))
         (budget.disruptions_allowed > 0 ? budgets : spent_budgets).insert(key);
@@ -86,7 +80,7 @@ std::vector<std::string> CaveatsOfAdmission(const Snapshot& snapshot) {
       refusal = own->WhyRefused(charge);
       if (!refusal) own->Add(charge);
     }
-    if (refusal) ++refused.try_emplace(TopOwnerKey(pod, objects), 0, *refusal).first->second.first;
+    if (refusal) ++refused.try_emplace(TopOwnerOf(pod, objects).Key(), 0, *refusal).first->second.first;
   }
   std::vector<std::string> caveats;
   caveats.reserve(refused.size());

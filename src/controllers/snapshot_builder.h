@@ -28,6 +28,10 @@ class SnapshotBuilder {
 
   const Schema& schema() const { return decoder_.schema(); }
 
+  // For the objects that follow, where they name no namespace.
+  void set_default_namespace(std::string ns) { decoder_.set_default_namespace(std::move(ns)); }
+  const std::string& default_namespace() const { return decoder_.default_namespace(); }
+
   // As ReadPath reads it.
   [[nodiscard]] Result<> AddPath(const std::string& path, const std::function<void(size_t)>& on_read = {});
   [[nodiscard]] Result<> AddStream(std::unique_ptr<ByteSource> bytes, std::string_view origin);

@@ -28,11 +28,12 @@ std::vector<const Node*> PointersTo(const std::vector<Node>& nodes) {
 Result<> AddCopies(const WhatIf::NewNodes& wanted, const Schema& schema, Snapshot& snapshot) {
   if (wanted.count < 1 || wanted.count > kMostAddedNodes) return Fail("--add-nodes: use 1 to {}", kMostAddedNodes);
   if (wanted.like.empty()) return Fail("--add-nodes needs --like NODE, to say which node to copy");
-  STOWAGE_ASSIGN(const Node* found, FindNamedNode(PointersTo(snapshot.nodes), "--like", wanted.like));
-  const Node model = *found;
+  STOWAGE_ASSIGN(const std::vector<const Node*> found,
+                 SelectNodes(PointersTo(snapshot.nodes), "--like", {wanted.like}));
+  const Node model = *found[0];
   NodeNames taken;
   for (const Node& node : snapshot.nodes) taken.insert(node.meta.name);
-  STOWAGE_ASSIGN(const std::vector<DaemonModel> daemons, DaemonsLike(wanted.like, snapshot, schema));
+  STOWAGE_ASSIGN(const std::vector<DaemonModel> daemons, DaemonsLike(model.meta.name, snapshot, schema));
   for (int64_t number = 1; number <= wanted.count; ++number) {
     snapshot.nodes.push_back(
         CopyOfNode(model, [&](const std::string& name) { return !taken.insert(name).second; }, number));

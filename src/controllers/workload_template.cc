@@ -58,6 +58,7 @@ Result<std::vector<WorkloadTemplate>> ReadWorkloadTemplates(std::unique_ptr<Byte
                                          "DaemonSet", "Job",        "ReplicationController"};
   std::vector<WorkloadTemplate> templates;
   ObjectDecoder decoder(cluster.schema(), /*may_be_edited=*/true);
+  decoder.set_default_namespace(cluster.default_namespace());
   STOWAGE_TRY(ReadObjects(std::move(bytes), origin, [&](Field object, TypeName type) -> Result<> {
     const KindInfo* kind = cluster.schema().FindKind(type);
     if (!kind || !Contains(kKinds, kind->kind)) return cluster.AddDocument(object, type);

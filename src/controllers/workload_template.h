@@ -11,7 +11,8 @@ namespace stowage {
 // What a workload's replicas are made from. A Pod stands for a workload of one replica.
 struct WorkloadTemplate {
   Workload workload;
-  std::shared_ptr<const Document> manifest;  // As it was written, with all that scheduling does not read.
+  std::shared_ptr<const Document>
+      manifest;  // As it was written, with all that scheduling does not read. Null for a stored one.
 
   bool IsPod() const { return workload.kind == "Pod"; }
   std::string Title() const { return workload.Title(); }

@@ -25,6 +25,7 @@ class ObjectDecoder {
 
   // For objects that name no namespace.
   void set_default_namespace(std::string ns) { default_namespace_ = std::move(ns); }
+  const std::string& default_namespace() const { return default_namespace_; }
 
   // For a caller that learns the features only later, and then calls DropDisabledFields itself.
   void KeepDisabledFields() { keeps_disabled_fields_ = true; }

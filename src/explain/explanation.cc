@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "controllers/replacement.h"
+#include "explain/brief_cause.h"
 #include "explain/nearness.h"
 #include "plugins/volumes/unready_claims.h"
 
@@ -31,7 +32,9 @@ void ExplainFailure(Scheduler& scheduler, PodId pod, Explanation& explanation) {
   const Diagnosis& diagnosis = explanation.diagnosis;
   explanation.unresolvable = UnresolvableNodes(diagnosis);
   explanation.causes = ExplainUnreadyClaims(scheduler.cluster().ClassOf(pod), scheduler.cluster().objects());
+  explanation.brief_cause = BriefCause(scheduler, pod, diagnosis);
   if (diagnosis.pre_filter_message) return;
+  explanation.too_large = WhyTooLarge(scheduler, pod, diagnosis);
 
   const std::vector<NodeId> by_nearness = NodesByNearness(scheduler, pod, diagnosis);
   const bool has_own_pool = !scheduler.cluster().nodes().all().IsSubsetOf(explanation.unresolvable);

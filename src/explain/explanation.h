@@ -31,6 +31,8 @@ struct Explanation {
 
   // Where no node is feasible.
   std::vector<std::string> causes;  // Sentences on what keeps it off every node, such as a claim that is not bound.
+  std::string brief_cause;
+  std::optional<std::string> too_large;  // See WhyTooLarge.
   std::vector<NearMiss> nearest;
   NodeMask
       unresolvable;  // Nodes that its selectors, tolerations or volumes rule out: pools that it was never meant for.

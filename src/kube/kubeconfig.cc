@@ -177,7 +177,9 @@ Result<RestConfig> ServiceAccountAccess(std::string_view host, std::string_view 
   return rest_config;
 }
 
-Result<RestConfig> LoadRestConfig(const ClusterChoice& choice) {
+namespace {
+
+Result<RestConfig> FindRestConfig(const ClusterChoice& choice) {
   const std::vector<std::string> files =
       choice.kubeconfig.empty() ? DefaultKubeconfigs() : std::vector{choice.kubeconfig};
   if (!files.empty()) return ReadKubeconfigs(files, choice.context);
@@ -187,6 +189,18 @@ Result<RestConfig> LoadRestConfig(const ClusterChoice& choice) {
     return Fail("found no kubeconfig in $KUBECONFIG or ~/.kube/config; name one with --kubeconfig");
   }
   return ServiceAccountAccess(host, port, "/var/run/secrets/kubernetes.io/serviceaccount");
+}
+
+}  // namespace
+
+Result<RestConfig> LoadRestConfig(const ClusterChoice& choice) {
+  if (choice.as_user.empty() && !choice.as_groups.empty()) return Fail("--as-group needs --as, to name the user");
+  STOWAGE_ASSIGN(RestConfig rest_config, FindRestConfig(choice));
+  if (choice.as_user.empty()) return rest_config;
+  std::vector<std::string>& headers =
+      rest_config.user.impersonation_headers = {"Impersonate-User: " + Printable(choice.as_user)};
+  for (const std::string& group : choice.as_groups) headers.push_back("Impersonate-Group: " + Printable(group));
+  return rest_config;
 }
 
 }  // namespace stowage

@@ -8,10 +8,12 @@
 
 namespace stowage {
 
-// The flags that choose a cluster. Either may be empty.
+// The flags that choose a cluster, and whom to act as there. Any may be empty.
 struct ClusterChoice {
   std::string kubeconfig;
   std::string context;
+  std::string as_user;
+  std::vector<std::string> as_groups;
 };
 
 // Looks where kubectl does: the named file, else the files of $KUBECONFIG, else ~/.kube/config, else the service

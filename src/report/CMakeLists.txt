@@ -1,2 +1,2 @@
-stowage_library(report PUBLIC stowage_rehearsal stowage_rebalance stowage_deploy)
+stowage_library(report PUBLIC stowage_rehearsal stowage_status stowage_deploy)
 include(html/assets.cmake)

@@ -11,7 +11,6 @@ namespace {
 
 void PrintApplied(const AppliedPlan& applied, const std::vector<std::string>& emptied, Output& out) {
   using enum MoveResult::Outcome;
-  constexpr size_t kWidth = 120;
   constexpr size_t kMostNames = 8;
   const PassResult& pass = applied.pass;
   const auto print_list = [&](std::string_view heading,
@@ -19,8 +18,8 @@ void PrintApplied(const AppliedPlan& applied, const std::vector<std::string>& em
     if (by_reason.empty()) return;
     out.Line(heading, Tone::kHeading);
     for (const auto& [reason, names] : by_reason) {
-      PrintWrapped(JoinSome(names, kMostNames), kWidth, out, "  ");
-      if (!reason.empty()) PrintWrapped(reason, kWidth, out, "    ", Tone::kFaint);
+      out.Line("  " + JoinSome(names, kMostNames));
+      if (!reason.empty()) out.Line("    " + reason, Tone::kFaint);
     }
     out.Line();
   };
@@ -40,7 +39,7 @@ void PrintApplied(const AppliedPlan& applied, const std::vector<std::string>& em
   if (!applied.uncordoned.empty()) print_list("Uncordoned again", {{"", applied.uncordoned}});
   if (!emptied.empty()) {
     out.Line("Empty, and yours to remove", Tone::kHeading);
-    PrintWrapped(Join(emptied, ", "), kWidth, out, "  ");
+    out.Line("  " + Join(emptied, ", "));
     out.Line();
   }
 
@@ -53,8 +52,7 @@ void PrintApplied(const AppliedPlan& applied, const std::vector<std::string>& em
     summary += fmt::format(". Emptied {} of {}", emptied.size(), Counted(applied.nodes.size(), "node"));
   out.Line(summary + ". No other pod was evicted.", Tone::kGood);
   if (!pass.stopped.empty())
-    PrintWrapped(fmt::format("Stopped early: {}. Apply the plan again to go on.", pass.stopped), kWidth, out, {},
-                 Tone::kBad);
+    out.Line(fmt::format("Stopped early: {}. Apply the plan again to go on.", pass.stopped), Tone::kBad);
 }
 
 }  // namespace

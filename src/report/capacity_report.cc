@@ -2,7 +2,12 @@
 
 #include <algorithm>
 
+#include <algorithm>
+#include <map>
+
 #include "base/text.h"
+#include "model/node_pool.h"
+#include "report/parts.h"
 #include "report/table.h"
 
 namespace stowage {
@@ -55,20 +60,29 @@ void WriteCapacityJson(const Cluster& cluster, const CapacityFindings& findings,
   json.EndObject();
 }
 
-void PrintNodeCapacities(const Cluster& cluster, const Capacity& capacity, Output& out) {
-  Table table({"NODE", "EXISTING", "CAPACITY", "LIMITED BY"});
-  table.WrapLastColumn();
-  for (const NodeCapacity& row : capacity.nodes) {
-    table.Add({cluster.nodes().NameOf(row.node), std::to_string(row.existing), std::to_string(row.capacity),
-               DescribeLimit(row)});
+struct PoolCapacity {
+  size_t nodes = 0;
+  int64_t existing = 0;
+  size_t added = 0;
+  int64_t capacity = 0;
+  std::map<std::string, size_t> limits;  // How many nodes each stops.
+};
+
+void PrintPoolCapacities(const std::map<std::string_view, PoolCapacity>& pools, bool deploys, Output& out) {
+  constexpr size_t kMostRows = 20;
+  std::vector<std::pair<std::string_view, PoolCapacity>> sorted(pools.begin(), pools.end());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& each) { return each.second.capacity; });
+  Table table({"POOL", "NODES", "EXISTING", "ADDED", "CAPACITY", "MOSTLY LIMITED BY"});
+  for (const auto& [name, pool] : sorted) {
+    table.Add({PoolTitle(name), std::to_string(pool.nodes), std::to_string(pool.existing),
+               deploys ? std::to_string(pool.added) : "", std::to_string(pool.capacity),
+               std::ranges::max_element(pool.limits, {}, [](const auto& each) { return each.second; })->first});
   }
-  table.Print(out);
-  if (!capacity.nodes.empty()) out.Line();
+  table.PrintSome(kMostRows, "pool", out);
+  out.Line("Add --all for a row for each node.", Tone::kFaint);
 }
 
-void PrintSingle(const Cluster& cluster, const WorkloadTemplate& workload_template, const Capacity& capacity,
-                 Output& out) {
-  PrintNodeCapacities(cluster, capacity, out);
+void PrintSingle(const WorkloadTemplate& workload_template, const Capacity& capacity, Output& out) {
   out.Line(fmt::format("Room for {}{} of {}.", capacity.cut_short ? "at least " : "",
                        Counted(capacity.total, "more replica"), workload_template.Title()),
            capacity.total > 0 ? Tone::kGood : Tone::kBad);
@@ -78,8 +92,7 @@ void PrintSingle(const Cluster& cluster, const WorkloadTemplate& workload_templa
   }
 }
 
-void PrintSets(const Cluster& cluster, std::span<const Replicas> workloads, const SetCapacity& sets, Output& out) {
-  PrintNodeCapacities(cluster, sets.together, out);
+void PrintSets(std::span<const Replicas> workloads, const SetCapacity& sets, Output& out) {
   Table table({"WORKLOAD", "IN A SET", "ROOM ALONE", "ALONE LIMITED BY"});
   for (size_t i = 0; i < workloads.size(); ++i) {
     table.Add({workloads[i].workload_template().Title(),
@@ -101,8 +114,11 @@ void PrintSets(const Cluster& cluster, std::span<const Replicas> workloads, cons
 }
 
 void PrintCapacity(const Cluster& cluster, const CapacityFindings& findings, Output& out) {
-  if (findings.single) PrintSingle(cluster, findings.workloads[0].workload_template(), *findings.single, out);
-  if (findings.sets) PrintSets(cluster, findings.workloads, *findings.sets, out);
+  if (findings.single || findings.sets)
+    PrintNodeCapacities(cluster, findings.sets ? findings.sets->together : *findings.single, nullptr,
+                        findings.pool_label, out);
+  if (findings.single) PrintSingle(findings.workloads[0].workload_template(), *findings.single, out);
+  if (findings.sets) PrintSets(findings.workloads, *findings.sets, out);
   if (const std::optional<IdleNode>& idle = findings.most_idle) {
     out.Line(fmt::format("The most idle node is {}, with {} CPUs free.", cluster.nodes().NameOf(idle->node),
                          IdleCpus(*idle)));
@@ -121,6 +137,29 @@ void WriteNodeCapacity(const Cluster& cluster, const NodeCapacity& row, JsonWrit
 std::string DescribeLimit(const NodeCapacity& row) {
   const bool is_resource = row.limited_by.empty() || IsValidResourceName(row.limited_by);
   return is_resource ? row.limited_by : row.limited_by + ": " + row.reason;
+}
+
+void PrintNodeCapacities(const Cluster& cluster, const Capacity& capacity,
+                         const IdVector<NodeId, std::vector<PodId>>* added, std::string_view pool_label, Output& out) {
+  constexpr size_t kMostNodes = 20;
+  Table table({"NODE", "EXISTING", "ADDED", "CAPACITY", "LIMITED BY"});
+  std::map<std::string_view, PoolCapacity> pools;
+  size_t rows = 0;
+  for (const NodeCapacity& row : capacity.nodes) {
+    const size_t more = added ? (*added)[row.node].size() : 0;
+    if (added && more == 0 && row.existing == 0) continue;
+    ++rows;
+    table.Add({cluster.nodes().NameOf(row.node), std::to_string(row.existing), added ? std::to_string(more) : "",
+               std::to_string(row.capacity), DescribeLimit(row)});
+    PoolCapacity& pool = pools[PoolOf(cluster.nodes()[row.node], pool_label)];
+    ++pool.nodes;
+    pool.existing += row.existing;
+    pool.added += more;
+    pool.capacity += row.capacity;
+    ++pool.limits[DescribeLimit(row)];
+  }
+  out.lists_all() || rows <= kMostNodes ? table.Print(out) : PrintPoolCapacities(pools, added != nullptr, out);
+  if (rows > 0) out.Line();
 }
 
 void ReportCapacity(const Cluster& cluster, const CapacityFindings& findings, Output& out) {

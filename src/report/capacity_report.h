@@ -16,7 +16,12 @@ struct CapacityFindings {
   std::optional<SetCapacity> sets;
   bool seeks_idle_node = false;
   std::optional<IdleNode> most_idle;
+  std::string pool_label;
 };
+
+// A row for each node of a small cluster, and otherwise for each pool. `added` is null where nothing is deployed.
+void PrintNodeCapacities(const Cluster& cluster, const Capacity& capacity,
+                         const IdVector<NodeId, std::vector<PodId>>* added, std::string_view pool_label, Output& out);
 
 void ReportCapacity(const Cluster& cluster, const CapacityFindings& findings, Output& out);
 

@@ -67,30 +67,27 @@ Result<> WritePlanManifests(const Cluster& cluster, const WorkloadTemplate& work
   return {};
 }
 
-void PrintPlan(const Cluster& cluster, const WorkloadTemplate& workload_template, const DeployPlan& plan, Output& out) {
-  Table nodes({"NODE", "EXISTING", "ADDED", "CAPACITY", "LIMITED BY"});
-  nodes.WrapLastColumn();
+void PrintPlan(const Cluster& cluster, const WorkloadTemplate& workload_template, const DeployPlan& plan,
+               std::string_view pool_label, Output& out) {
+  constexpr size_t kMostPods = 20;
+  PrintNodeCapacities(cluster, plan.capacity, &plan.added, pool_label, out);
   Table allocations({"POD", "NODE", "GETS"});
   for (const NodeCapacity& row : plan.capacity.nodes) {
-    const std::string& name = cluster.nodes().NameOf(row.node);
-    const std::vector<PodId>& added = plan.added[row.node];
-    if (added.empty() && row.existing == 0) continue;
-    nodes.Add({name, std::to_string(row.existing), std::to_string(added.size()), std::to_string(row.capacity),
-               DescribeLimit(row)});
-    for (const PodId pod : added) {
+    for (const PodId pod : plan.added[row.node]) {
       if (const Allocation* allocation = cluster.AllocationOf(pod).get())
-        allocations.Add({cluster.pod(pod).meta.Key(), name, DescribeAllocation(allocation)});
+        allocations.Add(
+            {cluster.pod(pod).meta.Key(), cluster.nodes().NameOf(row.node), DescribeAllocation(allocation)});
     }
   }
-  nodes.Print(out);
-  out.Line();
-  allocations.Print(out);
+  allocations.PrintSome(kMostPods, "pod", out);
   if (std::ranges::any_of(plan.pods, [&](PodId pod) { return cluster.AllocationOf(pod) != nullptr; })) out.Line();
   out.Line(fmt::format("{} of {} planned on {}, by the {} strategy.", Counted(plan.pods.size(), "replica"),
                        workload_template.Title(), Counted(plan.NodesUsed(), "node"),
                        kDeployStrategyNames.at(Index(plan.goal.strategy))),
            Tone::kGood);
-  out.Line("Nothing was created. To create them, add: -o yaml | kubectl create -f -", Tone::kFaint);
+  out.Line(workload_template.manifest ? "Nothing was created. To create them, add: -o yaml | kubectl create -f -"
+                                      : "Nothing was created.",
+           Tone::kFaint);
 }
 
 void ReportRefusal(const WorkloadTemplate& workload_template, const DeployPlan& plan, Output& out) {
@@ -106,7 +103,7 @@ void ReportRefusal(const WorkloadTemplate& workload_template, const DeployPlan& 
 }  // namespace
 
 Result<> ReportDeploy(const Cluster& cluster, const WorkloadTemplate& workload_template, const DeployPlan& plan,
-                      Output& out) {
+                      std::string_view pool_label, Output& out) {
   if (plan.refusal) {
     ReportRefusal(workload_template, plan, out);
   } else if (out.format() == Format::kYaml) {
@@ -114,7 +111,7 @@ Result<> ReportDeploy(const Cluster& cluster, const WorkloadTemplate& workload_t
   } else if (out.format() == Format::kJson) {
     WritePlanJson(cluster, plan, out);
   } else {
-    PrintPlan(cluster, workload_template, plan, out);
+    PrintPlan(cluster, workload_template, plan, pool_label, out);
   }
   return {};
 }

@@ -80,7 +80,8 @@ void WriteDrill(Drill::Kind kind, const DrillResult& result, JsonWriter& json) {
 }
 
 void PrintNames(std::string_view heading, const std::vector<std::string>& names, size_t shown, Output& out) {
-  if (!names.empty()) out.Line(fmt::format("{}: {}.", heading, JoinSome(names, shown)));
+  if (!names.empty())
+    out.Line(fmt::format("{}: {}.", heading, JoinSome(names, out.lists_all() ? names.size() : shown)));
 }
 
 // Workloads with one cause and the same fixes share an explanation, which is that of the worst of them.
@@ -144,23 +145,23 @@ std::vector<std::string> SummaryRow(const DrillResult& result) {
 }
 
 void PrintDrills(Drill::Kind kind, const std::vector<DrillResult>& results, Output& out) {
-  constexpr size_t kMostDetailed = 5;
+  const size_t most_detailed = out.lists_all() ? results.size() : 5;
   const std::vector<const DrillResult*> sorted = WorstDrillsFirst(results);
   if (results.size() == 1) PrintDrill(results[0], out);
   const auto notable = results.size() == 1 ? 0 : static_cast<size_t>(std::ranges::count_if(results, HasFindings));
   Table table({"DRILL", "NODES", "DOWN", "SHORT", "PODS MISSING", "BLOCKED", "UNKNOWN", "DOWN UNTIL REPLACED"});
   for (size_t i = 0; i < notable; ++i) {
     table.Add(SummaryRow(*sorted[i]));
-    if (i >= kMostDetailed) continue;
+    if (i >= most_detailed) continue;
     out.Line("== " + DescribeOutcome(kind, *sorted[i]), Tone::kHeading);
     PrintDrill(*sorted[i], out);
   }
-  table.Print(out);
+  table.PrintSome(20, "drill", out);
   if (notable > 0) out.Line();
   out.Line(DrillHeadline(kind, results) + ".",
            sorted[0]->IsStuck() || !sorted[0]->unknown.empty() ? Tone::kHeading : Tone::kGood);
-  if (notable > kMostDetailed)
-    out.Line(fmt::format("The worst {} are told in full. Name another with --nodes, or use -o json.", kMostDetailed),
+  if (notable > most_detailed)
+    out.Line(fmt::format("The worst {} are told in full. Name another with --nodes, or add --all.", most_detailed),
              Tone::kFaint);
 }
 

@@ -15,6 +15,9 @@ void WriteExplanation(const Cluster& cluster, const Explanation& explanation, Js
 // Its `nearest` and `fixes` members.
 void WriteAdvice(const Cluster& cluster, const Explanation& explanation, JsonWriter& json);
 
+// The verdict in a few words, for a cell of a table.
+std::string SumUp(const Cluster& cluster, const Explanation& explanation);
+
 // Shows the `top` best nodes of a pod that fits.
 void PrintExplanation(const Cluster& cluster, const Explanation& explanation, size_t top, Output& out);
 

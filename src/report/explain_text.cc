@@ -108,6 +108,8 @@ void PrintMisfit(const Cluster& cluster, const Explanation& explanation, Output&
                        diagnosis.pre_filter_message ? ": " + *diagnosis.pre_filter_message : ""),
            Tone::kBad);
   for (const std::string& cause : explanation.causes) out.Line(cause);
+  if (explanation.too_large)
+    out.Line(fmt::format("It would not fit even on an empty node: {}.", *explanation.too_large));
   PrintPreemption(cluster, explanation.decision, out);
   if (diagnosis.pre_filter_message || explanation.nearest.empty()) return;
 
@@ -120,7 +122,8 @@ void PrintMisfit(const Cluster& cluster, const Explanation& explanation, Output&
     rest.Remove(miss.node);
     std::string_view name = cluster.nodes().NameOf(miss.node);
     for (const std::string& shortfall : miss.shortfalls)
-      out.Line(fmt::format("{}{:{}}   {}", kIndent, std::exchange(name, ""), width, shortfall));
+      out.Line(fmt::format("{}{:{}}   {}", kIndent, std::exchange(name, ""), width, shortfall), Tone::kPlain,
+               kIndent.size() + width + 3);
   }
   out.Line();
   out.Line(explanation.fixes.empty() ? "No small change makes it fit." : "Any one of these makes it fit",
@@ -138,20 +141,20 @@ void PrintGangMisfit(const Cluster& cluster, const Explanation& explanation, Out
   constexpr size_t kVictimsShown = 10;
   const GangVerdict& gang = *explanation.gang;
   const std::string subject = pod.node_name.empty() ? pod.meta.Key() : "A replacement for " + pod.meta.Key();
-  out.Paragraph(fmt::format("{} would wait with its {}", subject, gang.message), Tone::kBad);
+  out.Line(fmt::format("{} would wait with its {}", subject, gang.message), Tone::kBad);
   for (const std::string& cause : explanation.causes) out.Line(cause);
   if (const Decision& decision = explanation.decision; !decision.victims.empty()) {
-    out.Paragraph(fmt::format("The gang {} {}{}, and this pod then goes to {}.",
-                              decision.kind == Decision::Kind::kPreempts ? "would preempt" : "is waiting for",
-                              JoinSome(SortedKeys(cluster, decision.victims), kVictimsShown),
-                              decision.broken_budgets > 0 ? ", breaking a disruption budget" : "",
-                              cluster.nodes().NameOf(decision.node)));
+    out.Line(fmt::format("The gang {} {}{}, and this pod then goes to {}.",
+                         decision.kind == Decision::Kind::kPreempts ? "would preempt" : "is waiting for",
+                         JoinSome(SortedKeys(cluster, decision.victims), kVictimsShown),
+                         decision.broken_budgets > 0 ? ", breaking a disruption budget" : "",
+                         cluster.nodes().NameOf(decision.node)));
   }
   if (gang.remedies.empty() && (!gang.landings.empty() || gang.fitting >= gang.minimum)) return;
   out.Line();
   out.Line(gang.remedies.empty() ? "No small change lets the gang start." : "Any one of these lets the gang start",
            Tone::kHeading);
-  for (const std::string& remedy : gang.remedies) out.Paragraph(fmt::format("{}- {}", kIndent, remedy));
+  for (const std::string& remedy : gang.remedies) out.Line(fmt::format("{}- {}", kIndent, remedy));
 }
 
 }  // namespace
@@ -171,6 +174,18 @@ std::string DescribeState(const Pod& pod) {
   if (pod.status.phase == Phase::kUnknown) return fmt::format("is on {} in an unknown state", pod.node_name);
   return reasons.empty() ? "runs on " + pod.node_name
                          : fmt::format("is on {} with a container that waits{}", pod.node_name, waiting);
+}
+
+std::string SumUp(const Cluster& cluster, const Explanation& explanation) {
+  const Decision& decision = explanation.decision;
+  if (cluster.pod(explanation.pod).AwaitsStart()) return DescribeState(cluster.pod(explanation.pod));
+  if (explanation.skipped) return "left alone: " + *explanation.skipped;
+  if (decision.kind == Decision::Kind::kDoesNotFit)
+    return explanation.gang ? explanation.gang->message : explanation.brief_cause;
+  const std::string& node = cluster.nodes().NameOf(decision.node);
+  if (decision.kind == Decision::Kind::kFits) return "would go to " + node;
+  return fmt::format("{} {} on {}", decision.kind == Decision::Kind::kPreempts ? "would preempt" : "waits for",
+                     Counted(decision.victims.size(), "pod"), node);
 }
 
 void PrintExplanation(const Cluster& cluster, const Explanation& explanation, size_t top, Output& out) {

@@ -46,6 +46,7 @@ std::string MarkdownTable(const Page::Listing& listing) {
 
 std::string RenderMarkdown(const Page& page) {
   std::string text = fmt::format("### {}\n\n{}\n", EscapedForMarkdown(page.headline), EscapedForMarkdown(page.context));
+  if (!page.question.empty()) text += fmt::format("\nCommand: {}\n", EscapedForMarkdown(page.question));
   for (const Page::Listing& listing : page.listings) {
     if (listing.rows.empty()) continue;
     text += fmt::format("\n**{}.** {}\n\n{}", EscapedForMarkdown(listing.title), EscapedForMarkdown(listing.about),

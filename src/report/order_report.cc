@@ -59,7 +59,7 @@ void PrintOrder(const Ranking& ranking, Output& out) {
     row.emplace_back(ranking.DecidedBy(i));
     table.Add(std::move(row));
   }
-  table.Print(out);
+  table.PrintSome(30, "pod", out);
   out.Line();
   out.Line(fmt::format("{}; the first is evicted first.", Counted(ranking.pods.size(), "pod")), Tone::kFaint);
 }

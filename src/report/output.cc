@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "base/text.h"
 #include "model/feature_choice.h"
+#include "report/wrap.h"
 #include "syntax/yaml_writer.h"
 
 namespace stowage {
@@ -14,25 +16,16 @@ std::string VersionSentence(const Features& features) {
                      Describe(features.version_source));
 }
 
-void Output::Line(std::string_view text, Tone tone) {
+void Output::Line(std::string_view text, Tone tone, std::optional<size_t> indent) {
   constexpr std::array kColors = {"", "1", "1;32", "1;31", "2"};
   wrote_text_ = true;
-  if (!colored_ || tone == Tone::kPlain) return sink_(Printable(text) + "\n");
-  sink_(fmt::format("\x1b[{}m{}\x1b[0m\n", kColors.at(static_cast<size_t>(tone)), Printable(text)));
-}
-
-void Output::Paragraph(std::string_view text, Tone tone) {
-  constexpr size_t kColumns = 120;
-  const std::string indent(std::min(text.find_first_not_of(" -"), kColumns / 2), ' ');
-  std::string rest(text);
-  while (rest.size() > kColumns) {
-    const size_t space = rest.rfind(' ', kColumns);
-    const size_t end = space != std::string::npos && space > indent.size() ? space : rest.find(' ', kColumns);
-    if (end == std::string::npos) break;
-    Line(std::string_view(rest).substr(0, end), tone);
-    rest.replace(0, end + 1, indent);
+  const size_t width = columns() > 0 ? columns() : SIZE_MAX;
+  for (const std::string& line :
+       WrapWords(text, width, std::min(indent.value_or(text.find_first_not_of(" -")), width / 2))) {
+    sink_(!colored_ || tone == Tone::kPlain
+              ? Printable(line) + "\n"
+              : fmt::format("\x1b[{}m{}\x1b[0m\n", kColors.at(static_cast<size_t>(tone)), Printable(line)));
   }
-  Line(rest, tone);
 }
 
 std::string Output::TakeJson() {

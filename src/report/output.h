@@ -14,6 +14,14 @@ namespace stowage {
 enum class Format { kTable, kJson, kYaml };
 enum class Tone { kPlain, kHeading, kGood, kBad, kFaint };
 
+// How much room text has, and how much of it is wanted.
+struct Layout {
+  static constexpr size_t kMostColumns = 120;
+
+  size_t columns = 0;      // 0 for no limit.
+  bool lists_all = false;  // Otherwise a long list is summed up, or cut short.
+};
+
 // "Answers are those of Kubernetes 1.33.4 (the server's version)."
 std::string VersionSentence(const Features& features);
 
@@ -22,17 +30,19 @@ class Output {
  public:
   using Sink = std::function<void(std::string_view)>;
 
-  Output(Format format, bool colored, Sink sink) : format_(format), colored_(colored), sink_(std::move(sink)) {}
+  Output(Format format, bool colored, Sink sink, Layout layout = {})
+      : format_(format), colored_(colored), sink_(std::move(sink)), layout_(layout) {}
 
   Format format() const { return format_; }
+  size_t columns() const { return layout_.columns; }
+  bool lists_all() const { return layout_.lists_all; }
 
   // Has the results say whose answers they are: in the last line of text, or the first member of the JSON.
   void NameVersion(const Features& features) { features_ = features; }
 
-  // One line for people. Control characters are escaped, since names come from files.
-  void Line(std::string_view text = {}, Tone tone = Tone::kPlain);
-  // The same, broken between words to fit 120 columns. Each line begins as far in as the first.
-  void Paragraph(std::string_view text, Tone tone = Tone::kPlain);
+  // A line for people. Control characters are escaped, since names come from files. What does not fit goes on in more
+  // lines, which begin under its first word, or else `indent` columns in.
+  void Line(std::string_view text = {}, Tone tone = Tone::kPlain, std::optional<size_t> indent = std::nullopt);
   // Text that is ready to print, such as a manifest.
   void Verbatim(std::string_view text) { sink_(text); }
 
@@ -48,6 +58,7 @@ class Output {
   Format format_;
   bool colored_;
   Sink sink_;
+  Layout layout_;
   JsonWriter json_;
   std::optional<Features> features_;  // Until the version has been named.
   bool wrote_text_ = false;

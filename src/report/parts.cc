@@ -3,13 +3,19 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "schedule/pod_lookup.h"
 
 namespace stowage {
 
-std::vector<std::string> SortedKeys(const Cluster& cluster, std::span<const PodId> pods) {
+std::vector<std::string> KeysOf(const Cluster& cluster, std::span<const PodId> pods) {
   std::vector<std::string> keys;
   keys.reserve(pods.size());
   for (const PodId pod : pods) keys.push_back(cluster.pod(pod).meta.Key());
+  return keys;
+}
+
+std::vector<std::string> SortedKeys(const Cluster& cluster, std::span<const PodId> pods) {
+  std::vector<std::string> keys = KeysOf(cluster, pods);
   std::ranges::sort(keys);
   return keys;
 }
@@ -19,15 +25,16 @@ std::string JoinSome(const std::vector<std::string>& names, size_t shown) {
   return fmt::format("{} and {} more", Join(std::span(names).first(shown), ", "), names.size() - shown);
 }
 
-void PrintWrapped(std::string_view text, size_t width, Output& out, std::string_view indent, Tone tone) {
-  std::string line;
-  for (const std::string_view word : Split(text, " ")) {
-    if (!line.empty() && indent.size() + line.size() + word.size() >= width)
-      out.Line(std::string(indent) + std::exchange(line, {}), tone);
-    line += fmt::format("{}{}", line.empty() ? "" : " ", word);
+std::vector<std::string> NamesByWorkload(const Cluster& cluster, std::span<const PodId> pods) {
+  std::vector<std::string> names;
+  for (const WorkloadPods& group : GroupByWorkload(cluster, pods)) {
+    names.push_back(group.pods.size() == 1 ? cluster.pod(group.pods[0]).meta.Key()
+                                           : fmt::format("{} ({} pods)", group.workload.Key(), group.pods.size()));
   }
-  out.Line(std::string(indent) + line, tone);
+  return names;
 }
+
+std::string PoolTitle(std::string_view pool) { return std::string(pool.empty() ? "(no pool)" : pool); }
 
 void WriteAllocation(const ObjectMeta& pod, const Allocation* allocation, JsonWriter& json) {
   if (!allocation) return;

@@ -11,14 +11,16 @@
 // Pieces that several reports share.
 namespace stowage {
 
+std::vector<std::string> KeysOf(const Cluster& cluster, std::span<const PodId> pods);
 std::vector<std::string> SortedKeys(const Cluster& cluster, std::span<const PodId> pods);
 
 // "a, b and 3 more".
 std::string JoinSome(const std::vector<std::string>& names, size_t shown);
 
-// Breaks the text between words, so that no line is over `width`. Each starts with `indent`.
-void PrintWrapped(std::string_view text, size_t width, Output& out, std::string_view indent = {},
-                  Tone tone = Tone::kPlain);
+// A pod that is the only one of its workload goes by its own name, and several go as "shop/web (3 pods)".
+std::vector<std::string> NamesByWorkload(const Cluster& cluster, std::span<const PodId> pods);
+
+std::string PoolTitle(std::string_view pool);
 
 // The members that its parts add to a placement, such as `gpus`, `cpus` and `volumes`.
 void WriteAllocation(const ObjectMeta& pod, const Allocation* allocation, JsonWriter& json);

@@ -17,7 +17,7 @@ namespace {
 // Prints a plan in the order that a reader asks: how do the nodes stand, what moves, what does not, and so what.
 class PlanPrinter {
  public:
-  PlanPrinter(const Plan& plan, bool in_full, Output& out) : plan_(plan), in_full_(in_full), out_(out) {
+  PlanPrinter(const Plan& plan, Output& out) : plan_(plan), out_(out) {
     for (const Move& move : plan.moves) {
       ++traffic_[move.from].out;
       ++traffic_[move.to].in;
@@ -28,14 +28,14 @@ class PlanPrinter {
     for (const UtilizationReport& report : plan_.utilization) PrintUtilization(report);
     PrintMoves();
     PrintKept();
-    PrintSearchOutcomes(plan_, in_full_, out_);
+    PrintSearchOutcomes(plan_, out_);
     for (const std::string& note : plan_.notes) PrintNote(note);
     PrintSummary();
     if (cut_short_) out_.Line("Add --all to list every node, move and kept pod.", Tone::kFaint);
   }
 
  private:
-  static constexpr size_t kMostRows = 40;
+  static constexpr size_t kMostRows = 25;
 
   struct Traffic {
     size_t out = 0;
@@ -43,7 +43,7 @@ class PlanPrinter {
   };
 
   size_t Shown(size_t rows, size_t most = kMostRows) {
-    if (in_full_ || rows <= most) return rows;
+    if (out_.lists_all() || rows <= most) return rows;
     cut_short_ = true;
     return most;
   }
@@ -144,14 +144,47 @@ class PlanPrinter {
     return Join(remarks, "; ");
   }
 
+  // Those with a remark come first, and then those that move most.
+  void PrintMovesByWorkload() {
+    struct Row {
+      std::string workload;
+      size_t moves = 0;
+      int32_t last_wave = 0;
+      std::set<std::string_view> strategies;
+      std::string remark;
+    };
+    std::map<std::string_view, Row> by_workload;
+    for (const Move& move : plan_.moves) {
+      const std::string& workload = move.workload.empty() ? move.pod : move.workload;
+      Row& row = by_workload.try_emplace(workload, Row{workload}).first->second;
+      ++row.moves;
+      row.last_wave = std::max(row.last_wave, move.wave);
+      row.strategies.insert(move.strategy);
+      if (row.remark.empty()) row.remark = RemarkOn(move);
+    }
+    std::vector<const Row*> rows;
+    rows.reserve(by_workload.size());
+    for (const auto& [name, row] : by_workload) rows.push_back(&row);
+    std::ranges::stable_sort(rows, std::greater(),
+                             [](const Row* row) { return std::pair(!row->remark.empty(), row->moves); });
+    Table table({"WORKLOAD", "MOVES", "LAST WAVE", "STRATEGY", "NOTE"});
+    const size_t shown = Shown(rows.size());
+    for (const Row* row : std::span(rows).first(shown)) {
+      table.Add({row->workload, std::to_string(row->moves), plan_.Waves() > 1 ? std::to_string(row->last_wave) : "",
+                 Join(row->strategies, ", "), row->remark});
+    }
+    table.Print(out_, "  ");
+    PrintRest(rows.size() - shown, "workload");
+  }
+
   void PrintMoves() {
     if (plan_.moves.empty()) return;
     out_.Line(plan_.mode == PlanMode::kUnverified ? "Evictions" : "Moves", Tone::kHeading);
+    if (Shown(plan_.moves.size()) < plan_.moves.size()) return PrintMovesByWorkload();
     const bool one_strategy =
         std::ranges::all_of(plan_.moves, [&](const Move& move) { return move.strategy == plan_.moves[0].strategy; });
     Table table({"WAVE", "POD", "FROM", "TO", "STRATEGY", "WHY", "NOTE"});
-    const size_t shown = Shown(plan_.moves.size());
-    for (size_t i = 0; i < shown; ++i) {
+    for (size_t i = 0; i < plan_.moves.size(); ++i) {
       const Move& move = plan_.moves[i];
       const bool opens_wave = plan_.Waves() > 1 && (i == 0 || plan_.moves[i - 1].wave != move.wave);
       const bool surveyed =
@@ -162,7 +195,7 @@ class PlanPrinter {
            one_strategy ? "" : move.strategy, surveyed ? "" : move.reason, RemarkOn(move)});
     }
     table.Print(out_, "  ");
-    PrintRest(plan_.moves.size() - shown, "move");
+    out_.Line();
   }
 
   // Pods kept on a node that the plan mends anyway are of little interest.
@@ -181,7 +214,7 @@ class PlanPrinter {
     constexpr size_t kMostReasons = 10;
     constexpr size_t kMostNames = 4;
     const std::set<std::string_view> mended = MendedNodes();
-    const bool is_brief = in_full_ || plan_.kept.size() <= kMostReasons;
+    const bool is_brief = out_.lists_all() || plan_.kept.size() <= kMostReasons;
     std::map<std::string_view, std::vector<std::string>> by_reason;
     for (const KeptPod& kept : plan_.kept) {
       if (is_brief || !mended.contains(kept.node)) {
@@ -203,8 +236,7 @@ class PlanPrinter {
   }
 
   void PrintNote(std::string_view note) {
-    constexpr size_t kWidth = 100;
-    PrintWrapped(note, kWidth, out_);
+    out_.Line(note);
     out_.Line();
   }
 
@@ -234,7 +266,6 @@ class PlanPrinter {
   }
 
   const Plan& plan_;
-  bool in_full_;
   Output& out_;
   std::map<std::string_view, Traffic> traffic_;
   bool cut_short_ = false;
@@ -242,7 +273,7 @@ class PlanPrinter {
 
 }  // namespace
 
-void PrintPlan(const Plan& plan, bool in_full, Output& out) { PlanPrinter(plan, in_full, out).Print(); }
+void PrintPlan(const Plan& plan, Output& out) { PlanPrinter(plan, out).Print(); }
 
 void PrintPassResult(const PassResult& result, Output& out) {
   using enum MoveResult::Outcome;

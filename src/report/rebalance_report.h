@@ -5,8 +5,8 @@
 
 namespace stowage {
 
-// For people. Without `in_full`, it leaves out the nodes that need nothing and cuts long lists short.
-void PrintPlan(const Plan& plan, bool in_full, Output& out);
+// For people. Unless the output lists all, it leaves out the nodes that need nothing and cuts long lists short.
+void PrintPlan(const Plan& plan, Output& out);
 
 // What became of a plan that has been printed.
 void PrintPassResult(const PassResult& result, Output& out);

@@ -25,9 +25,11 @@ void WriteShortfalls(std::string_view key, const std::vector<Shortfall>& shortfa
 }
 
 void PrintReason(std::string_view reason, const std::vector<Remedy>& remedies, Output& out) {
-  out.Line(fmt::format("  Why: {}.", reason));
+  constexpr size_t kUnderText = 7;
+  out.Line(fmt::format("  Why: {}.", reason), Tone::kPlain, kUnderText);
   for (const Remedy& each : remedies)
-    out.Line(fmt::format("  {} {}", &each == remedies.data() ? "Fix:" : " or:", each.summary));
+    out.Line(fmt::format("  {} {}", &each == remedies.data() ? "Fix:" : " or:", each.summary), Tone::kPlain,
+             kUnderText);
 }
 
 std::string ListRemedies(const std::vector<Remedy>& remedies) {

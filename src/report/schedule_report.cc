@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/text.h"
+#include "model/node_pool.h"
 #include "report/explain_report.h"
 #include "report/parts.h"
 #include "report/table.h"
+#include "schedule/pod_lookup.h"
 
 namespace stowage {
 namespace {
@@ -94,35 +97,76 @@ void WriteScheduleJson(const Cluster& cluster, const ScheduleOutcome& outcome, O
 void PrintRemarks(const Cluster& cluster, const std::vector<PodMessage>& remarks, std::string_view heading, Tone tone,
                   Output& out) {
   if (remarks.empty()) return;
-  std::map<std::string_view, std::vector<std::string>> by_text;
-  for (const PodMessage& remark : remarks) by_text[remark.text].push_back(cluster.pod(remark.pod).meta.Key());
-  std::vector<std::pair<std::string_view, std::vector<std::string>>> groups(by_text.begin(), by_text.end());
+  constexpr size_t kMostGroups = 10;
+  std::map<std::string_view, std::vector<PodId>> by_text;
+  for (const PodMessage& remark : remarks) by_text[remark.text].push_back(remark.pod);
+  std::vector<std::pair<std::string_view, std::vector<PodId>>> groups(by_text.begin(), by_text.end());
   std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.second.size(); });
+  const size_t shown = out.lists_all() ? groups.size() : std::min(kMostGroups, groups.size());
   out.Line(heading, tone);
-  for (const auto& [text, pods] : groups) {
-    out.Line("  " + JoinSome(pods, kNamesShown));
-    // kube-scheduler's messages stay on one line, as people search for them whole.
-    if (text.starts_with("gang ") || text.starts_with("the group ")) {
-      out.Paragraph(fmt::format("    {}", text), Tone::kFaint);
-    } else {
-      out.Line(fmt::format("    {}", text), Tone::kFaint);
-    }
+  for (const auto& [text, pods] : std::span(groups).first(shown)) {
+    out.Line("  " + (out.lists_all() ? Join(KeysOf(cluster, pods), ", ")
+                                     : JoinSome(NamesByWorkload(cluster, pods), kNamesShown)));
+    out.Line(fmt::format("    {}", text), Tone::kFaint);
   }
+  if (shown < groups.size())
+    out.Line(fmt::format("  … and {}, which --all lists", Counted(groups.size() - shown, "more reason")), Tone::kFaint);
   out.Line();
 }
 
-void PrintSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Output& out) {
-  const BatchResult& result = outcome.batch;
+void PrintPlacementsByPod(const Cluster& cluster, const std::vector<Placement>& placements, Output& out) {
   Table table({"POD", "NODE", "GETS", "PREEMPTS"});
-  size_t preempted = 0;
-  for (const Placement& placement : result.placements) {
-    preempted += placement.preempted.size();
+  for (const Placement& placement : placements) {
     table.Add({cluster.pod(placement.pod).meta.Key(), cluster.nodes().NameOf(placement.node),
                DescribeAllocation(placement.allocation.get()), DescribeVictims(cluster, placement)});
   }
   table.Print(out);
+}
+
+// Those that preempt come first, and then the largest.
+void PrintPlacementsByWorkload(const Cluster& cluster, const ScheduleOutcome& outcome, Output& out) {
+  constexpr size_t kMostRows = 30;
+  FlatMap<PodId, const Placement*> placements;
+  std::vector<PodId> pods;
+  for (const Placement& each : outcome.batch.placements) placements[pods.emplace_back(each.pod)] = &each;
+  std::vector<WorkloadPods> groups = GroupByWorkload(cluster, pods);
+  std::ranges::stable_sort(groups, std::greater(), [&](const WorkloadPods& group) {
+    return std::pair(std::ranges::any_of(group.pods, [&](PodId pod) { return !placements[pod]->preempted.empty(); }),
+                     group.pods.size());
+  });
+  Table table({"WORKLOAD", "PLACED", "ON NODES", "IN POOLS", "PREEMPTS"});
+  for (const WorkloadPods& group : groups) {
+    std::set<NodeId> nodes;
+    std::set<std::string> pools;
+    std::vector<PodId> victims;
+    bool breaks_budget = false;
+    for (const PodId pod : group.pods) {
+      const Placement& placement = *placements[pod];
+      nodes.insert(placement.node);
+      pools.emplace(PoolOf(cluster.nodes()[placement.node], outcome.pool_label));
+      victims.insert(victims.end(), placement.preempted.begin(), placement.preempted.end());
+      breaks_budget = breaks_budget || placement.broken_budgets > 0;
+    }
+    pools.erase("");
+    table.Add(
+        {group.workload.Key(), std::to_string(group.pods.size()), std::to_string(nodes.size()),
+         JoinSome({pools.begin(), pools.end()}, 3),
+         JoinSome(NamesByWorkload(cluster, victims), 2) + (breaks_budget ? " (breaks a disruption budget)" : "")});
+  }
+  table.PrintSome(kMostRows, "workload", out);
+}
+
+void PrintSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Output& out) {
+  constexpr size_t kMostPods = 20;
+  const BatchResult& result = outcome.batch;
+  size_t preempted = 0;
+  for (const Placement& placement : result.placements) preempted += placement.preempted.size();
+  out.lists_all() || result.placements.size() <= kMostPods ? PrintPlacementsByPod(cluster, result.placements, out)
+                                                           : PrintPlacementsByWorkload(cluster, outcome, out);
   if (!result.placements.empty()) out.Line();
-  PrintRemarks(cluster, result.unschedulable, "Unschedulable", Tone::kBad, out);
+  const auto [caused, older] = SplitUnschedulable(cluster, outcome);
+  PrintRemarks(cluster, caused, "Unschedulable", Tone::kBad, out);
+  PrintRemarks(cluster, older, "Unschedulable, and Pending before this change", Tone::kHeading, out);
   PrintRemarks(cluster, result.skipped, "Skipped", Tone::kHeading, out);
   if (!outcome.unmanaged.empty()) {
     out.Line("No controller would make these again", Tone::kHeading);
@@ -147,6 +191,13 @@ void PrintSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Outpu
 }
 
 }  // namespace
+
+std::array<std::vector<PodMessage>, 2> SplitUnschedulable(const Cluster& cluster, const ScheduleOutcome& outcome) {
+  std::array<std::vector<PodMessage>, 2> parts;
+  for (const PodMessage& each : outcome.batch.unschedulable)
+    parts.at(outcome.pending_before.contains(cluster.pod(each.pod).meta.Key()) ? 1 : 0).push_back(each);
+  return parts;
+}
 
 std::string DescribeVictims(const Cluster& cluster, const Placement& placement) {
   const std::string victims = Join(SortedKeys(cluster, placement.preempted), ", ");

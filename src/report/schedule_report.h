@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "controllers/autoscalers.h"
 #include "explain/explanation.h"
 #include "report/output.h"
@@ -20,9 +22,14 @@ struct ScheduleOutcome {
   BatchResult batch;
   std::vector<std::string> unmanaged;     // Pods of drained nodes that no controller would make again.
   std::vector<Explanation> explanations;  // If asked for: one for each class of unschedulable pods.
+  FlatSet<std::string> pending_before;  // Where the question is about a change: the pods that it did not make Pending.
+  std::string pool_label;
   double load_seconds = 0;
   double decide_seconds = 0;
 };
+
+// The unschedulable pods that the question left so, and then those that were Pending before it.
+std::array<std::vector<PodMessage>, 2> SplitUnschedulable(const Cluster& cluster, const ScheduleOutcome& outcome);
 
 // The pods that a placement preempts, for people.
 std::string DescribeVictims(const Cluster& cluster, const Placement& placement);

@@ -11,8 +11,6 @@
 namespace stowage {
 namespace {
 
-constexpr size_t kSearchWidth = 120;
-
 std::string_view DescribeEnd(SearchEnd end) {
   constexpr std::array kSentences = {"No plan is better.", "The search reached its limit.",
                                      "The search had stopped finding better plans.",
@@ -25,24 +23,19 @@ std::string DescribeSaving(const ShrinkOutcome& outcome, double saving) {
                            : "free " + Counted(static_cast<size_t>(saving), "node");
 }
 
-// A pod's name differs from its fellows' at the end, and from other workloads' at the start.
-std::string ElideMiddle(const std::string& text, size_t width) {
-  return text.size() <= width ? text : text.substr(0, width - 9) + "…" + text.substr(text.size() - 8);
-}
-
 class SearchPrinter {
  public:
-  SearchPrinter(const Plan& plan, bool in_full, Output& out) : plan_(plan), in_full_(in_full), out_(out) {}
+  SearchPrinter(const Plan& plan, Output& out) : plan_(plan), out_(out) {}
 
   void PrintWhole() {
     PrintMoves();
     PrintOutcomes();
     for (const std::string& note : plan_.notes) {
-      PrintWrapped(note, kSearchWidth, out_);
+      out_.Line(note);
       out_.Line();
     }
     PrintVerdicts(DescribeMoves());
-    if (!plan_.moves.empty()) PrintWrapped(HowToCarryOut(), kSearchWidth, out_, {}, Tone::kFaint);
+    if (!plan_.moves.empty()) out_.Line(HowToCarryOut(), Tone::kFaint);
     if (cut_short_) out_.Line("Add --all to list everything in full.", Tone::kFaint);
   }
 
@@ -53,8 +46,8 @@ class SearchPrinter {
 
   void PrintVerdicts(const std::string& moves) {
     const auto print = [&](const auto& outcome) {
-      PrintWrapped(HeadlineOf(outcome) + moves + ".", kSearchWidth, out_, {}, Tone::kGood);
-      if (const std::string remarks = RemarksOn(outcome); !remarks.empty()) PrintWrapped(remarks, kSearchWidth, out_);
+      out_.Line(HeadlineOf(outcome) + moves + ".", Tone::kGood);
+      if (const std::string remarks = RemarksOn(outcome); !remarks.empty()) out_.Line(remarks);
     };
     if (plan_.shrink) print(*plan_.shrink);
     if (plan_.room) print(*plan_.room);
@@ -64,24 +57,13 @@ class SearchPrinter {
   using Groups = std::map<std::string, std::vector<std::string>>;
 
   size_t Shown(size_t count, size_t most) {
-    cut_short_ = cut_short_ || (!in_full_ && count > most);
-    return in_full_ ? count : std::min(count, most);
+    cut_short_ = cut_short_ || (!out_.lists_all() && count > most);
+    return out_.lists_all() ? count : std::min(count, most);
   }
 
   void EndList(size_t hidden, std::string_view noun) {
     if (hidden > 0) out_.Line("  … and " + Counted(hidden, fmt::format("more {}", noun)), Tone::kFaint);
     out_.Line();
-  }
-
-  std::string Fitted(const std::string& text, size_t width) {
-    return Shown(text.size(), width) < text.size() ? ElideMiddle(text, width) : text;
-  }
-
-  // A cloud's node names end in a long domain that they all share.
-  std::string ShortNode(const std::string& name) {
-    constexpr size_t kWidth = 22;
-    const bool has_domain = name.ends_with(".internal") && Shown(name.size(), kWidth) < name.size();
-    return Fitted(has_domain ? name.substr(0, name.find('.')) : name, kWidth);
   }
 
   std::string DescribeMoves() const {
@@ -115,8 +97,7 @@ class SearchPrinter {
                                : move.only_replica       ? "only replica"
                                : move.other_landings > 0 ? "or " + Counted(move.other_landings, "other")
                                                          : "";
-      table.Add({opens_wave ? std::to_string(move.wave) : "", Fitted(move.pod, 44), ShortNode(move.from),
-                 ShortNode(move.to), Fitted(note, 14)});
+      table.Add({opens_wave ? std::to_string(move.wave) : "", move.pod, move.from, move.to, note});
     }
     table.Print(out_, "  ");
     EndList(plan_.moves.size() - shown, "move");
@@ -129,9 +110,7 @@ class SearchPrinter {
     Table table({"POOL", "NODES", "AN HOUR", "CPU", "MEMORY", "GPU"});
     const size_t shown = Shown(pools.size(), kMostRows);
     for (const PoolChange& change : std::span(pools).first(shown)) {
-      std::vector<std::string> cells = PoolCells(change, is_priced);
-      cells[0] = Fitted(cells[0], 30);
-      table.Add(std::move(cells));
+      table.Add(PoolCells(change, is_priced));
     }
     table.Print(out_, "  ");
     EndList(pools.size() - shown, "pool");
@@ -147,8 +126,8 @@ class SearchPrinter {
     out_.Line(heading, Tone::kHeading);
     const size_t shown = Shown(groups.size(), kMostReasons);
     for (const auto& [reason, names] : std::span(groups).first(shown)) {
-      PrintWrapped(JoinSome(names, Shown(names.size(), kMostNames)), kSearchWidth, out_, "  ");
-      PrintWrapped(reason, kSearchWidth, out_, "    ", Tone::kFaint);
+      out_.Line("  " + JoinSome(names, Shown(names.size(), kMostNames)));
+      out_.Line("    " + reason, Tone::kFaint);
     }
     EndList(groups.size() - shown, "reason");
   }
@@ -162,8 +141,8 @@ class SearchPrinter {
     for (const ShrinkOutcome::Row& row : outcome.freed) freed[row.pool].push_back(row.node);
     if (!freed.empty()) out_.Line("Nodes to remove", Tone::kHeading);
     for (const auto& [pool, nodes] : freed) {
-      if (!pool.empty() || freed.size() > 1) out_.Line("  " + (pool.empty() ? "(no pool)" : pool), Tone::kFaint);
-      PrintWrapped(JoinSome(nodes, Shown(nodes.size(), kMostNames)), kSearchWidth, out_, "    ");
+      if (!pool.empty() || freed.size() > 1) out_.Line("  " + PoolTitle(pool), Tone::kFaint);
+      out_.Line("    " + JoinSome(nodes, Shown(nodes.size(), kMostNames)));
     }
     if (!freed.empty()) out_.Line();
     PrintPools(outcome.pools, outcome.is_priced);
@@ -176,7 +155,7 @@ class SearchPrinter {
       Table table({"POD", "NODE", "GETS"});
       const size_t shown = Shown(outcome.admitted.size(), kMostRows);
       for (const RoomOutcome::Admitted& each : std::span(outcome.admitted).first(shown))
-        table.Add({Fitted(each.pod, 50), ShortNode(each.node), Fitted(DescribeAllocation(each.allocation.get()), 38)});
+        table.Add({each.pod, each.node, DescribeAllocation(each.allocation.get())});
       table.Print(out_, "  ");
       EndList(outcome.admitted.size() - shown, "pod");
     }
@@ -187,7 +166,6 @@ class SearchPrinter {
   }
 
   const Plan& plan_;
-  bool in_full_;
   Output& out_;
   bool cut_short_ = false;
 };
@@ -203,7 +181,7 @@ std::vector<std::string> PoolCells(const PoolChange& change, bool is_priced) {
     const auto text = [](std::optional<double> percent) { return percent ? fmt::format("{:.0f}%", *percent) : "-"; };
     return change.before.*resource ? DescribeChange(text(change.before.*resource), text(change.after.*resource)) : "";
   };
-  return {change.pool.empty() ? "(no pool)" : change.pool,
+  return {PoolTitle(change.pool),
           DescribeChange(std::to_string(change.before.nodes), std::to_string(change.after.nodes)),
           is_priced ? DescribeChange(FormatCost(change.before.cost), FormatCost(change.after.cost)) : "",
           percents(&PoolChange::State::cpu),
@@ -247,10 +225,10 @@ std::string RemarksOn(const RoomOutcome& outcome) {
   return text + fmt::format(" Steered by `stowage run`, a plan would admit {}.", Counted(*outcome.steered_pods, "pod"));
 }
 
-void PrintSearchPlan(const Plan& plan, bool in_full, Output& out) { SearchPrinter(plan, in_full, out).PrintWhole(); }
+void PrintSearchPlan(const Plan& plan, Output& out) { SearchPrinter(plan, out).PrintWhole(); }
 
-void PrintSearchOutcomes(const Plan& plan, bool in_full, Output& out) {
-  SearchPrinter printer(plan, in_full, out);
+void PrintSearchOutcomes(const Plan& plan, Output& out) {
+  SearchPrinter printer(plan, out);
   printer.PrintOutcomes();
   printer.PrintVerdicts("");
 }

@@ -6,14 +6,14 @@
 #include "rebalance/plan/outcomes.h"
 #include "report/output.h"
 
-// The results of `shrink` and `make-room`. Without `in_full`, long lists are cut short.
+// The results of `shrink` and `make-room`. Unless the output lists all, long lists are cut short.
 namespace stowage {
 
-void PrintSearchPlan(const Plan& plan, bool in_full, Output& out);
+void PrintSearchPlan(const Plan& plan, Output& out);
 void WriteSearchPlan(const Plan& plan, Output& out);
 
 // The part of those that is not about moves, for a policy that runs Shrink or MakeRoom among others.
-void PrintSearchOutcomes(const Plan& plan, bool in_full, Output& out);
+void PrintSearchOutcomes(const Plan& plan, Output& out);
 void WriteSearchOutcomes(const Plan& plan, Output& out);
 
 // What the table and the page both say.

@@ -1,8 +1,10 @@
+import json
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
+from fleet import fleet
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -22,7 +24,9 @@ def run(tmp_path):
         env["KUBECONFIG"] = str(tmp_path / "no-kubeconfig")
         result = subprocess.run(argv, cwd=cwd, env=env, capture_output=True, text=True, **options)
         assert "Sanitizer" not in result.stderr, result.stderr[-4000:]  # Its exit status, 1, may be the expected one.
-        assert result.returncode == status, result.stdout[-2000:] + result.stderr[-2000:]
+        assert result.returncode in ((0, 1) if status is None else (status,)), (
+            result.stdout[-2000:] + result.stderr[-2000:]
+        )
         return result
 
     return call
@@ -31,3 +35,14 @@ def run(tmp_path):
 @pytest.fixture
 def stowage(run):
     return lambda *args, **options: run(os.environ.get("STOWAGE", ROOT / "build/stowage"), *args, **options)
+
+
+@pytest.fixture
+def on_fleet(stowage, tmp_path):
+    """Runs a command on fleet.py's cluster, with any more objects laid over it."""
+
+    def call(*args, more=(), **options):
+        (tmp_path / "fleet.json").write_text(json.dumps({"kind": "List", "items": [*fleet(), *more]}))
+        return stowage(*args, "-f", tmp_path / "fleet.json", **options)
+
+    return call

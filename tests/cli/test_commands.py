@@ -133,7 +133,7 @@ def test_bash_completes_commands_flags_and_choices(stowage, run):
     assert complete("sch") == ["schedule"]
     assert complete("schedule", "--dr") == ["--drain"]
     assert complete("schedule", "--preset", "p") == ["packing"]
-    assert complete("schedule", "-o", "") == ["table", "json", "yaml"]
+    assert complete("schedule", "-o", "") == ["table", "wide", "json", "yaml", "name"]
 
 
 def test_devices_reach_the_table_the_json_and_the_page(stowage, tmp_path):

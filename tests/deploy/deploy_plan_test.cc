@@ -29,7 +29,7 @@ std::string Reported(TestFleet fleet, int64_t replicas, Format format) {
   std::string text;
   Output out(format, false, [&](std::string_view more) { text += more; });
   const DeployPlan plan = Unwrap(PlanDeploy(fleet.workloads[0], {kEven, replicas}));
-  Unwrap(ReportDeploy(fleet.cluster(), fleet.workloads[0].workload_template(), plan, out));
+  Unwrap(ReportDeploy(fleet.cluster(), fleet.workloads[0].workload_template(), plan, "", out));
   Unwrap(out.Finish());
   return text;
 }

@@ -71,6 +71,7 @@ bool Evictor::HasMinReplicas(const Pod& pod) const {
 
 std::optional<std::string> Evictor::Filter(PodId id) const {
   const Pod& pod = cluster_.pod(id);
+  if (!rules_.chosen.Covers(pod)) return "--namespace or --selector leaves it out";
   if (pod.meta.annotations.Has(kEvictAnnotation)) return std::nullopt;
   if (pod.meta.terminating) return "it is being deleted";
   if (pod.IsStatic()) return "it is a static pod";

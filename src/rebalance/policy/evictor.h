@@ -28,7 +28,8 @@ struct EvictorRules {
   bool obeys_no_eviction = false;
   Selector pods;
   Selector namespaces;
-  PodScope scope;  // Only Koordinator's evictor has one.
+  PodScope scope;   // Only Koordinator's evictor has one.
+  PodScope chosen;  // By --namespace and --selector. Unlike the rest, no annotation overrides it.
   int64_t min_replicas = 0;
   std::optional<Duration> min_age;
 

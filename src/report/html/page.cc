@@ -45,7 +45,7 @@ void WriteLoad(const Page::Load& load, JsonWriter& json) {
     json.BeginObject().Member("name", row->node).Member("state", row->state).Member("tone", StyleOf(row->tone));
     WritePercents("before", row->before, json);
     WritePercents("after", row->after, json);
-    json.Member("note", row->note).EndObject();
+    json.Member("pool", row->place[0]).Member("zone", row->place[1]).Member("note", row->note).EndObject();
   }
   json.EndArray().EndObject();
 }
@@ -72,7 +72,7 @@ void WriteGpuNode(const Page::GpuNode& node, JsonWriter& json) {
 
 std::string DataOf(const Page& page, Time made) {
   JsonWriter json;
-  json.BeginObject().Member("kind", page.kind).Member("headline", page.headline);
+  json.BeginObject().Member("kind", page.kind).Member("headline", page.headline).Member("question", page.question);
   const std::string time = FormatTime(made);
   json.Member("context", fmt::format("{} As of {} {} UTC.", page.context, time.substr(0, 10), time.substr(11, 5)));
   json.BeginArray("figures");

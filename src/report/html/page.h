@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,7 @@ struct Page {
       std::string state;
       Tone tone = Tone::kPlain;
       std::string note;
+      std::array<std::string, 2> place;  // Its pool and its zone.
     };
 
     std::string title;
@@ -62,6 +64,7 @@ struct Page {
   std::vector<Load> loads;
   std::vector<Listing> listings;
   std::vector<GpuNode> gpus;
+  std::string question;  // The command line.
 };
 
 // One HTML file that needs nothing else.

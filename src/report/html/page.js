@@ -4,7 +4,7 @@
 // only its first rows, so the size of the cluster does not slow it.
 
 const FIRST_ROWS = 15;
-const FIRST_URGENT_ROWS = 6; // They come first, and must not push the charts out of sight.
+const FIRST_URGENT_ROWS = 10; // They come first, and must not push the charts far out of sight.
 const MORE_ROWS = 200;
 const collator = new Intl.Collator("en", { numeric: true });
 
@@ -134,6 +134,8 @@ function loadSection(load) {
   });
   const columns = [
     { title: "Node", key: (node) => node.name },
+    ...textColumn("Pool", (node) => node.pool, load.nodes),
+    ...textColumn("Zone", (node) => node.zone, load.nodes),
     ...load.resources.map(gaugeColumn),
     ...textColumn("State", (node) => node.state, load.nodes, (node) => make("span", node.tone, node.state)),
     ...textColumn("Why", (node) => node.note, load.nodes, (node) => make("span", "faint", node.note)),
@@ -188,6 +190,7 @@ function drawPage(page) {
   document.querySelector("#kind").textContent = `Stowage · ${page.kind}`;
   document.querySelector("#headline").textContent = page.headline;
   document.querySelector("#context").textContent = page.context;
+  document.querySelector("#question").textContent = page.question;
   for (const { label, value, tone } of page.figures) {
     document.querySelector("#figures").append(make("div", "figure", make("p", "faint", label), make("b", tone, value)));
   }

@@ -95,9 +95,8 @@ Page::Listing AddedNodeListing(const ScheduleOutcome& outcome) {
   return listing;
 }
 
-std::string ScheduleHeadline(const BatchResult& batch) {
-  const size_t placed = batch.placements.size();
-  const size_t tried = placed + batch.unschedulable.size();
+std::string ScheduleHeadline(size_t placed, size_t unschedulable) {
+  const size_t tried = placed + unschedulable;
   if (tried == 0) return "There are no pods to place";
   if (placed == tried) return placed == 1 ? "The one pending pod fits" : fmt::format("All {} pending pods fit", placed);
   return fmt::format("{} of {} {} nowhere", tried - placed, Counted(tried, "pod"),
@@ -109,22 +108,28 @@ std::string ScheduleHeadline(const BatchResult& batch) {
 Page SchedulePage(Scheduler& scheduler, const UtilizationBaseline& before, const ScheduleOutcome& outcome) {
   const Cluster& cluster = scheduler.cluster();
   const BatchResult& batch = outcome.batch;
+  const auto [caused, older] = SplitUnschedulable(cluster, outcome);
   Page page{.kind = "Scheduling preview",
-            .headline = ScheduleHeadline(batch),
-            .context = fmt::format("Tried on a model of {}; the cluster was not changed.",
+            .headline = ScheduleHeadline(batch.placements.size(), caused.size()) +
+                        (older.empty() ? "" : fmt::format(", beside {} already Pending", Counted(older.size(), "pod"))),
+            .context = fmt::format("Tried on a model of its {}; the cluster was not changed.",
                                    Counted(cluster.nodes().size(), "node")),
             .figures = {{"Placed", std::to_string(batch.placements.size())},
-                        {"Pending", std::to_string(batch.unschedulable.size()),
-                         batch.unschedulable.empty() ? Tone::kGood : Tone::kBad}},
+                        {"Pending", std::to_string(caused.size()), caused.empty() ? Tone::kGood : Tone::kBad}},
             .loads = {before.Requests(cluster)}};
+  if (!older.empty()) page.figures.push_back({"Pending before", std::to_string(older.size())});
   size_t preempted = 0;
   for (const Placement& each : batch.placements) preempted += each.preempted.size();
   if (preempted > 0) page.figures.push_back({"Preempted", std::to_string(preempted), Tone::kBad});
   before.AddFigures(cluster, page);
   before.AddGpus(cluster, page);
   page.listings.push_back(AddedNodeListing(outcome));
-  page.listings.push_back(PendingListing(scheduler, batch.unschedulable));
+  page.listings.push_back(PendingListing(scheduler, caused));
   page.listings.push_back(PlacementListing(cluster, batch));
+  Page::Listing& old = page.listings.emplace_back(PendingListing(scheduler, older));
+  old.title = "Pending before";
+  old.about = "These pods were Pending before the change, and still fit on no node.";
+  old.urgent = false;
   page.listings.push_back(LeftOutListing(cluster, outcome));
   return page;
 }

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "dra/pool_use.h"
+#include "report/html/page.h"
+#include "status/node_groups.h"
+#include "status/risks.h"
+
+namespace stowage {
+
+struct ClusterStatus {
+  NodeGroups nodes;
+  dra::PoolUses devices;
+  Risks risks;
+  bool is_of_files = false;
+};
+
+void ReportStatus(const ClusterStatus& status, Output& out);
+// `nodes` is the part of a page that shows each node as it is.
+Page StatusPage(const ClusterStatus& status, Page nodes);
+
+}  // namespace stowage

@@ -1,0 +1,1 @@
+stowage_library(status PUBLIC stowage_explain stowage_rebalance)

@@ -1,0 +1,148 @@
+import json
+
+import pytest
+from fleet import node_name
+
+IMPORTERS = ["data/importer-5d8f7c6b9-00000", "data/importer-5d8f7c6b9-00001"]
+POLICY = {
+    "apiVersion": "descheduler/v1alpha2",
+    "kind": "DeschedulerPolicy",
+    "profiles": [{"name": "p", "plugins": {"balance": {"enabled": ["RemoveDuplicates"]}}}],
+}
+MANIFEST = {"kind": "Pod", "metadata": {"name": "new"}, "spec": {"containers": [{"name": "main"}]}}
+
+
+@pytest.fixture
+def answer(on_fleet):
+    return lambda *args, **options: json.loads(on_fleet(*args, "-o", "json", **options).stdout)
+
+
+def pods_of(entries):
+    return [each["pod"] for each in entries]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "importer",
+        "data/importer",
+        "deploy/importer",
+        "deployment.apps/importer -n data",
+        "data/Deployments/importer",
+        "-l app=importer",
+        "-n data -l app!=renderer",
+        "-n data importer-5d8f7c6b9-00000 pod/importer-5d8f7c6b9-00001",
+    ],
+)
+def test_a_workload_is_found_as_kubectl_names_it(answer, words):
+    assert pods_of(answer("explain", *words.split())["pods"]) == IMPORTERS
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        ("explain web", "payments/deployment/web, shop/deployment/web"),
+        ("explain sts/importer", 'did you mean "data/importer"?'),
+        ("explain deploy/improter", 'did you mean "data/importer"?'),
+        ("explain importer -n shop", "no pod or workload importer in shop"),
+        ("explain -n dta", 'did you mean "data"?'),
+        ("status -l app=nothing", "no pod has labels that match"),
+        ("status --pool-label nothing", "no node has the label"),
+        ("capacity --workload deploy/wep -n shop", "neither a file nor a workload"),
+        ("capacity --workload web.yaml", "web.yaml: cannot be opened"),
+        ("deploy --workload shop/api -o yaml", "give --workload a manifest"),
+        ("drain", "stowage drill drain"),
+    ],
+)
+def test_a_name_that_matches_nothing_or_too_much_is_refused(on_fleet, words, message):
+    assert message in on_fleet(*words.split(), status=2).stderr
+
+
+def test_a_namespace_narrows_the_answer_and_all_namespaces_widens_it(answer):
+    assert pods_of(answer("explain", "-n", "ml")["pods"]) == ["ml/train-5d8f7c6b9-00000"]
+    assert len(answer("explain", "-n", "ml", "-A")["pods"]) == len(answer("explain")["pods"]) == 6
+    assert {pod.split("/")[0] for pod in pods_of(answer("order", "-n", "payments")["pods"])} == {"payments"}
+
+
+def test_schedule_puts_manifests_in_the_namespace_and_hides_none(answer):
+    elsewhere = MANIFEST | {"metadata": {"name": "new", "namespace": "other"}}
+    result = answer("schedule", "-n", "payments", "--fail-on-unschedulable", more=[MANIFEST, elsewhere])
+    assert (pods_of(result["placements"]), result["unschedulable"]) == (["payments/new", "other/new"], [])
+
+
+def test_rebalance_moves_only_the_chosen_pods(answer):
+    def moved(*args):
+        plan = answer("rebalance", "--policy", "-", "--no-verify", *args, input=json.dumps(POLICY))
+        return {pod.split("/")[0] for pod in pods_of(plan["moves"])}
+
+    assert moved() == moved("-n", "payments") == {"payments"}
+    assert moved("-n", "shop") == moved("-l", "app=fraud") == set()
+
+
+def test_capacity_counts_a_workload_of_the_cluster(answer):
+    nodes = answer("capacity", "--workload", "deploy/serve", "-n", "ml")["nodes"]
+    assert [(each["existing"], each["capacity"]) for each in nodes if each["existing"]] == [(1, 0), (1, 0)]
+    # 49.5 of the pool's CPUs are free, and half of one is stranded.
+    assert answer("capacity", "--workload", "payments/fraud")["total"] == 49
+
+
+def test_output_by_name_is_what_kubectl_takes(on_fleet):
+    assert on_fleet("explain", "importer", "-o", "name").stdout.split() == [f"pod/{pod[5:]}" for pod in IMPORTERS]
+    nodes = on_fleet("capacity", "--workload", "payments/fraud", "-o", "name").stdout.split()
+    assert nodes == [f"node/{node_name('general', i)}" for i in range(23)]
+
+
+def test_flags_may_come_before_the_command(on_fleet):
+    assert on_fleet("-n", "ml", "-ojson", "explain").stdout == on_fleet("explain", "-n", "ml", "-ojson").stdout
+
+
+def test_help_and_version_are_commands_too(stowage):
+    assert stowage("version").stdout == stowage("--version").stdout
+    assert stowage("help").stdout == stowage("--help").stdout
+    assert stowage("help", "drill").stdout == stowage("drill", "--help").stdout != stowage("help").stdout
+    assert 'did you mean "drill"?' in stowage("help", "dril", status=2).stderr
+
+
+def test_a_flag_that_is_given_two_values_gets_a_warning(on_fleet):
+    assert "--preset takes one value" in on_fleet("status", "--preset", "packing", "--preset", "default").stderr
+    assert on_fleet("status", "--preset", "packing", "--preset", "packing").stderr == ""
+
+
+def test_like_replicas_are_explained_once(on_fleet):
+    assert on_fleet("explain", "renderer").stdout.count("fits on none of") == 1
+    assert on_fleet("explain", "renderer", "--all").stdout.count("fits on none of") == 3
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "status",
+        "status --all",
+        "explain",
+        "explain shop/web",
+        "schedule --explain --drain topology.kubernetes.io/zone=eu-1a",
+        "order",
+        "capacity --workload shop/web --all",
+        "deploy --workload payments/fraud --replicas 30",
+        "drill outage --each topology.kubernetes.io/zone",
+        "drill drain -l eks.amazonaws.com/nodegroup=general",
+        "rebalance --policy examples/policy.yaml --all",
+        "shrink --iterations 2000",
+        "make-room --iterations 2000",
+        "run --help",
+        "--help",
+    ],
+)
+def test_no_line_is_wider_than_120_columns(on_fleet, words):
+    result = on_fleet(*words.split(), status=None)
+    assert result.stdout
+    assert max(map(len, (result.stdout + result.stderr).splitlines())) <= 120
+
+
+def test_long_lists_go_by_workload_and_pool_unless_the_output_is_wide(on_fleet):
+    drain = ["schedule", "--drain", "topology.kubernetes.io/zone=eu-1a"]
+    summed_up = on_fleet(*drain).stdout
+    assert summed_up.split()[:2] == ["WORKLOAD", "PLACED"]
+    assert summed_up.index("\nUnschedulable\n") < summed_up.index("Pending before this change")
+    assert node_name("general", 1) in on_fleet(*drain, "-o", "wide").stdout
+    assert on_fleet("capacity", "--workload", "shop/web").stdout.split()[:2] == ["POOL", "NODES"]
