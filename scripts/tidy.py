@@ -16,7 +16,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 CONFIG = ROOT / ".clang-tidy"
-TIDY = ["clang-tidy-19", "--quiet", f"--config-file={CONFIG}"]
+# From version 22 on, its checks pass over system headers, where it used to spend half of its time.
+TIDY = ["clang-tidy-22", "--quiet", f"--config-file={CONFIG}"]
 VERDICTS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "stowage/clang-tidy"
 
 Unit = dict[str, str]
