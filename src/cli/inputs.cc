@@ -73,6 +73,7 @@ std::vector<Flag> Inputs::FlagsAfter(std::vector<Flag> own, std::string_view nam
 }
 
 Result<SnapshotBuilder> Inputs::Decode() {
+  if (output == "table") WrapWarningsAt(TerminalColumns());
   STOWAGE_TRY(Now());
   STOWAGE_ASSIGN(const FeatureChoice choice, config.ReadFeatureChoice());
   features.keeps_pod_conditions = choice.keeps_pod_conditions;

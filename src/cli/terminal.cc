@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 
@@ -15,6 +16,8 @@ namespace stowage {
 namespace {
 
 using namespace std::chrono_literals;
+
+size_t warning_columns = SIZE_MAX;
 
 void WriteTo(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
 
@@ -44,10 +47,12 @@ Output StandardOutput(Format format, Layout layout) {
 
 void PrintError(std::string_view message) { WriteTo(stderr, fmt::format("error: {}\n", Printable(message))); }
 
+void WrapWarningsAt(size_t columns) { warning_columns = columns; }
+
 void PrintWarnings(const std::vector<std::string>& warnings) {
   constexpr size_t kShown = 25;
   for (const std::string& warning : std::span(warnings).first(std::min(kShown, warnings.size()))) {
-    for (const std::string& line : WrapWords("warning: " + warning, Layout::kMostColumns, 2))
+    for (const std::string& line : WrapWords("warning: " + warning, warning_columns, 2))
       WriteTo(stderr, Printable(line) + "\n");
   }
   if (warnings.size() > kShown) WriteTo(stderr, fmt::format("warning: and {} more\n", warnings.size() - kShown));

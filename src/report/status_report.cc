@@ -69,7 +69,8 @@ std::string DescribeRoom(const FreeRoom& room) {
 
 std::string ZoneTitle(std::string_view zone) { return std::string(zone.empty() ? "(no zone)" : zone); }
 
-std::vector<std::string> GroupCells(std::string title, const NodeGroup& group, std::string (*use)(const ResourceUse&)) {
+std::vector<std::string> GroupCells(std::string title, const NodeTotals& group,
+                                    std::string (*use)(const ResourceUse&)) {
   return {
       std::move(title),
       group.unavailable > 0 ? fmt::format("{} ({} out)", group.nodes, group.unavailable) : std::to_string(group.nodes),
@@ -81,12 +82,12 @@ std::vector<std::string> GroupCells(std::string title, const NodeGroup& group, s
       DescribeRoom(group.stranded)};
 }
 
-bool HasZones(const NodeGroups& groups) {
-  return std::ranges::any_of(groups.zones, [](const NodeGroup& each) { return !each.zone.empty(); });
+bool HasZones(const NodeOverview& groups) {
+  return std::ranges::any_of(groups.zones, [](const NodeTotals& each) { return !each.zone.empty(); });
 }
 
 // What the marks in the table of pools mean, for those that it has.
-std::string KeyToPools(const NodeGroup& all) {
+std::string KeyToPools(const NodeTotals& all) {
   std::string key = all.cpu.MeasuredPercent() ? "Shares are requested, with the measured use in brackets."
                                               : "Shares are requested; no use is measured.";
   key += " Stranded room is free, but in pieces too small for the pool's pods.";
@@ -95,29 +96,29 @@ std::string KeyToPools(const NodeGroup& all) {
   return key;
 }
 
-void PrintNodeGroups(const NodeGroups& groups, Output& out) {
+void PrintNodeOverview(const NodeOverview& groups, Output& out) {
   constexpr size_t kMostGroups = 12;
   if (groups.pools.empty()) return out.Line("There are no nodes.", Tone::kBad);
   Table table({HasZones(groups) ? "POOL, ZONE" : "POOL", "NODES", "CPU", "MEMORY", "GPU", "AN HOUR",
                "LARGEST POD THAT FITS", "STRANDED"});
   size_t hidden = 0;
-  const auto largest = [&](std::vector<NodeGroup> some) {
-    std::ranges::stable_sort(some, std::greater(), &NodeGroup::nodes);
+  const auto largest = [&](std::vector<NodeTotals> some) {
+    std::ranges::stable_sort(some, std::greater(), &NodeTotals::nodes);
     const size_t shown = out.lists_all() ? some.size() : std::min(kMostGroups, some.size());
     hidden += some.size() - shown;
     some.resize(shown);
     return some;
   };
-  for (const NodeGroup& pool : largest(groups.pools)) {
+  for (const NodeTotals& pool : largest(groups.pools)) {
     table.Add(GroupCells(PoolTitle(pool.pool), pool, UseWithBar));
-    for (const NodeGroup& part : groups.zones_of_pools) {
+    for (const NodeTotals& part : groups.zones_of_pools) {
       if (out.lists_all() && HasZones(groups) && part.pool == pool.pool)
         table.Add(GroupCells("  " + ZoneTitle(part.zone), part, UseWithBar));
     }
   }
   if (HasZones(groups)) {
     table.Add({});
-    for (const NodeGroup& zone : largest(groups.zones)) table.Add(GroupCells(ZoneTitle(zone.zone), zone, UseWithBar));
+    for (const NodeTotals& zone : largest(groups.zones)) table.Add(GroupCells(ZoneTitle(zone.zone), zone, UseWithBar));
   }
   table.Print(out);
   if (hidden > 0) out.Line(fmt::format("… and {} smaller pools and zones, which --all lists", hidden), Tone::kFaint);
@@ -143,7 +144,7 @@ std::string RemarksOnRisks(const Risks& risks) {
 }
 
 void PrintStatus(const ClusterStatus& status, Output& out) {
-  PrintNodeGroups(status.nodes, out);
+  PrintNodeOverview(status.nodes, out);
   for (const auto& [driver, use] : SumDevices(status.devices))
     out.Line(fmt::format("Devices of {}: {} of {} allocated.", driver, use.in_use, use.devices));
   for (const RiskSection& section : kRiskSections) {
@@ -178,7 +179,7 @@ void WriteUse(std::string_view key, const ResourceUse& use, double unit, JsonWri
   json.EndObject();
 }
 
-void WriteNodeGroup(const NodeGroup& group, JsonWriter& json) {
+void WriteNodeTotals(const NodeTotals& group, JsonWriter& json) {
   json.Member("nodes", group.nodes).Member("unavailableNodes", group.unavailable);
   WriteUse("cpu", group.cpu, 1000, json);
   WriteUse("memory", group.memory, 1, json);
@@ -195,15 +196,15 @@ void WriteNodeGroup(const NodeGroup& group, JsonWriter& json) {
 
 void WriteStatus(const ClusterStatus& status, Output& out) {
   JsonWriter& json = out.json().BeginObject();
-  WriteNodeGroup(status.nodes.cluster, json.BeginObject("cluster"));
+  WriteNodeTotals(status.nodes.cluster, json.BeginObject("cluster"));
   json.EndObject().BeginArray("pools");
-  const auto write_zone = [&](const NodeGroup& zone) {
-    WriteNodeGroup(zone, json.BeginObject().Member("zone", zone.zone));
+  const auto write_zone = [&](const NodeTotals& zone) {
+    WriteNodeTotals(zone, json.BeginObject().Member("zone", zone.zone));
     json.EndObject();
   };
   auto part = status.nodes.zones_of_pools.begin();
-  for (const NodeGroup& pool : status.nodes.pools) {
-    WriteNodeGroup(pool, json.BeginObject().Member("pool", pool.pool));
+  for (const NodeTotals& pool : status.nodes.pools) {
+    WriteNodeTotals(pool, json.BeginObject().Member("pool", pool.pool));
     json.BeginArray("zones");
     for (; part != status.nodes.zones_of_pools.end() && part->pool == pool.pool; ++part) write_zone(*part);
     json.EndArray().EndObject();
@@ -250,11 +251,11 @@ Page StatusPage(const ClusterStatus& status, Page nodes) {
   page.headline = StatusHeadline(status);
   page.context = "The cluster was not changed." + RemarksOnRisks(status.risks);
   Page::Listing pools = GroupListing("Pools", KeyToPools(status.nodes.cluster), "Pool");
-  for (const NodeGroup& pool : status.nodes.pools)
+  for (const NodeTotals& pool : status.nodes.pools)
     pools.rows.push_back(GroupCells(PoolTitle(pool.pool), pool, DescribeUse));
   page.listings.push_back(std::move(pools));
   Page::Listing zones = GroupListing("Zones", "The same for the nodes of each zone.", "Zone");
-  for (const NodeGroup& zone : status.nodes.zones)
+  for (const NodeTotals& zone : status.nodes.zones)
     zones.rows.push_back(GroupCells(ZoneTitle(zone.zone), zone, DescribeUse));
   if (HasZones(status.nodes)) page.listings.push_back(std::move(zones));
   for (const RiskSection& section : kRiskSections) {

@@ -2,13 +2,13 @@
 
 #include "dra/pool_use.h"
 #include "report/html/page.h"
-#include "status/node_groups.h"
+#include "status/node_totals.h"
 #include "status/risks.h"
 
 namespace stowage {
 
 struct ClusterStatus {
-  NodeGroups nodes;
+  NodeOverview nodes;
   dra::PoolUses devices;
   Risks risks;
   bool is_of_files = false;

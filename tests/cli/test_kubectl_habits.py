@@ -7,7 +7,13 @@ IMPORTERS = ["data/importer-5d8f7c6b9-00000", "data/importer-5d8f7c6b9-00001"]
 POLICY = {
     "apiVersion": "descheduler/v1alpha2",
     "kind": "DeschedulerPolicy",
-    "profiles": [{"name": "p", "plugins": {"balance": {"enabled": ["RemoveDuplicates"]}}}],
+    "profiles": [
+        {
+            "name": "p",
+            "pluginConfig": [{"name": "RemoveDuplicates"}],
+            "plugins": {"balance": {"enabled": ["RemoveDuplicates"]}},
+        }
+    ],
 }
 MANIFEST = {"kind": "Pod", "metadata": {"name": "new"}, "spec": {"containers": [{"name": "main"}]}}
 

@@ -1,4 +1,4 @@
-#include "status/node_groups.h"
+#include "status/node_totals.h"
 
 #include <algorithm>
 #include <cmath>
@@ -52,12 +52,12 @@ class NodeSurvey {
   }
 
   // A group of one for each node of a pool.
-  std::vector<NodeGroup> Survey(const std::vector<NodeId>& pool) const {
+  std::vector<NodeTotals> Survey(const std::vector<NodeId>& pool) const {
     std::vector<NodeCards> cards;
     cards.reserve(pool.size());
     for (const NodeId node : pool) cards.push_back(CardsOf(node));
     const PoolDemand demand = DemandOn(pool, cards);
-    std::vector<NodeGroup> groups;
+    std::vector<NodeTotals> groups;
     groups.reserve(pool.size());
     for (size_t i = 0; i < pool.size(); ++i) groups.push_back(GroupOfOne(pool[i], cards[i], demand));
     return groups;
@@ -119,17 +119,17 @@ class NodeSurvey {
     return use;
   }
 
-  NodeGroup GroupOfOne(NodeId id, const NodeCards& cards, const PoolDemand& demand) const {
+  NodeTotals GroupOfOne(NodeId id, const NodeCards& cards, const PoolDemand& demand) const {
     const Node& node = cluster_.nodes()[id];
     const std::optional<double> price = PriceOf(node, prices_);
-    NodeGroup group{.zone = std::string(node.meta.labels.Value(kZoneLabel)),
-                    .nodes = 1,
-                    .unavailable = node.cordoned || !node.ready ? 1U : 0U,
-                    .priced = price ? 1U : 0U,
-                    .hourly_cost = price.value_or(0),
-                    .cpu = UseOf(id, ResourceId::kCpu),
-                    .memory = UseOf(id, ResourceId::kMemory),
-                    .gpus = cards.use};
+    NodeTotals group{.zone = std::string(node.meta.labels.Value(kZoneLabel)),
+                     .nodes = 1,
+                     .unavailable = node.cordoned || !node.ready ? 1U : 0U,
+                     .priced = price ? 1U : 0U,
+                     .hourly_cost = price.value_or(0),
+                     .cpu = UseOf(id, ResourceId::kCpu),
+                     .memory = UseOf(id, ResourceId::kMemory),
+                     .gpus = cards.use};
     if (group.unavailable > 0) return group;
 
     const auto free = [&](ResourceId resource) {
@@ -175,7 +175,7 @@ void ResourceUse::Add(const ResourceUse& other) {
   allocatable_where_measured += other.allocatable_where_measured;
 }
 
-void NodeGroup::Add(const NodeGroup& other) {
+void NodeTotals::Add(const NodeTotals& other) {
   nodes += other.nodes;
   unavailable += other.unavailable;
   priced += other.priced;
@@ -190,19 +190,19 @@ void NodeGroup::Add(const NodeGroup& other) {
     largest_pod = other.largest_pod;
 }
 
-NodeGroups SurveyNodes(const Cluster& cluster, std::string_view pool_label, const Prices& prices) {
+NodeOverview SurveyNodes(const Cluster& cluster, std::string_view pool_label, const Prices& prices) {
   std::map<std::string_view, std::vector<NodeId>> pools;
   for (const NodeId node : cluster.nodes().all()) pools[PoolOf(cluster.nodes()[node], pool_label)].push_back(node);
   const NodeSurvey survey(cluster, prices);
-  NodeGroups groups;
-  std::map<std::string, NodeGroup> zones;
+  NodeOverview groups;
+  std::map<std::string, NodeTotals> zones;
   for (const auto& [name, nodes] : pools) {
-    NodeGroup& pool = groups.pools.emplace_back(NodeGroup{.pool = std::string(name)});
-    std::map<std::string, NodeGroup> own_zones;
-    for (const NodeGroup& node : survey.Survey(nodes)) {
+    NodeTotals& pool = groups.pools.emplace_back(NodeTotals{.pool = std::string(name)});
+    std::map<std::string, NodeTotals> own_zones;
+    for (const NodeTotals& node : survey.Survey(nodes)) {
       pool.Add(node);
-      zones.try_emplace(node.zone, NodeGroup{.zone = node.zone}).first->second.Add(node);
-      own_zones.try_emplace(node.zone, NodeGroup{.pool = pool.pool, .zone = node.zone}).first->second.Add(node);
+      zones.try_emplace(node.zone, NodeTotals{.zone = node.zone}).first->second.Add(node);
+      own_zones.try_emplace(node.zone, NodeTotals{.pool = pool.pool, .zone = node.zone}).first->second.Add(node);
     }
     groups.cluster.Add(pool);
     for (auto& [zone, group] : own_zones) groups.zones_of_pools.push_back(std::move(group));

@@ -29,7 +29,7 @@ struct FreeRoom {
 };
 
 // The nodes of a pool, of a zone, of both, or of the whole cluster.
-struct NodeGroup {
+struct NodeTotals {
   struct LargestPod {
     std::string node;
     FreeRoom room;
@@ -50,17 +50,17 @@ struct NodeGroup {
   // the largest Pending pod that the pool could hold.
   FreeRoom stranded;
 
-  void Add(const NodeGroup& other);
+  void Add(const NodeTotals& other);
 };
 
 // Each list is in order of name.
-struct NodeGroups {
-  NodeGroup cluster;
-  std::vector<NodeGroup> pools;
-  std::vector<NodeGroup> zones;
-  std::vector<NodeGroup> zones_of_pools;
+struct NodeOverview {
+  NodeTotals cluster;
+  std::vector<NodeTotals> pools;
+  std::vector<NodeTotals> zones;
+  std::vector<NodeTotals> zones_of_pools;
 };
 
-NodeGroups SurveyNodes(const Cluster& cluster, std::string_view pool_label, const Prices& prices);
+NodeOverview SurveyNodes(const Cluster& cluster, std::string_view pool_label, const Prices& prices);
 
 }  // namespace stowage
