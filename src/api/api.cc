@@ -57,9 +57,13 @@ EngineOptions EngineOptionsOf(const SchedulerOptions& options, const Features& f
   return engine;
 }
 
+}  // namespace
+
 struct VersionedSnapshot : LoadedSnapshot {
   Features features;
 };
+
+namespace {
 
 // `add` gives the builder its input.
 template <class Add>

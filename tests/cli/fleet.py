@@ -63,7 +63,7 @@ def deployment(key: str, requests: Json, hosts: list[str], replicas: int = 0, **
 def fleet() -> list[Json]:
     general = [node_name("general", i) for i in range(24)]
     gpu = [node_name("gpu", i) for i in range(2)]
-    on_general = {"nodeSelector": {"eks.amazonaws.com/nodegroup": "general"}}
+    on_general: Json = {"nodeSelector": {"eks.amazonaws.com/nodegroup": "general"}}
     small = {"cpu": "1", "memory": "1Gi"}
     return [
         *(node("general", i, {"cpu": "4", "memory": "16Gi"}, "0.25") for i in range(24)),

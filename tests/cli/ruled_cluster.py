@@ -189,7 +189,7 @@ class RuledCluster:
         modes = {"accessModes": ["ReadWriteMany"]}
         claim = made("v1", "PersistentVolumeClaim", app.name, spec={"volumeName": app.name, **modes})
         claim["metadata"]["annotations"] = {"pv.kubernetes.io/bind-completed": "yes"}
-        volume = {"nodeAffinity": {"required": {"nodeSelectorTerms": [term]}}, **modes}
+        volume: Object = {"nodeAffinity": {"required": {"nodeSelectorTerms": [term]}}, **modes}
         volume["claimRef"] = {"namespace": "default", "name": app.name}
         return [claim, made("v1", "PersistentVolume", app.name, spec=volume)]
 

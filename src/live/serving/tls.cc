@@ -16,8 +16,8 @@
 #include "kube/log.h"
 
 namespace stowage {
-namespace {
 
+// Not anonymous, since ServerTls::Served has a member that uses it.
 struct OpenSslFree {
   void operator()(BIO* owned) const { BIO_free(owned); }
   void operator()(EVP_PKEY* owned) const { EVP_PKEY_free(owned); }
@@ -28,6 +28,9 @@ struct OpenSslFree {
   void operator()(X509_STORE* owned) const { X509_STORE_free(owned); }
   void operator()(STACK_OF(X509) * owned) const { sk_X509_pop_free(owned, X509_free); }
 };
+
+namespace {
+
 template <class T>
 using Owned = std::unique_ptr<T, OpenSslFree>;
 
