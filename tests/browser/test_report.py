@@ -21,6 +21,11 @@ def node(name, cpu="10", **more):
     return {"kind": "Node", "metadata": {"name": name}, "status": {"allocatable": room}}
 
 
+def placed(each, pool, zone):
+    each["metadata"]["labels"] = {"karpenter.sh/nodepool": pool, "topology.kubernetes.io/zone": zone}
+    return each
+
+
 def pod(name, cpu="1", on="", owner=None, **more):
     owners = [{"kind": "ReplicaSet", "name": owner, "uid": owner, "controller": True}] if owner else []
     container = {"name": "main", "resources": {"limits": {"cpu": cpu, **more}}}
@@ -35,6 +40,14 @@ def section(browser, title):
 def rows(browser, title):
     script = "return [...arguments[0].querySelector('tbody').rows].map(r => [...r.cells].map(c => c.textContent))"
     return browser.execute_script(script, section(browser, title))
+
+
+def headings(browser, title):
+    return [each.get_attribute("textContent") for each in section(browser, title).find_elements(By.TAG_NAME, "th")]
+
+
+def titles(browser):
+    return [each.text for each in browser.find_elements(By.TAG_NAME, "h2")]
 
 
 def text(browser, selector):
@@ -140,3 +153,60 @@ def test_check_and_drill_say_what_was_asked_and_what_would_help(report, browser)
     [[name, change, result, _, fixes]] = rows(browser, "Workloads")
     assert (name, change, result) == ("Pod default/<b>new</b>", "new", "stalls at 0 of 1")
     assert "Add 1 node like n0." in fixes
+
+
+def test_status_shows_pools_zones_and_risks(report, browser):
+    nodes = [placed(node("a"), "general", "eu-1a"), placed(node("b"), "general", "eu-1b")]
+    web = [pod(f"web-{i}", "2", on="a", owner="web") for i in range(2)]
+    report("status", [*nodes, placed(node("c", "4"), "spot", "eu-1b"), *web, pod("big", "12")])
+
+    assert text(browser, "h1") == "3 nodes in 2 pools; 1 pod is stuck"
+    assert [row[:3] for row in rows(browser, "Pools")] == [["general", "2", "20%"], ["spot", "1", "0%"]]
+    assert [row[:3] for row in rows(browser, "Zones")] == [["eu-1a", "1", "40%"], ["eu-1b", "2", "0%"]]
+    [[name, _, _, why, command]] = rows(browser, "Pending")
+    assert (name, command) == ("default/big", "stowage explain default/big")
+    assert "the largest node that it may use has 10" in why
+    assert rows(browser, "In one zone or on one node") == [
+        ["default/web", "ReplicaSet", "2", "all on one node", "stowage drill outage --nodes a"]
+    ]
+    assert "Quotas nearly spent" not in titles(browser)
+
+
+def test_a_page_says_what_was_asked_of_which_cluster_and_when(report, browser, tmp_path):
+    report("schedule", [node("<b id=bold>")], "--drain", "<b id=bold>", "--now", "2025-01-31T12:00:00Z")
+
+    assert text(browser, "#question").startswith("stowage schedule --drain '<b id=bold>' --now 2025-01-31T12:00:00Z")
+    assert browser.find_elements(By.ID, "bold") == []
+    assert text(browser, "#context").startswith(f"Asked of {tmp_path / 'filename.json'}.")
+    assert text(browser, "#context").endswith("As of 2025-01-31 12:00 UTC.")
+
+
+@pytest.mark.parametrize("flags, pool", [((), "general"), (("--pool-label", "topology.kubernetes.io/zone"), "eu-1a")])
+def test_each_node_has_its_pool_and_zone(report, browser, flags, pool):
+    report("schedule", [placed(node("a"), "general", "eu-1a"), pod("new")], *flags)
+
+    assert headings(browser, "Nodes")[:3] == headings(browser, "Placements")[1:] == ["Node", "Pool", "Zone"]
+    assert rows(browser, "Nodes")[0][:3] == rows(browser, "Placements")[0][1:] == ["a", pool, "eu-1a"]
+
+
+def test_a_drain_shows_what_it_causes_ahead_of_what_was_pending_before(report, browser):
+    old = pod("old", "20")
+    old["metadata"]["uid"] = "old"
+    report("schedule", [node("a"), node("b", "1"), old, pod("web-1", "2", on="a", owner="web")], "--drain", "a")
+
+    assert text(browser, "h1").endswith("fits nowhere, beside 1 pod already Pending")
+    assert "Pending\n1\nPending before\n1" in text(browser, "#figures")
+    assert [row[0] for row in rows(browser, "Pending")] == ["default/web-1"]
+    assert [row[0] for row in rows(browser, "Pending before")] == ["default/old"]
+    assert titles(browser).index("Pending") < titles(browser).index("Nodes") < titles(browser).index("Pending before")
+
+
+def test_the_searches_show_the_nodes_that_go_and_the_pods_that_get_in(report, browser):
+    nodes = [placed(node("a"), "general", "eu-1a"), placed(node("b"), "general", "eu-1b")]
+    cluster = [*nodes, pod("bare", "4", on="a"), pod("web-1", "4", on="b", owner="web")]
+    report("shrink", cluster, "--iterations=200")
+    assert headings(browser, "Nodes to remove")[:3] == ["Node", "Zone", "Pool"]
+    assert [row[:3] for row in rows(browser, "Nodes to remove")] == [["b", "eu-1b", "general"]]
+
+    report("make-room", [*cluster, pod("big", "8")], "--iterations=200")
+    assert rows(browser, "Admitted") == [["default/big", "b", "general", "eu-1b"]]
