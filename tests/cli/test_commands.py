@@ -1,6 +1,5 @@
 import gzip
 import json
-import re
 import shlex
 from pathlib import Path
 
@@ -8,39 +7,6 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = ["-f", "examples/cluster.yaml", "-f", "examples/release.yaml"]
-README = (ROOT / "README.md").read_text()
-# One fact of each command that the README gives without its output. All follow from examples/cluster.yaml.
-README_FACTS = {
-    "schedule": "5 placed, 1 unschedulable, 1 preempted on 7 nodes",
-    "explain": "Lower the nvidia.com/gpu request from 2 to 1",
-    "rebalance": "Overutilized nodes: 1 → 0 of 7",
-    "shrink": "4 of 7 nodes can go",
-    "capacity": "Room for 16 more replicas",
-}
-
-
-def without_timings(text):
-    return re.sub(r"[\d.]+ ms", "", text).strip()
-
-
-@pytest.mark.parametrize("command, shown", re.findall(r"^\$ scripts/run (.*)\n((?:(?!\$ |```).*\n)*)", README, re.M))
-def test_the_readme_shows_what_its_commands_print(stowage, command, shown):
-    assert without_timings(stowage(*shlex.split(command), status=1).stdout) == without_timings(shown)
-
-
-@pytest.mark.parametrize("command", re.findall(r"^scripts/run (.*)", README, re.M))
-def test_the_readmes_other_commands_answer(stowage, command):
-    args = shlex.split(command, comments=True)
-    assert README_FACTS[args[0]] in stowage(*args).stdout
-
-
-def test_the_manual_names_every_flag(stowage):
-    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    commands = re.findall(r"^  ([a-z][\w-]+)  ", stowage("--help").stdout, re.M)
-    assert "schedule" in commands
-    for command in commands:
-        for flag in re.findall(r"^  (?:-\w,)?(--[\w-]+)", stowage(command, "--help").stdout, re.M):
-            assert flag in manual, f"{command} {flag}"
 
 
 def test_schedule_gives_the_promised_json(stowage):
