@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "deploy/gang_capacity.h"
 #include "syntax/limits.h"
 
 namespace stowage {
@@ -25,14 +26,20 @@ double ShareOfCluster(const Replicas& replicas) {
 
 bool IsDaemonSet(const Replicas& replicas) { return replicas.workload_template().workload.kind == "DaemonSet"; }
 
-// Workloads of one gang must be in one domain, which is the best for the one that has the most replicas.
+// Workloads of one gang must be in one domain, which is the best for the largest of those that ask for one.
 void ShareDomains(std::span<Replicas> workloads) {
   std::map<std::string, const Replicas*> largest;
-  const auto key_of = [](const Replicas& each) { return each.cluster().index<Groups>().Of(each.pod_class())->key; };
+  const auto key_of = [](const Replicas& each) {
+    const Gang gang = *each.gang();
+    return gang.required_topology.empty() ? each.cluster().index<Groups>().Of(each.pod_class())->key : gang.Key();
+  };
+  const auto weight_of = [](const Replicas& each) {
+    return std::pair(each.domain().Count() < each.cluster().nodes().size(), ReplicasInSet(each.workload_template()));
+  };
   for (const Replicas& each : workloads) {
     if (!each.gang()) continue;
     const Replicas*& known = largest[key_of(each)];
-    if (!known || ReplicasInSet(each.workload_template()) > ReplicasInSet(known->workload_template())) known = &each;
+    if (!known || weight_of(each) > weight_of(*known)) known = &each;
   }
   for (Replicas& each : workloads) {
     if (each.gang()) each.ConfineTo(largest.at(key_of(each))->domain());
@@ -59,16 +66,20 @@ class SetCounter {
     Capacity& together = result.together;
     for (NodeCapacity& row : together.nodes) together.total += row.capacity = placed[row.node];
     together.cut_short = budget_ == 0;
-    const std::optional<std::string> stranded = WhyGangIsStranded();
+    std::optional<std::string> refusal = WhyGangIsStranded();
     result.stopped_by = *FirstUnfinished(result.sets + 1);
     result.placed_of_next = made_[result.stopped_by] - Wanted(result.stopped_by, result.sets);
     NameLimits(workloads_[result.stopped_by], made_[result.stopped_by], together.nodes);
     const auto limit = workloads_[result.stopped_by].LimitUnder(QuotasOf(result.stopped_by));
     if (limit && limit->replicas == 0) together.admission = AdmissionLimit{together.total, limit->reason};
-    if (stranded && result.sets > 0) {
-      result.sets = 0;
-      together.RefuseForGang(*stranded);
-    }
+    if (result.sets == 0) return;
+    trial.Rollback();
+    std::vector<int64_t> counts(workloads_.size());
+    for (size_t i = 0; i < counts.size(); ++i) counts[i] = Wanted(i, result.sets);
+    if (!refusal) refusal = WhyGangsAreNotTried(workloads_, counts);
+    if (!refusal) return;
+    result.sets = 0;
+    together.RefuseForGang(std::move(*refusal));
   }
 
  private:

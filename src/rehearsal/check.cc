@@ -1,7 +1,9 @@
 #include "rehearsal/check.h"
 
 #include <algorithm>
+#include <map>
 
+#include "gangs/gang.h"
 #include "rehearsal/apply.h"
 #include "rehearsal/controllers.h"
 #include "rehearsal/obstacles.h"
@@ -25,6 +27,19 @@ std::optional<std::string> CaveatOfNewWorkload(const Owner& owner, const ObjectS
     return fmt::format("{} is new; if {} is meant, add -n {}", owner.Title(), other.meta.Key(), other.meta.ns);
   }
   return std::nullopt;
+}
+
+// The titles of the gangs that have members in place, but too few, by key.
+std::map<std::string, std::string> StrandedGangs(const Cluster& cluster) {
+  std::map<std::string, std::string> titles;
+  FlatSet<const Group*> judged;
+  for (const PodId pod : cluster.AllPods()) {
+    const PodClass& member = cluster.ClassOf(pod);
+    if (!MayNameGroup(member) || !judged.insert(cluster.index<Groups>().Of(member).get()).second) continue;
+    if (const std::optional<Gang> gang = GangOf(cluster, member); gang && gang->IsStranded(cluster))
+      titles.emplace(gang->Key(), gang->Title());
+  }
+  return titles;
 }
 
 class ReleaseCheck {
@@ -57,6 +72,7 @@ class ReleaseCheck {
  private:
   // Returns whether the pods of several workloads were made or placed, so that their order may have mattered.
   bool PlayAsItIs() {
+    const std::map<std::string, std::string> stranded_before = StrandedGangs(baseline_.cluster());
     ReleasePlay play(baseline_, release_);
     Rehearsal& rehearsal = play.rehearsal();
     size_t contenders = 0;
@@ -68,6 +84,10 @@ class ReleaseCheck {
                const size_t count = NoteOtherWorkloads(rehearsal);
                if (!gainers) gainers = count;
              });
+    for (const auto& [key, title] : StrandedGangs(rehearsal.cluster())) {
+      if (!stranded_before.contains(key))
+        rehearsal.warnings.insert(fmt::format("the release leaves the gang {} under its minimum", title));
+    }
     result_.refused = release_.invalid;
     result_.refused.insert(result_.refused.end(), play.refused().begin(), play.refused().end());
     result_.warnings.assign(rehearsal.warnings.begin(), rehearsal.warnings.end());

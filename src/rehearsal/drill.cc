@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <span>
 
 #include "base/text.h"
 #include "gangs/gang.h"
@@ -29,21 +30,42 @@ const Workload* TemplateHolderOf(const Rehearsal& rehearsal, OwnerId workload) {
   return nullptr;
 }
 
-// That of its newest pod.
-std::optional<Gang> GangOfWorkload(const Rehearsal& rehearsal, OwnerId workload) {
+std::optional<PodId> NewestPodOf(const Rehearsal& rehearsal, OwnerId workload) {
   const std::vector<OwnerId> family = rehearsal.FamilyOf(workload);
   for (size_t i = family.size(); i-- > 0;) {
     const std::vector<PodId>& pods = rehearsal.owner(family[i]).pods;
-    if (!pods.empty()) return GangOf(rehearsal.cluster(), pods.back());
+    if (!pods.empty()) return pods.back();
   }
   return std::nullopt;
 }
 
-// Whether its gang, which is whole again, was under its minimum while the lost pods were being replaced.
-bool StoppedItsGang(const Rehearsal& rehearsal, const Owner& owner, const Gang& gang) {
-  const auto placed = static_cast<int64_t>(gang.CountInPlace(rehearsal.cluster()));
-  return placed - (owner.running_before - owner.fewest_running) < gang.Minimum();
-}
+// The members of each group that ran while the pods that some workloads had lost were being replaced.
+class LowestHeadcounts {
+ public:
+  LowestHeadcounts(const Rehearsal& rehearsal, std::span<const OwnerId> workloads) : cluster_(rehearsal.cluster()) {
+    for (const OwnerId id : workloads) {
+      const Owner& owner = rehearsal.owner(id);
+      const std::optional<PodId> pod = NewestPodOf(rehearsal, id);
+      if (!pod || !GangOf(cluster_, *pod)) continue;
+      Of(cluster_.index<Groups>().Of(cluster_.ClassOf(*pod))).Add(*pod, owner.fewest_running - owner.totals.running);
+    }
+  }
+
+  bool WasUnderMinimum(const Gang& gang) {
+    const auto is_whole = [&](const GroupPtr& group) { return Of(group).Missing() == 0; };
+    return static_cast<size_t>(std::ranges::count_if(gang.groups, is_whole)) < gang.min_groups;
+  }
+
+ private:
+  Headcount& Of(const GroupPtr& group) {
+    auto known = counts_.find(group);
+    if (known == counts_.end()) known = counts_.emplace(group, Headcount::OfPlaced(cluster_, *group)).first;
+    return known->second;
+  }
+
+  const Cluster& cluster_;
+  std::map<GroupPtr, Headcount> counts_;
+};
 
 class DrillRunner {
  public:
@@ -61,8 +83,13 @@ class DrillRunner {
                                 each.budget ? std::optional(cluster.budgets()[*each.budget].meta.Key()) : std::nullopt,
                                 each.reason});
     }
-    for (const OwnerId workload : rehearsal.ChangedWorkloads()) {
-      if (!BelongsToNodes(rehearsal, workload)) Judge(rehearsal, workload, drill, findings);
+    const std::vector<OwnerId> changed = rehearsal.ChangedWorkloads();
+    // An outage takes the pods of all workloads at once. In a drain, each may have had its turn.
+    std::optional<LowestHeadcounts> lowest;
+    if (drill.kind == Drill::Kind::kOutage) lowest.emplace(rehearsal, changed);
+    for (const OwnerId& workload : changed) {
+      if (drill.kind == Drill::Kind::kDrain) lowest.emplace(rehearsal, std::span(&workload, 1));
+      if (!BelongsToNodes(rehearsal, workload)) Judge(rehearsal, workload, drill, *lowest, findings);
     }
     for (auto* list : {&result.workloads, &result.unknown, &result.down_until_replaced})
       std::ranges::sort(*list, IsWorse);
@@ -72,11 +99,13 @@ class DrillRunner {
   }
 
  private:
-  static void Judge(Rehearsal& rehearsal, OwnerId id, const Drill& drill, DrillFindings& findings) {
+  static void Judge(Rehearsal& rehearsal, OwnerId id, const Drill& drill, LowestHeadcounts& lowest,
+                    DrillFindings& findings) {
     const Owner& owner = rehearsal.owner(id);
     if (owner.fewest_running >= owner.running_before) return;
     Shortfall entry{owner.kind, owner.Key(), ReplicasOf(owner), RunningAfter(drill, rehearsal, id)};
-    const std::optional<Gang> gang = GangOfWorkload(rehearsal, id);
+    const std::optional<PodId> newest = NewestPodOf(rehearsal, id);
+    const std::optional<Gang> gang = newest ? GangOf(rehearsal.cluster(), *newest) : std::nullopt;
     if (entry.running < owner.running_before) {
       Obstacle obstacle =
           owner.totals.running < owner.running_before
@@ -109,7 +138,7 @@ class DrillRunner {
           "the input has no template for the pods of a {}, so each is taken to be replaced by a copy of itself",
           guessed.kind));
     }
-    if (owner.fewest_running == 0 || (gang && StoppedItsGang(rehearsal, owner, *gang)))
+    if (owner.fewest_running == 0 || (gang && lowest.WasUnderMinimum(*gang)))
       findings.result.down_until_replaced.push_back(std::move(entry));
   }
 

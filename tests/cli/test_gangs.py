@@ -40,11 +40,15 @@ def workers(replicas, in_one_rack=False):
     return {"apiVersion": "apps/v1", "kind": "ReplicaSet", "metadata": {"name": "train"}, "spec": spec}
 
 
-def running_on(*names):
-    owner = workers(len(names))
-    owner["metadata"]["uid"] = "train"
+def named(name, workload):
+    return {**workload, "metadata": {"name": name}}
+
+
+def running_on(*names, owner=None):
+    owner = owner or workers(len(names))
+    title = owner["metadata"]["uid"] = owner["metadata"]["name"]
     template = owner["spec"]["template"]
-    reference = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "train", "uid": "train", "controller": True}
+    reference = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": title, "uid": title, "controller": True}
     return [owner] + [
         {
             "apiVersion": "v1",
@@ -92,6 +96,62 @@ def test_the_text_fits_a_terminal(stowage, command):
 @pytest.mark.parametrize("minimum, in_one_rack, total", [(3, False, 3), (4, False, 0), (2, True, 2), (3, True, 0)])
 def test_capacity_counts_only_what_would_start(ask, minimum, in_one_rack, total):
     assert ask("capacity", [*NODES, group(minimum)], workload=workers(1, in_one_rack))["total"] == total
+
+
+@pytest.mark.parametrize("policy, total", [("OrderedReady", 0), ("Parallel", 3)])
+def test_a_statefulset_that_makes_one_pod_at_a_time_cannot_start_a_gang(ask, policy, total):
+    ordered = {**workers(3), "kind": "StatefulSet"}
+    ordered["spec"]["podManagementPolicy"] = policy
+    assert ask("capacity", [*NODES, group(3)], workload=ordered)["total"] == total
+
+
+@pytest.mark.parametrize(
+    "rules, total", [({"minMember": 2}, 2), ({"minMember": 3}, 0), ({"minMember": 2, "minResources": {"cpu": 4}}, 0)]
+)
+def test_sets_count_only_if_their_gang_would_start(ask, rules, total):
+    pair = [named("leader", workers(1)), workers(1)]
+    assert ask("capacity", [*NODES, {**group(0), "spec": rules}], workload=pair)["total"] == total
+
+
+def test_the_topology_that_one_workload_asks_for_holds_for_its_whole_set(ask):
+    parts = [workers(2), named("leader", workers(1, in_one_rack=True))]
+    assert ask("capacity", [*NODES, node("b2"), group(3)], workload=parts)["total"] == 0
+    assert ask("capacity", [*NODES, node("b2"), node("b3"), group(3)], workload=parts)["total"] == 3
+
+
+def test_the_topology_of_a_composite_group_bounds_capacity_and_moves(ask):
+    def declare(kind, name, **spec):
+        return {"apiVersion": "scheduling.k8s.io/v1alpha3", "kind": kind, "metadata": {"name": name}, "spec": spec}
+
+    one_rack = {"topology": [{"key": RACK}]}
+    groups = [
+        declare("CompositePodGroup", "all", schedulingPolicy={"basic": {}}, schedulingConstraints=one_rack),
+        declare("PodGroup", "part", schedulingPolicy={"gang": {"minCount": 1}}, parentCompositePodGroupName="all"),
+    ]
+    part = workers(2)
+    part["spec"]["template"]["spec"]["schedulingGroup"] = {"podGroupName": "part"}
+    assert ask("capacity", [*NODES, *groups], workload=part)["total"] == 2
+    tainted = node("a1", taints=[{"key": "old", "effect": "NoSchedule"}])
+    cluster = [tainted, *NODES[1:], *groups, *running_on("a1", "a2", owner=part)]
+    assert ask("rebalance", cluster, policy=POLICY)["moves"] == []
+    assert [move["to"] for move in ask("rebalance", [*cluster, node("a3")], policy=POLICY)["moves"]] == ["a3"]
+
+
+@pytest.mark.parametrize("change, warns", [(workers(2), True), (group(4), True), (group(2), False)])
+def test_check_warns_of_a_gang_that_it_leaves_under_its_minimum(stowage, tmp_path, change, warns):
+    cluster, release = tmp_path / "cluster.json", tmp_path / "release.json"
+    cluster.write_text(json.dumps({"kind": "List", "items": [*NODES, group(3), *running_on("a1", "a2", "b1")]}))
+    release.write_text(json.dumps(change))
+    result = stowage("check", "-f", cluster, "--release", release)
+    assert ("leaves the gang default/train under its minimum" in result.stderr) == warns
+
+
+@pytest.mark.parametrize("minimum, down", [(3, 2), (2, 0)])
+def test_an_outage_adds_up_what_the_workloads_of_a_gang_lose(ask, minimum, down):
+    nodes = [node(name) for name in ("a1", "a2", "a3", "a4", "b1", "b2")]
+    pods = [*running_on("a1", "b1"), *running_on("a2", "b2", owner=named("servers", workers(2)))]
+    [drill] = ask(f"drill outage --nodes {RACK}=b", [*nodes, group(minimum), *pods])["drills"]
+    assert len(drill["downUntilReplaced"]) == down
 
 
 def test_check_plays_a_gang_whole(ask):

@@ -23,7 +23,7 @@ PluginInputs GangScheduling::Inputs() {
 
 GroupPtr GangScheduling::GroupWithDomain(const PodClass& pod) const {
   GroupPtr group = MayNameGroup(pod) ? cluster_.index<Groups>().Of(pod) : nullptr;
-  if (group && group->rules.required_topology.empty()) group.reset();
+  if (group && group->rules.required_topology.empty() && group->rules.parent.empty()) group.reset();
   return group;
 }
 
@@ -31,7 +31,11 @@ void GangScheduling::Filter(const PodClass& pod, FeasibleNodes& feasible) {
   const GroupPtr group = GroupWithDomain(pod);
   if (!group) return;
   domain_ = feasible.nodes();
-  KeepDomainOfMembers(cluster_, {&group, 1}, group->rules.required_topology, domain_);
+  if (const std::string& key = group->rules.required_topology; !key.empty())
+    KeepDomainOfMembers(cluster_, {&group, 1}, key, domain_);
+  const std::optional<Gang> composite = group->rules.parent.empty() ? std::nullopt : GangOf(cluster_, pod);
+  if (composite && !composite->required_topology.empty())
+    KeepDomainOfMembers(cluster_, composite->groups, composite->required_topology, domain_);
   feasible.Restrict(domain_, {"node(s) were outside the topology domain of the pod's gang"});
 }
 

@@ -23,7 +23,7 @@ class GangScheduling final : public Plugin, public FilterPlugin {
   std::vector<std::string> TakeWarnings() override;
 
  private:
-  // Null unless its group requires a topology.
+  // Null unless its group requires a topology, or has a parent that may.
   GroupPtr GroupWithDomain(const PodClass& pod) const;
 
   const Cluster& cluster_;
