@@ -50,6 +50,11 @@ def test_values_that_cannot_work_are_refused(setting):
         render_chart("stowage", setting)
 
 
+def test_the_values_of_an_older_release_still_render():
+    missing = [f"{key}=null" for key in ("scheduler.shadow", "serviceMonitor", "prometheusRule", "dashboard")]
+    assert render_chart("stowage", *missing) == render_chart("stowage")
+
+
 def test_a_tag_that_looks_like_a_number_and_the_extras_reach_the_pod(cluster):
     values = {
         "image": {"tag": 20260101},

@@ -43,5 +43,5 @@ metadata:
 metadata:
   name: {{ include "stowage.name" $chart }}{{ index . 1 }}
   namespace: {{ $chart.Release.Namespace | quote }}
-  labels: {{ merge (include "stowage.labels" $chart | fromYaml) (index . 2) | toJson }}
+  labels: {{ merge (include "stowage.labels" $chart | fromYaml) (index . 2 | default dict) | toJson }}
 {{- end -}}

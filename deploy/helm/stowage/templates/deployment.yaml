@@ -2,7 +2,7 @@ apiVersion: apps/v1
 kind: Deployment
 {{ include "stowage.metadata" . }}
 spec:
-  replicas: {{ ternary (min 1 (int .Values.replicas)) .Values.replicas .Values.scheduler.shadow }}
+  replicas: {{ if .Values.scheduler.shadow }}{{ min 1 (int .Values.replicas) }}{{ else }}{{ .Values.replicas }}{{ end }}
   selector:
     matchLabels:
       {{- include "stowage.selector" . | nindent 6 }}

@@ -1,4 +1,5 @@
-{{- if .Values.serviceMonitor.enabled }}
+{{- /* An upgrade with --reuse-values brings none of these values from a chart that lacked them. */}}
+{{- if (.Values.serviceMonitor).enabled }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
@@ -10,12 +11,12 @@ spec:
   endpoints:
     - port: https
       scheme: https
-      interval: {{ .Values.serviceMonitor.interval }}
+      interval: {{ .Values.serviceMonitor.interval | default "30s" }}
       # Prometheus' own token, which must be allowed to get /metrics.
       bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
       tlsConfig: {insecureSkipVerify: true}  # Each replica signs its own certificate.
 {{- end }}
-{{- if .Values.prometheusRule.enabled }}
+{{- if (.Values.prometheusRule).enabled }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
@@ -24,7 +25,7 @@ spec:
   {{- $release := printf "job=%q, namespace=%q" (include "stowage.name" .) .Release.Namespace }}
   {{- .Files.Get "files/alerts.yaml" | replace "RELEASE" $release | nindent 2 }}
 {{- end }}
-{{- if .Values.dashboard.enabled }}
+{{- if (.Values.dashboard).enabled }}
 ---
 apiVersion: v1
 kind: ConfigMap
