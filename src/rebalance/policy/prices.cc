@@ -23,6 +23,12 @@ std::optional<double> ParseMoney(std::string_view text, bool expects_decimal_com
     if (text.ends_with(unit)) text = Trim(text.substr(0, text.size() - unit.size()));
   }
   std::string number(text);
+  // Spaces may part the thousands, and the comma is then a decimal one.
+  if (const size_t space = number.rfind(' '); space != std::string::npos) {
+    if (std::min(number.find_first_of(".,", space), number.size()) - space != 4) return std::nullopt;
+    std::erase(number, ' ');
+    expects_decimal_comma = true;
+  }
   const size_t comma = number.rfind(',');
   const size_t point = number.rfind('.');
   if (comma == std::string::npos) return ParsePrice(number);
