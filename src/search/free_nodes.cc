@@ -38,6 +38,12 @@ class FreeNodesObjective final : public Objective {
     return std::ranges::all_of(leaving, [&](const Step& step) { return mover.Insert(step.shape, step.from); });
   }
 
+  void Foresee(std::span<const PrizeId> prizes, Mover& mover) const override {
+    NodeMask closing(problem_.nodes.size());
+    for (const PrizeId prize : prizes) closing.Add(nodes_[Index(prize)].node);
+    mover.Avoid(std::move(closing));
+  }
+
   void GiveUp(PrizeId prize, Mover& mover) const override {
     mover.packing().SetOpen(nodes_[Index(prize)].node, true);
     mover.Refill(nodes_[Index(prize)].node);

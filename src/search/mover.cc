@@ -47,7 +47,8 @@ Mover::Mover(Packing& packing, Random& random, Allowance& allowance)
       random_(random),
       allowance_(allowance),
       scale_(ScaleOf(packing.problem())),
-      weights_(packing.problem().nodes.size(), 1) {}
+      weights_(packing.problem().nodes.size(), 1),
+      avoided_(weights_.size()) {}
 
 inline float Mover::Penalty(const Amounts& free, int32_t clashes) const {
   const float penalty = free.Shortage().Dot(scale_) + kClashPenalty * static_cast<float>(std::max(clashes, 0));
@@ -63,20 +64,21 @@ int32_t Mover::MovesOnExit(const Packing::Slot& slot) const {
   return slot.count > slot.start && !packing_.shape(slot.shape).is_pending ? -1 : 0;
 }
 
-void Mover::Sample(ShapeId shape, size_t most) {
+void Mover::Sample(ShapeId shape, size_t most, bool with_avoided) {
   const std::span<const uint64_t> allowed = packing_.problem().AllowedFor(shape).words();
   const std::span<const uint64_t> open = packing_.open().words();
   sample_.clear();
   size_t word = random_.Below(open.size());
   for (size_t left = open.size(); left > 0 && sample_.size() < most; --left, word = (word + 1) % open.size()) {
-    for (uint64_t bits = allowed[word] & open[word]; bits != 0; bits &= bits - 1)
+    const uint64_t left_out = with_avoided ? 0 : avoided_.words()[word];
+    for (uint64_t bits = allowed[word] & open[word] & ~left_out; bits != 0; bits &= bits - 1)
       sample_.push_back(IdAt<NodeId>(word * NodeMask::kWordBits + std::countr_zero(bits)));
   }
 }
 
 bool Mover::Insert(ShapeId shape, NodeId from) {
   const Amounts& need = packing_.shape(shape).need;
-  Sample(shape, kWidestSample);
+  Sample(shape, kWidestSample, false);
   allowance_.Spend(1);
   std::optional<NodeId> best;
   float least = std::numeric_limits<float>::max();
@@ -93,6 +95,12 @@ bool Mover::Insert(ShapeId shape, NodeId from) {
     best = node;
   };
   for (const NodeId node : sample_) consider(node, 0);
+  // The room that is left may all be in another part of a large cluster, and finding it costs less than a repair.
+  for (const bool with_avoided : {false, true}) {
+    if (least < kOverfullPenalty || (with_avoided ? avoided_.None() : sample_.size() < kWidestSample)) continue;
+    Sample(shape, SIZE_MAX, with_avoided);
+    for (const NodeId node : sample_) consider(node, 0);
+  }
   const std::vector<NodeId>& vacancies = packing_.Vacancies(shape);
   for (const NodeId node : std::span(vacancies).last(std::min(vacancies.size(), kDestinations)))
     consider(node, kMovePenalty);

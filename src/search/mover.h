@@ -25,6 +25,9 @@ class Mover {
   // A pod's size, where an average one is about 1 in each scarce resource.
   float SizeOf(ShapeId shape) const { return packing_.shape(shape).need.Dot(scale_); }
 
+  // Insert turns to these nodes only when no other has room.
+  void Avoid(NodeMask nodes) { avoided_ = std::move(nodes); }
+
   // Each of these three starts a chain, and returns false if the rules leave it no way to.
   // Puts a pod where it overflows least.
   bool Insert(ShapeId shape, NodeId from);
@@ -64,7 +67,7 @@ class Mover {
   void FindLeavers(NodeId node);
   void FindDestinations(NodeId node);
   // Some of the open nodes that the shape may enter: all of them, or `most` from a random one on.
-  void Sample(ShapeId shape, size_t most);
+  void Sample(ShapeId shape, size_t most, bool with_avoided = true);
   void TryShifts(NodeId from, NodeId to, Choice& best) const;
   void TrySwaps(NodeId from, NodeId to, Choice& best) const;
 
@@ -73,6 +76,7 @@ class Mover {
   Allowance& allowance_;
   Amounts scale_;
   IdVector<NodeId, float> weights_;
+  NodeMask avoided_;
   std::vector<NodeId> weighted_;  // Those whose weight is not 1.
   std::optional<Step> forced_;    // The repair must not simply take it back.
   // Kept for their memory.

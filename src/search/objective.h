@@ -37,6 +37,8 @@ class Objective {
 
   // Changes the packing so that it has the prize, although nodes may then be overfull. False if it cannot.
   virtual bool Win(std::span<const PrizeId> prizes, Mover& mover) const = 0;
+  // These prizes, and no others, are about to be tried, so it may keep their way clear.
+  virtual void Foresee(std::span<const PrizeId> /*prizes*/, Mover& /*mover*/) const {}
   virtual void GiveUp(PrizeId prize, Mover& mover) const = 0;
   // No plan that is worth as much as these prizes has fewer moves.
   virtual int32_t FewestMovesFor(std::span<const PrizeId> won) const = 0;

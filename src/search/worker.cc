@@ -40,6 +40,11 @@ Worker::Worker(const Problem& problem, const Objective& objective, const Relaxat
   auto size = static_cast<int64_t>(objective.prizes().size());
   for (const Problem::Node& node : problem.nodes) size += std::ssize(node.movable);
   patience_ = 5000 + 100 * size * size;
+  Selection hoped_for(objective);
+  for (const PrizeId prize : relaxation.best_first) {
+    if (hoped_for.HasRoomFor(prize)) hoped_for.Toggle(prize);
+  }
+  objective.Foresee(hoped_for.won(), mover_);
 }
 
 void Worker::Run(Allowance allowance, double progress) {
@@ -70,6 +75,7 @@ void Worker::Run(Allowance allowance, double progress) {
 
 void Worker::WinNextBargain() {
   const PrizeId prize = relaxation_.best_first[bargains_tried_++];
+  if (bargains_tried_ == relaxation_.best_first.size()) objective_.Foresee({}, mover_);
   if (!selection_.HasRoomFor(prize)) return;
   const Trade trade{.won = {prize}};
   if (!Pack(trade, kBargainRepair, kAnyMoves) || !Keep(trade)) packing_.Undo();
