@@ -49,8 +49,11 @@ class OrderCommand final : public Command {
     STOWAGE_ASSIGN(std::vector<PodId> pods, BoundPods(cluster, node_));
     std::erase_if(pods, [&](PodId pod) { return !scope.Covers(cluster.pod(pod)); });
     if (inputs_.wants_names()) {
+      std::vector<std::string> keys;
+      keys.reserve(pods.size());
       for (const RankedPod& each : PodRanker(cluster, order).Rank(pods, excess))
-        PrintObjectNames("pod", {cluster.pod(each.pod).meta.name});
+        keys.push_back(cluster.pod(each.pod).meta.Key());
+      PrintObjectNames("pod", keys);
       return ExitStatus::kAnswered;
     }
     Output out = inputs_.OpenOutput();

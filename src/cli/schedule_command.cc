@@ -8,6 +8,7 @@
 #include "controllers/what_if.h"
 #include "deploy/growth.h"
 #include "model/node_pool.h"
+#include "report/parts.h"
 #include "report/schedule_report.h"
 
 namespace stowage {
@@ -125,7 +126,10 @@ class ScheduleCommand final : public Command {
 
   Result<> Report(const Cluster& cluster, const ScheduleOutcome& outcome) const {
     if (inputs_.wants_names()) {
-      for (const Placement& each : outcome.batch.placements) PrintObjectNames("pod", {cluster.pod(each.pod).meta.name});
+      std::vector<std::string> keys;
+      keys.reserve(outcome.batch.placements.size());
+      for (const Placement& each : outcome.batch.placements) keys.push_back(cluster.pod(each.pod).meta.Key());
+      PrintObjectNames("pod", keys);
       return {};
     }
     Output out = inputs_.OpenOutput();
@@ -141,6 +145,16 @@ class ScheduleCommand final : public Command {
       const Pod& pod = cluster.pod(each.pod);
       return !(added.contains(pod.meta.Key()) ? scope.labels.Matches(pod.meta.labels) : scope.Covers(pod));
     };
+    std::vector<PodId> victims;
+    for (const Placement& each : batch.placements) {
+      if (!is_other(each)) continue;
+      std::ranges::copy_if(each.preempted, std::back_inserter(victims),
+                           [&](PodId victim) { return scope.Covers(cluster.pod(victim)); });
+    }
+    if (!victims.empty()) {
+      PrintWarnings({"pods that --namespace or --selector leaves out would preempt " +
+                     JoinSome(NamesByWorkload(cluster, victims), 3)});
+    }
     std::erase_if(batch.placements, is_other);
     std::erase_if(batch.unschedulable, is_other);
     std::erase_if(batch.skipped, is_other);

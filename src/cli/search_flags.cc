@@ -41,7 +41,10 @@ void PrintNamesOfPlan(const Plan& plan) {
   if (plan.shrink) {
     for (const ShrinkOutcome::Row& row : plan.shrink->freed) PrintObjectNames("node", {row.node});
   } else {
-    for (const Move& move : plan.moves) PrintObjectNames("pod", {move.pod});
+    std::vector<std::string> keys;
+    keys.reserve(plan.moves.size());
+    for (const Move& move : plan.moves) keys.push_back(move.pod);
+    PrintObjectNames("pod", keys);
   }
 }
 

@@ -36,6 +36,10 @@ size_t TerminalColumns() {
 }
 
 void PrintObjectNames(std::string_view kind, const std::vector<std::string>& keys) {
+  const auto namespace_of = [](std::string_view key) { return key.substr(0, key.find('/') + 1); };
+  // kubectl would look for them all in one namespace, and could act on namesakes there.
+  if (std::ranges::adjacent_find(keys, std::not_equal_to(), namespace_of) != keys.end())
+    PrintWarnings({"these names are of several namespaces, which -o name does not show; add -n for use with kubectl"});
   for (const std::string& key : keys)
     WriteTo(stdout, fmt::format("{}/{}\n", kind, Printable(key.substr(key.find('/') + 1))));
 }

@@ -1,14 +1,41 @@
 #include "schedule/pod_lookup.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "base/text.h"
 
 namespace stowage {
+namespace {
+
+std::string_view WithoutPodKind(std::string_view name) {
+  for (const std::string_view kind : {"pod/", "pods/", "po/"}) {
+    if (name.starts_with(kind)) return name.substr(kind.size());
+  }
+  return name;
+}
+
+// For a name below the top owner, such as that of an operator's StatefulSet or of a CronJob's Job.
+Result<std::vector<PodId>> PodsOfControllerNamed(const Cluster& cluster, std::span<const PodId> pods,
+                                                 std::string_view name, std::string_view ns) {
+  std::map<WorkloadName, std::vector<PodId>> by_controller;
+  std::set<WorkloadName> known;
+  for (const PodId pod : pods) {
+    const ObjectMeta& meta = cluster.pod(pod).meta;
+    const OwnerReference* owner = meta.Controller();
+    if (owner && name.ends_with(owner->name))
+      by_controller[*known.insert({meta.ns, owner->name, owner->kind}).first].push_back(pod);
+  }
+  STOWAGE_ASSIGN(const std::optional<WorkloadName> meant, MatchWorkloadName(name, ns, known));
+  return meant ? by_controller[*meant] : std::vector<PodId>();
+}
+
+}  // namespace
 
 Result<PodId> LookUpPod(const Cluster& cluster, std::string_view name) {
   if (const std::optional<PodId> exact = cluster.FindPod(name)) return *exact;
-  if (name.starts_with("pod/")) name.remove_prefix(4);  // As `kubectl get -o name` prints it.
+  name = WithoutPodKind(name);
   std::vector<std::string> keys;
   std::vector<std::string> namesakes;
   for (const PodId id : cluster.AllPods()) {
@@ -22,9 +49,9 @@ Result<PodId> LookUpPod(const Cluster& cluster, std::string_view name) {
 }
 
 Result<std::vector<PodId>> LookUpPods(const Cluster& cluster, std::string_view name, std::string_view ns) {
-  const std::string_view bare = name.starts_with("pod/") ? name.substr(4) : name;
+  const std::string_view bare = cluster.FindPod(name) ? name : WithoutPodKind(name);
   const bool takes_namespace = !ns.empty() && !Contains(bare, '/') && !cluster.FindPod(name);
-  const Result<PodId> pod = LookUpPod(cluster, takes_namespace ? ObjectKey(ns, bare) : std::string(name));
+  const Result<PodId> pod = LookUpPod(cluster, takes_namespace ? ObjectKey(ns, bare) : std::string(bare));
   if (pod) return std::vector{*pod};
 
   std::vector<PodId> unfinished = cluster.AllPods();
@@ -36,6 +63,7 @@ Result<std::vector<PodId>> LookUpPods(const Cluster& cluster, std::string_view n
   if (meant && *meant) return std::ranges::find(groups, **meant, &WorkloadPods::workload)->pods;
   if (!pod.error().message.starts_with("there is no pod")) return Fail(pod.error());
   if (!meant) return Fail(meant.error());
+  if (auto owned = PodsOfControllerNamed(cluster, unfinished, name, ns); !owned || !owned->empty()) return owned;
 
   std::set<WorkloadName> stored;
   for (const auto& [key, each] : cluster.objects().All<Workload>())

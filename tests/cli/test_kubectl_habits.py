@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from fleet import node_name
+from fleet import deployment, node_name
 
 IMPORTERS = ["data/importer-5d8f7c6b9-00000", "data/importer-5d8f7c6b9-00001"]
 POLICY = {
@@ -35,6 +35,8 @@ def pods_of(entries):
         "deploy/importer",
         "deployment.apps/importer -n data",
         "data/Deployments/importer",
+        "rs/importer-5d8f7c6b9",
+        "po/importer-5d8f7c6b9-00000 pods/importer-5d8f7c6b9-00001",
         "-l app=importer",
         "-n data -l app!=renderer",
         "-n data importer-5d8f7c6b9-00000 pod/importer-5d8f7c6b9-00001",
@@ -74,6 +76,25 @@ def test_schedule_puts_manifests_in_the_namespace_and_hides_none(answer):
     elsewhere = MANIFEST | {"metadata": {"name": "new", "namespace": "other"}}
     result = answer("schedule", "-n", "payments", "--fail-on-unschedulable", more=[MANIFEST, elsewhere])
     assert (pods_of(result["placements"]), result["unschedulable"]) == (["payments/new", "other/new"], [])
+
+
+def test_an_operators_stateful_set_is_found_by_its_own_name(answer):
+    _, stateful_set, pod = deployment("watch/metrics", {"cpu": "99"}, [""])
+    stateful_set["kind"] = pod["metadata"]["ownerReferences"][0]["kind"] = "StatefulSet"
+    stateful_set["metadata"]["ownerReferences"][0]["kind"] = "Prometheus"
+    found = answer("explain", "sts/metrics-5d8f7c6b9", more=[stateful_set, pod])["pods"]
+    assert pods_of(found) == ["watch/metrics-5d8f7c6b9-00000"]
+
+
+def test_a_namespace_does_not_hide_that_its_pods_would_be_preempted(on_fleet):
+    urgent = deployment("ops/urgent", {"nvidia.com/gpu": "8"}, [""], priority=100)
+    assert "would preempt ml/serve" in on_fleet("schedule", "-n", "ml", more=urgent).stderr
+    assert "would preempt" not in on_fleet("schedule", "-n", "shop", more=urgent).stderr
+
+
+def test_names_of_several_namespaces_get_a_warning(on_fleet):
+    assert "several namespaces" in on_fleet("order", "-o", "name").stderr
+    assert on_fleet("order", "-o", "name", "-n", "shop").stderr == ""
 
 
 def test_rebalance_moves_only_the_chosen_pods(answer):
