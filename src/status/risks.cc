@@ -46,12 +46,16 @@ class RiskFinder {
   Risks Find() && {
     FindConcentrated();
     FindSpentBudgets();
-    FindSpentQuotas();
+    const QuotasByNamespace quotas = ChargeQuotas();
+    FindSpentQuotas(quotas);
+    FindUncreatedPods(quotas);
     FindPending();  // Last, since it changes the cluster.
     return std::move(risks_);
   }
 
  private:
+  using QuotasByNamespace = std::map<std::string_view, Quotas>;
+
   void FindConcentrated() {
     const NodeTable& nodes = cluster_.nodes();
     const auto zone_of = [&](NodeId node) { return nodes[node].meta.labels.Value(kZoneLabel); };
@@ -104,8 +108,8 @@ class RiskFinder {
     PutMostPodsFirst(risks_.budgets);
   }
 
-  std::map<std::string_view, Quotas> ChargeQuotas() const {
-    std::map<std::string_view, Quotas> all;
+  QuotasByNamespace ChargeQuotas() const {
+    QuotasByNamespace all;
     for (const auto& [key, quota] : cluster_.objects().All<ResourceQuota>()) {
       if (scope_.included.empty() || Contains(scope_.included, quota.meta.ns))
         all.try_emplace(quota.meta.ns, cluster_.objects(), quota.meta.ns);
@@ -122,15 +126,14 @@ class RiskFinder {
     return all;
   }
 
-  void FindSpentQuotas() {
+  void FindSpentQuotas(const QuotasByNamespace& all) {
     constexpr double kNearlySpent = 0.8;  // From here on, a rollout's usual surge of a quarter may not fit.
     std::map<std::string_view, std::vector<const WorkloadPods*>> by_namespace;
     for (const WorkloadPods& group : workloads_) by_namespace[group.workload.ns].push_back(&group);
     std::vector<std::pair<double, Risk>> ranked;
-    for (const auto& [ns, quotas] : ChargeQuotas()) {
+    for (const auto& [ns, quotas] : all) {
       const std::vector<const WorkloadPods*>& own = by_namespace[ns];
       if (own.empty() && !scope_.labels.SelectsEverything()) continue;
-      FindUncreatedPods(ns, quotas, own);
       size_t pods = 0;
       for (const WorkloadPods* group : own) pods += group->pods.size();
       const auto largest = std::ranges::max_element(own, {}, [](const WorkloadPods* group) {
@@ -160,19 +163,31 @@ class RiskFinder {
     return line.QuantityOf(1) == Quantity::FromMillis(1) ? reported->Millis() : reported->Units();
   }
 
-  // Pods that a quota refuses never exist, so no list of Pending pods shows them.
-  void FindUncreatedPods(std::string_view ns, const Quotas& quotas, const std::vector<const WorkloadPods*>& groups) {
+  std::optional<std::string> WhyNotCreated(Pod pod, const WorkloadPods* running, const QuotasByNamespace& all) const {
+    Admission admission(cluster_.objects());
+    // A dump that lists no PriorityClass has left them out, and so proves no class missing.
+    const bool lists_classes = !cluster_.objects().All<PriorityClass>().empty();
+    if (running && !lists_classes) admission.LearnFrom(*cluster_.pod(running->pods[0]).spec);
+    if (const Result<> admitted = admission.Admit(pod); !admitted)
+      return lists_classes ? std::optional(admitted.error().message) : std::nullopt;
+    if (std::optional<std::string> refusal = admission.WhyRefused(pod)) return refusal;
+    const auto quotas = all.find(pod.meta.ns);
+    return quotas == all.end() ? std::nullopt : quotas->second.WhyRefused(quotas->second.ChargeOf(*pod.spec));
+  }
+
+  // Pods that the API server refuses never exist, so no list of Pending pods shows them.
+  void FindUncreatedPods(const QuotasByNamespace& quotas) {
     std::map<WorkloadName, const WorkloadPods*> by_name;
-    for (const WorkloadPods* group : groups) by_name[group->workload] = group;
-    for (const auto& [key, workload] : cluster_.objects().InNamespace<Workload>(ns)) {
+    for (const WorkloadPods& group : workloads_) by_name[group.workload] = &group;
+    for (const auto& [key, workload] : cluster_.objects().All<Workload>()) {
       const WorkloadName name{workload.meta.ns, workload.meta.name, workload.kind};
-      if (workload.meta.Controller() || !KeepsReplicas(name) || !scope_.Covers(workload.pod_template)) continue;
+      // Pods go by their Deployment's name even where an operator owns that.
+      const bool is_top = !workload.meta.Controller() || workload.kind == "Deployment";
+      if (!is_top || !KeepsReplicas(name) || !workload.HasTemplate() || !scope_.Covers(workload.pod_template)) continue;
       const WorkloadPods* group = by_name[name];
       const int64_t missing = workload.replicas - (group ? std::ssize(group->pods) : 0);
-      if (missing <= 0) continue;
-      Pod pod = workload.pod_template;
-      if (!Admission(cluster_.objects()).Admit(pod)) continue;
-      if (const std::optional<std::string> refusal = quotas.WhyRefused(quotas.ChargeOf(*pod.spec))) {
+      if (missing <= 0 || workload.meta.terminating) continue;
+      if (const std::optional<std::string> refusal = WhyNotCreated(workload.pod_template, group, quotas)) {
         risks_.pending.push_back({name.kind, name.Key(), static_cast<size_t>(missing), "not created: " + *refusal,
                                   "stowage capacity --workload " + name.Key()});
       }
