@@ -43,7 +43,12 @@ const NodeMask& ExtendedResources::NodesWithPlugin(std::string_view resource) {
   PluginNodes& known =
       plugin_nodes_.try_emplace(std::string(resource), PluginNodes{ChangeCursor(cluster_)}).first->second;
   known.nodes.Grow(cluster_.nodes().capacity());
-  known.cursor.CatchUp([&](NodeId node) { known.nodes.Set(node, cluster_.nodes()[node].allocatable.Has(resource)); });
+  // A kubelet goes on listing the resource of a device plugin that has gone, with 0. Only 1.34 takes that for a plugin.
+  const bool zero_counts = cluster_.features().version.minor < 35;
+  known.cursor.CatchUp([&](NodeId node) {
+    const ResourceList& allocatable = cluster_.nodes()[node].allocatable;
+    known.nodes.Set(node, zero_counts ? allocatable.Has(resource) : allocatable.Amount(resource) > 0);
+  });
   return known.nodes;
 }
 

@@ -9,6 +9,7 @@
 #include "controllers/limit_ranges.h"
 #include "controllers/manifests.h"
 #include "controllers/resource_claims.h"
+#include "dra/devices.h"
 #include "rehearsal/controllers.h"
 #include "rehearsal/creation.h"
 #include "rehearsal/validation.h"
@@ -150,6 +151,15 @@ std::vector<std::string> DescribeTemplateChanges(const PodSpec& before, const Po
   return changes.empty() ? std::vector<std::string>{"template"} : changes;
 }
 
+// One that is stored already is left as it is.
+std::optional<std::string> CreateResourceClaim(Rehearsal& rehearsal, const ResourceClaim& claim) {
+  if (rehearsal.cluster().objects().Find<ResourceClaim>(claim.meta.Key())) return std::nullopt;
+  const Quotas& quotas = rehearsal.QuotasOf(claim.meta.ns);
+  std::optional<std::string> refusal = quotas.WhyRefused(quotas.ChargeOf(*claim.spec));
+  if (!refusal) rehearsal.SetPolicy(claim);
+  return refusal;
+}
+
 }  // namespace
 
 std::vector<RefusedObject> ApplyObjects(Rehearsal& rehearsal, std::span<const Release::Other> objects) {
@@ -157,7 +167,7 @@ std::vector<RefusedObject> ApplyObjects(Rehearsal& rehearsal, std::span<const Re
   for (const auto& [object, kind, turn] : objects) {
     if (std::optional<std::string> refusal = WhyResourceClaimCannotChange(object, rehearsal.cluster().objects())) {
       refused.push_back({kind, object.meta().Key(), std::move(*refusal)});
-    } else if (!object.Is<Node>() && !object.Is<PersistentVolumeClaim>()) {
+    } else if (!object.Is<Node>() && !object.Is<PersistentVolumeClaim>() && !object.Is<ResourceClaim>()) {
       rehearsal.SetPolicy(WithStoredParts(object, rehearsal.cluster().objects()));
     }
   }
@@ -170,6 +180,13 @@ std::vector<RefusedObject> ApplyObjects(Rehearsal& rehearsal, std::span<const Re
         rehearsal.warnings.insert(fmt::format("the release's changes to Node {} are not judged", node->meta.name));
     } else if (const auto* claim = object.As<PersistentVolumeClaim>(); claim && !refusal) {
       refusal = ApplyClaim(rehearsal, *claim);
+    } else if (const auto* devices = object.As<ResourceClaim>(); devices && !refusal) {
+      refusal = CreateResourceClaim(rehearsal, *devices);
+    } else if (const auto* rule = object.As<dra::DeviceTaintRule>();
+               rule && rule->taint && rule->taint->effect == TaintEffect::kNoExecute) {
+      rehearsal.warnings.insert(
+          fmt::format("DeviceTaintRule {} evicts the pods that use its devices, and those evictions are not judged",
+                      rule->meta.name));
     }
     if (refusal) refused.push_back({kind, object.meta().Key(), std::move(*refusal)});
   }

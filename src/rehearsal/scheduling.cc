@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "controllers/resource_claims.h"
 #include "controllers/volumes.h"
+#include "model/resource_claim.h"
 #include "rehearsal/controllers.h"
 #include "schedule/gangs/gang_scheduler.h"
 
@@ -90,6 +91,12 @@ std::optional<std::string> WhyKubeletRejects(Rehearsal& rehearsal, PodId id, Nod
   const Pod& pod = rehearsal.cluster().pod(id);
   if (const PodResourceClaim* claim = FindUnallocatedClaim(pod, rehearsal.cluster().objects()))
     return fmt::format("only a scheduler allocates its resource claim {}", claim->name);
+  for (const PodResourceClaim& entry : pod.spec->resource_claims) {
+    const auto* claim = rehearsal.cluster().objects().Find<ResourceClaim>(ObjectKey(pod.meta.ns, entry.claim_name));
+    if (claim && claim->allocation && claim->allocation->nodes &&
+        !MatchesAny(*claim->allocation->nodes, rehearsal.cluster().nodes()[node].meta))
+      return fmt::format("the devices of its resource claim {} are on another node", entry.name);
+  }
   Tolerations tolerations = *pod.spec->tolerations;
   tolerations.push_back({.any_value = true, .effect = TaintEffect::kNoSchedule});
   const PodSpec checked{.scheduler_name = pod.spec->scheduler_name,

@@ -33,13 +33,45 @@ std::optional<std::string> WhyNotServed(TypeName type, const KindInfo* kind) {
 }
 
 std::optional<std::string> WhyContainersAreInvalid(Field pod) {
+  std::set<std::string_view> claims;
+  for (const Field claim : pod["resourceClaims"].Items()) {
+    if (const std::string_view name = claim["name"].Text(); !name.empty() && !claims.insert(name).second)
+      return fmt::format("two resourceClaims are called {}", name);
+  }
   std::set<std::string_view> names;
   for (const Field list : {pod["initContainers"], pod["containers"]}) {
     for (const Field container : list.Items()) {
       const std::string_view name = container["name"].Text();
       if (name.empty()) return "each container needs a name";
       if (!names.insert(name).second) return fmt::format("two containers are called {}", name);
+      for (const Field claim : container["resources"]["claims"].Items()) {
+        if (const std::string_view used = claim["name"].Text(); !claims.contains(used))
+          return fmt::format("container {} uses the claim {}, which is not in the pod's resourceClaims", name, used);
+      }
     }
+  }
+  return std::nullopt;
+}
+
+// The reader takes the form of every version under any of them.
+std::optional<std::string> WhyDeviceRequestsAreInvalid(Field spec, std::string_view api_version) {
+  const bool is_flat = api_version.ends_with("/v1beta1");
+  const auto counts_all = [](Field choice) {
+    return choice["allocationMode"].Text() == "All" && choice["count"].Int().value_or(0) != 0;
+  };
+  for (const Field request : spec["devices"]["requests"].Items()) {
+    const auto fault = [&](std::string_view text) {
+      return fmt::format("request {}: {}", request["name"].Text(), text);
+    };
+    if (is_flat && request["exactly"]) return fault("v1beta1 has no exactly; put its fields in the request itself");
+    if (!api_version.empty() && !is_flat && request["deviceClassName"])
+      return fault("since v1beta2, deviceClassName and the fields beside it go under exactly");
+    bool has_needless_count = counts_all(request) || counts_all(request["exactly"]);
+    for (const Field choice : request["firstAvailable"].Items()) {
+      if (choice["adminAccess"].Bool()) return fault("a choice of firstAvailable cannot have adminAccess");
+      has_needless_count = has_needless_count || counts_all(choice);
+    }
+    if (has_needless_count) return fault("allocationMode: All takes no count");
   }
   return std::nullopt;
 }
@@ -114,6 +146,8 @@ std::optional<std::string> WhyManifestIsInvalid(Field object, TypeName type, con
   if (!kind) return std::nullopt;
   const Field spec = object["spec"];
   if (kind->kind == "Pod") return WhyContainersAreInvalid(spec);
+  if (kind->kind == "ResourceClaim") return WhyDeviceRequestsAreInvalid(spec, type.api_version);
+  if (kind->kind == "ResourceClaimTemplate") return WhyDeviceRequestsAreInvalid(spec["spec"], type.api_version);
   if (kind->kind == "Job") return WhyJobIsInvalid(spec);
   if (kind->kind == "CronJob")
     return spec["schedule"].Text().empty() ? "spec.schedule is required" : WhyJobIsInvalid(spec["jobTemplate"]["spec"]);

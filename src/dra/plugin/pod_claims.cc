@@ -15,10 +15,14 @@ tl::unexpected<Error> NotCreatedYet(const PodClass& pod) {
 }
 
 // The API server checks this when a claim is made.
-bool IsRefusedAdminAccess(const ResourceClaimSpec& spec, const std::string& ns, const ObjectStore& objects) {
-  const auto asks = [](const DeviceRequest& request) { return request.choices[0].admin_access; };
+Result<> CheckAdminAccess(const ResourceClaimSpec& spec, const std::string& ns, const ObjectStore& objects) {
+  const auto asks = [](const DeviceRequest& request) {
+    return std::ranges::any_of(request.choices, &DeviceChoice::admin_access);
+  };
   const auto* stored = std::ranges::any_of(spec.requests, asks) ? objects.Find<Namespace>(ns) : nullptr;
-  return stored && !stored->meta.IsManifest() && stored->meta.labels.Value(kAdminAccessLabel) != "true";
+  if (!stored || stored->meta.IsManifest() || stored->meta.labels.Value(kAdminAccessLabel) == "true") return {};
+  return Fail("a claim with adminAccess cannot be made, as namespace {} lacks the label {}=true", ns,
+              kAdminAccessLabel);
 }
 
 }  // namespace
@@ -72,12 +76,13 @@ Result<> ClaimResolver::AddClaim(const PodClass& pod, const PodResourceClaim& en
   if (entry.claim_name.empty()) {
     const auto* source = cluster_.objects().Find<ResourceClaimTemplate>(ObjectKey(pod.ns, entry.template_name));
     if (!source) return NotCreatedYet(pod);
-    if (IsRefusedAdminAccess(*source->spec, pod.ns, cluster_.objects()))
-      return Fail("a claim with adminAccess cannot be made, as namespace {} lacks the label {}=true", pod.ns,
-                  kAdminAccessLabel);
+    STOWAGE_TRY(CheckAdminAccess(*source->spec, pod.ns, cluster_.objects()));
     claim = {.entry = entry.name, .spec = source->spec};
   } else {
     STOWAGE_ASSIGN(const ResourceClaim* stored, FindStored(pod, entry));
+    if (stored->meta.IsManifest() && !stored->allocation) {
+      STOWAGE_TRY(CheckAdminAccess(*stored->spec, pod.ns, cluster_.objects()));
+    }
     claim = {.key = stored->meta.Key(), .spec = stored->spec};
     if (std::ranges::count(last_.claims, claim.key, &PodClaim::key) > 0) return {};
     ClaimLedger::Use use = cluster_.index<ClaimLedger>().UseOf(claim.key);
