@@ -138,7 +138,8 @@ ScheduleResult Scheduler::Schedule() {
 }
 
 RebalancePlan Scheduler::Plan(const std::string& policy_file) {
-  const PlanOptions options{.now = WallTime(), .samples = SamplePercentsOf(state_->config)};
+  const PlanOptions options{
+      .now = WallTime(), .samples = SamplePercentsOf(state_->config), .search = {.engine = &*state_->engine}};
   const stowage::Plan plan =
       OrThrow(PlanRebalance(state_->engine->scheduler(), OrThrow(ReadPolicy(policy_file)), options));
   RebalancePlan result;

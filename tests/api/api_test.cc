@@ -103,6 +103,19 @@ TEST(Api, PlansARebalance) {
   EXPECT_THAT(plan.moves[0].to, HasSubstr("general-"));
 }
 
+TEST(Api, PlansAShrinkThatMustSurviveAnOutage) {
+  const std::string policy = testing::TempDir() + "shrink.yaml";
+  std::ofstream(policy) << R"(
+apiVersion: descheduler/v1alpha2
+kind: DeschedulerPolicy
+profiles:
+- name: search
+  plugins: {balance: {enabled: [Shrink]}}
+  pluginConfig: [{name: Shrink, args: {iterations: 100, survive: node}}]
+)";
+  EXPECT_THAT(Scheduler(Cluster::Parse(kTwoNodes)).Plan(policy).moves, testing::IsEmpty());
+}
+
 TEST(Api, ThrowsOnBadInput) {
   EXPECT_THAT([] { Cluster::Load({"no-such-file"}); }, ThrowsMessage<Error>(HasSubstr("no-such-file")));
   EXPECT_THAT([] { Scheduler(Cluster::Parse(kTwoNodes), {.plugins = {{"NodePorts", nullptr}}}); },
