@@ -64,7 +64,8 @@ class ApplyCommand final : public Command {
     if (pass.error) return Fail(*pass.error);
     STOWAGE_TRY(ran);
     const bool all_are_empty = std::ranges::all_of(applied->nodes, &std::string::empty, &AppliedPlan::Node::held_by);
-    return pass.stopped.empty() && all_are_empty ? ExitStatus::kAnswered : ExitStatus::kConditionMet;
+    const bool is_achieved = all_are_empty && applied->without_room.empty();
+    return pass.stopped.empty() && is_achieved ? ExitStatus::kAnswered : ExitStatus::kConditionMet;
   }
 
  private:

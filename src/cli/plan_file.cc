@@ -9,6 +9,12 @@ Result<> PlanFile::Check() const {
   constexpr size_t kHead = 4096;
   if (path == "-") return Fail("--save: standard output has the result; name a file, such as plan.yaml");
   std::error_code unknown;
+  // A long search must not end in this.
+  if (const auto folder = std::filesystem::path(path).parent_path();
+      !folder.empty() && !std::filesystem::is_directory(folder, unknown)) {
+    return Fail("--save: {} cannot be written: there is no folder {}", path, folder.string());
+  }
+  if (std::filesystem::is_directory(path, unknown)) return Fail("--save: {} is a folder; name a file", path);
   if (!std::filesystem::is_regular_file(path, unknown)) return {};
   STOWAGE_ASSIGN(const std::unique_ptr<ByteSource> file, OpenFile(path));
   STOWAGE_ASSIGN(const std::string head, ReadUpTo(*file, kHead));

@@ -36,6 +36,9 @@ void PrintApplied(const AppliedPlan& applied, const std::vector<std::string>& em
     if (!held_by.empty()) held[held_by].push_back(name);
   }
   print_list("Not emptied", held);
+  std::map<std::string, std::vector<std::string>> without_room;
+  for (const auto& [pod, reason] : applied.without_room) without_room[reason].push_back(pod);
+  print_list("Still without room", without_room);
   if (!applied.uncordoned.empty()) print_list("Uncordoned again", {{"", applied.uncordoned}});
   if (!emptied.empty()) {
     out.Line("Empty, and yours to remove", Tone::kHeading);
@@ -69,6 +72,9 @@ void ReportApplied(const AppliedPlan& applied, Output& out) {
   for (const auto& [name, held_by] : applied.nodes) {
     if (!held_by.empty()) json.BeginObject().Member("node", name).Member("reason", held_by).EndObject();
   }
+  json.EndArray().BeginArray("withoutRoom");
+  for (const auto& [pod, reason] : applied.without_room)
+    json.BeginObject().Member("pod", pod).Member("reason", reason).EndObject();
   json.EndArray().ArrayMember("uncordoned", applied.uncordoned).EndObject();
 }
 

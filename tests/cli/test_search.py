@@ -84,6 +84,23 @@ def test_shrink_reports_pools_and_prices_in_every_form(stowage, tmp_path):
         assert "3 of 5 nodes can go, saving 1.50 an hour" in text and "its pool must keep 2 nodes" in text
 
 
+@pytest.mark.parametrize(
+    "spec, freed",
+    [
+        ({}, ["empty"]),
+        ({"unschedulable": True}, []),
+        ({"taints": [{"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}]}, []),
+    ],
+    ids=["open", "cordoned", "control plane"],
+)
+def test_headroom_is_only_where_pods_may_go(stowage, spec, freed):
+    filler = deployment("filler", 1, "4", nodeName="full")["spec"]["template"]["spec"]
+    nodes = [node("full", "a"), node("empty", "a", pool="spare"), {**node("other", "a"), "spec": spec}]
+    dump = as_input(*nodes, {"kind": "Pod", "metadata": {"name": "filler"}, "spec": filler})
+    result = stowage("shrink", "-f", "-", "--headroom=20", "-l", "pool=spare", "-o=json", input=dump)
+    assert json.loads(result.stdout)["freed"] == freed
+
+
 def test_make_room_takes_a_workload_and_explain_offers_it(stowage, tmp_path):
     def replica(name, place):
         owner = {"kind": "ReplicaSet", "name": name, "controller": True}
@@ -121,6 +138,7 @@ def test_save_replaces_only_a_plan_and_apply_refuses_a_steered_one(stowage, tmp_
         (["shrink", "-l", "pool=none"], "no node matches"),
         (["shrink", "--pool-label", "none"], "no node has the label"),
         (["shrink", "--time-limit", "1s", "--iterations", "5"], "give one of them"),
+        (["shrink", "--save", "missing/plan.yaml"], "there is no folder missing"),
         (["make-room", "shop/api-4"], "does not wait for a node"),
         (["schedule", "--add-nodes", "auto"], "needs --like"),
         (["schedule", "--scale", "hpa-max"], "no HorizontalPodAutoscaler"),

@@ -96,6 +96,32 @@ def test_a_killed_apply_goes_on_and_lifts_only_its_own_cordon(cluster):
     assert cluster.placements()[struck["pod"].split("/")[1]] == struck["from"]
 
 
+def test_apply_gives_back_an_emptied_node_that_a_pending_pod_needs(cluster):
+    spread_thinly(cluster)
+    path, plan = save(cluster, "shrink", "--predicted", "--iterations=2000")
+    apply(cluster, path)
+    cluster.api.create(pod("late", "3"))
+    result = apply(cluster, path, status=1)
+    [held] = result["notEmptied"]
+    assert "default/late is Pending" in held["reason"] and result["uncordoned"] == [held["node"]]
+    assert cordoned(cluster) == set(result["emptied"]) == set(plan["freed"]) - {held["node"]}
+    assert cluster.wait_until_bound(9)["late"] == held["node"]
+
+
+def test_apply_leaves_a_node_that_is_protected_on_the_way(cluster):
+    spread_thinly(cluster).kill()
+    path, plan = save(cluster, "shrink", "--predicted", "--iterations=2000")
+    run = Process([BINARY, "apply", path, admin(cluster), "--yes"], cluster.new_path("apply.log"))
+    cluster.processes.append(run)
+    run.wait_for_log("Evicted")  # With no scheduler, its first wave cannot end.
+    last = plan["moves"][-1]
+    cluster.api.patch("Node", last["from"], {"metadata": {"annotations": {"karpenter.sh/do-not-disrupt": "true"}}})
+    cluster.start_kube_scheduler()
+    run.wait_for_log("Uncordoned again")
+    assert cluster.placements()[last["pod"].split("/")[1]] == last["from"]
+    assert cordoned(cluster) == set(plan["freed"]) - {last["from"]}
+
+
 def test_a_saved_rebalance_evicts_no_pod_in_place_of_a_struck_one(cluster):
     crowd(cluster)
     path, plan = save(cluster, "rebalance", policy_flag(cluster, "LowNodeUtilization", BAND))
@@ -110,6 +136,10 @@ def test_a_saved_make_room_lets_the_real_scheduler_place_the_pod(cluster):
     spread_thinly(cluster)
     cluster.api.create(pod("big", "3"))
     path, plan = save(cluster, "make-room", "--predicted", "--iterations=2000")
+    struck = cluster.new_path("struck.yaml")
+    struck.write_text(path.read_text())
+    strike(struck, "wave:")
+    assert [each["pod"] for each in apply(cluster, struck, status=1)["withoutRoom"]] == ["default/big"]
     assert apply(cluster, path)["uncordoned"] == plan["cordons"] and not cordoned(cluster)
     assert cluster.wait_until_bound(9)["big"] == plan["placements"][0]["node"]
 

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "kube/log.h"
 #include "rebalance/optimize/compact_model.h"
+#include "rebalance/optimize/removal_rules.h"
+#include "rebalance/saved/pending_pods.h"
 #include "syntax/json_writer.h"
 
 namespace stowage {
@@ -104,6 +106,7 @@ std::string ApplyTask::WhyNotEmptied(NodeId node, const PassResult& pass) const 
   const Cluster& cluster = context_.cluster;
   const std::string& name = cluster.nodes().NameOf(node);
   if (const std::string* why = FindOrNull(resumed_->held, name)) return *why;
+  if (std::optional<std::string> why = WhyNotToRemove(cluster.nodes()[node])) return std::move(*why);
   FlatMap<std::string_view, const MoveResult*> results;  // By uid.
   for (const MoveResult& each : pass.moves) {
     if (each.move.from != name) continue;
@@ -135,6 +138,14 @@ Result<AppliedPlan> ApplyTask::Finish(Client& client) const {
     applied.nodes.push_back({each.name, WhyNotEmptied(*node, pass)});
     emptied.Set(*node, applied.nodes.back().held_by.empty());
   }
+  const std::map<std::string, std::string> needed = NodesThatPendingPodsNeed(saved_, context_.scheduler, emptied);
+  for (auto& [name, held_by] : applied.nodes) {
+    if (!needed.contains(name)) continue;
+    held_by = needed.at(name);
+    emptied.Remove(*nodes.Find(name));
+  }
+  applied.without_room = PodsLeftWithoutRoom(saved_, context_.scheduler);
+
   const std::string digest = saved_.Digest();
   std::vector<std::string> stuck;
   std::optional<Response> failure;

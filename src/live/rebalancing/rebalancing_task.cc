@@ -242,7 +242,9 @@ void RebalancingTask::Tell(const MoveResult& result) {
       context_.metrics.Count(kLandings, {{"strategy", move.strategy}});
       context_.metrics.Count(kMisses, {{"strategy", move.strategy}});
       return Log(Severity::kWarning,
-                 "A replacement landed where none was foreseen; planning again without its workload",
+                 options_.given_plan
+                     ? "A replacement landed where none was foreseen; the rest of its workload stays"
+                     : "A replacement landed where none was foreseen; planning again without its workload",
                  {{"pod", move.pod}, {"expected", move.to}, {"node", result.landed}});
     case MoveResult::Outcome::kSkipped:
       context_.metrics.Count(kSkips, {{"strategy", move.strategy}});

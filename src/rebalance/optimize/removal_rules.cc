@@ -1,10 +1,30 @@
 #include "rebalance/optimize/removal_rules.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "rebalance/optimize/compact_model.h"
 #include "rebalance/optimize/pools.h"
 
 namespace stowage {
+namespace {
+
+constexpr std::string_view kControlPlaneRole = "node-role.kubernetes.io/control-plane";
+
+bool TakesNewPods(const Node& node) {
+  return !node.cordoned && std::ranges::none_of(node.taints, [](const Taint& taint) {
+    return taint.key == kControlPlaneRole && taint.BarsScheduling();
+  });
+}
+
+}  // namespace
+
+std::optional<std::string> WhyNotToRemove(const Node& node) {
+  for (const std::string_view key : {kScaleDownDisabledAnnotation, kDoNotDisruptAnnotation}) {
+    if (node.meta.annotations.Value(key) == "true") return fmt::format("it has the annotation {}", key);
+  }
+  return std::nullopt;
+}
 
 RemovalRules::RemovalRules(const Pass& pass, const ShrinkArgs& args)
     : pass_(pass), cluster_(pass.cluster()), args_(args) {
@@ -48,6 +68,7 @@ void RemovalRules::AddHeadroomFloor(ResourceId resource) {
   for (const NodeId node : cluster_.nodes().ready()) {
     double spare =
         static_cast<double>(column.Free(node)) - static_cast<double>(HeadroomOn(column, node, args_.headroom));
+    if (!TakesNewPods(cluster_.nodes()[node])) spare = std::min(spare, 0.0);
     floor.most += spare;
     for (const PodId pod : cluster_.PodsOn(node)) {
       if (KeepsNodeInUse(cluster_.pod(pod)))
@@ -76,10 +97,8 @@ std::optional<std::string> RemovalRules::WhyHeld(NodeId id) const {
   const Node& node = cluster_.nodes()[id];
   if (!args_.nodes.Matches(node.meta.labels)) return "the selector leaves it out";
   if (!pass_.policy().nodes.Matches(node.meta.labels)) return "it is outside the policy's nodeSelector";
-  if (node.meta.labels.Has("node-role.kubernetes.io/control-plane")) return "it is part of the control plane";
-  for (const std::string_view key : {kScaleDownDisabledAnnotation, kDoNotDisruptAnnotation}) {
-    if (node.meta.annotations.Value(key) == "true") return fmt::format("it has the annotation {}", key);
-  }
+  if (node.meta.labels.Has(kControlPlaneRole)) return "it is part of the control plane";
+  if (std::optional<std::string> why = WhyNotToRemove(node)) return why;
   if (const std::string* why = FindOrNull(held_, id)) return *why;
   if (pass_.progress().filled_earlier().Has(id)) return "pods were moved to it a short while ago";
   return WhyTooMany(cluster_.nodes().None(), id);

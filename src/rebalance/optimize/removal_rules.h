@@ -10,6 +10,9 @@
 
 namespace stowage {
 
+// Names the annotation that forbids removing the node, if it has one.
+std::optional<std::string> WhyNotToRemove(const Node& node);
+
 // Says which nodes may be removed, whatever becomes of their pods.
 class RemovalRules {
  public:

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "rebalance/optimize/compact_model.h"
+#include "rebalance/optimize/removal_rules.h"
 #include "rebalance/strategies/goals.h"
 
 namespace stowage {
@@ -29,6 +30,7 @@ void ShrinkGoal::FilterDestinations(const Relocation& move, FeasibleNodes& feasi
 std::optional<std::string> ShrinkGoal::WhyNotNow(PodId pod, const MoveConditions& conditions) {
   const NodeId node = *cluster().NodeOf(pod);
   if (!closed().Has(node)) return std::nullopt;
+  if (const auto why = WhyNotToRemove(cluster().nodes()[node])) return "its node cannot be freed: " + *why;
   const std::vector<std::string>& leaving = *conditions.leaving_pods;
   const std::span upcoming(std::ranges::find(leaving, cluster().pod(pod).meta.Key()), leaving.end());
   const std::optional<std::string> why = WhyNotEmptiedBy(context(), node, upcoming);

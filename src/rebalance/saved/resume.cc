@@ -6,6 +6,7 @@
 #include "rebalance/optimize/removal_rules.h"
 #include "rebalance/optimize/shrink_goal.h"
 #include "rebalance/policy/pod_traits.h"
+#include "rebalance/saved/pending_pods.h"
 
 namespace stowage {
 namespace {
@@ -101,6 +102,11 @@ class Resumption {
         closed_->push_back(name);
       }
     }
+    // Such as the replacement of a pod that an earlier run evicted.
+    for (auto& [name, why] : NodesThatPendingPodsNeed(saved_, pass_.scheduler(), freed)) {
+      std::erase(*closed_, name);
+      resumed_.held[name] = std::move(why);
+    }
   }
 
   const SavedPlan& saved_;
@@ -117,6 +123,9 @@ class Resumption {
 Result<ResumedPlan> ResumePlan(const SavedPlan& saved, Scheduler& scheduler, const Policy& policy, Time now) {
   if (!IsClusterOfPlan(saved, scheduler.cluster()))
     return Fail("the plan was made for another cluster; check --kubeconfig and --context, or plan again on this one");
+  // What an earlier run has left behind must not count against the headroom.
+  Trial trial(scheduler.cluster());
+  LookAhead(saved, trial);
   const PlanOptions options{.now = now};
   Pass pass(scheduler, policy, options);
   STOWAGE_TRY(pass.Refresh());

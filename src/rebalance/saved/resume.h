@@ -27,6 +27,7 @@ struct AppliedPlan {
   PassResult pass;
   std::vector<Node> nodes;  // Those to free.
   std::vector<std::string> uncordoned;
+  std::map<std::string, std::string> without_room;  // The pods that it has failed to make room for, with the reason.
 };
 
 // `policy` is the plan's own. Fails for the plan of another cluster.
