@@ -205,8 +205,8 @@ def test_the_searches_show_the_nodes_that_go_and_the_pods_that_get_in(report, br
     nodes = [placed(node("a"), "general", "eu-1a"), placed(node("b"), "general", "eu-1b")]
     cluster = [*nodes, pod("bare", "4", on="a"), pod("web-1", "4", on="b", owner="web")]
     report("shrink", cluster, "--iterations=200")
-    assert headings(browser, "Nodes to remove")[:3] == ["Node", "Zone", "Pool"]
-    assert [row[:3] for row in rows(browser, "Nodes to remove")] == [["b", "eu-1b", "general"]]
+    [freed] = [dict(zip(headings(browser, "Nodes to remove"), row)) for row in rows(browser, "Nodes to remove")]
+    assert (freed["Node"], freed["Pool"], freed["Zone"]) == ("b", "general", "eu-1b")
 
     report("make-room", [*cluster, pod("big", "8")], "--iterations=200")
     assert rows(browser, "Admitted") == [["default/big", "b", "general", "eu-1b"]]
