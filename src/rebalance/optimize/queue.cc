@@ -1,6 +1,7 @@
 #include "rebalance/optimize/queue.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "schedule/gangs/gang_scheduler.h"
 
@@ -24,7 +25,7 @@ void AddGangWaiters(Cluster& cluster, const Gang& gang, std::vector<PodId> membe
   }
   minimum.pods = std::move(members);
   if (!minimum.pods.empty()) waiters.push_back(std::move(minimum));
-  for (auto pod = spare.rbegin(); pod != spare.rend(); ++pod) waiters.push_back({{*pod}, gang.priority});
+  for (const PodId pod : std::views::reverse(spare)) waiters.push_back({{pod}, gang.priority});
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "rebalance/optimize/room_searcher.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 
@@ -50,9 +51,9 @@ void RoomSearcher::WeighPriorities() {
 
 std::string RoomSearcher::Describe(int64_t value) const {
   int64_t pods = 0;
-  for (auto tier = weights_.rbegin(); tier != weights_.rend(); ++tier) {
-    pods += value / tier->second;
-    value %= tier->second;
+  for (const auto& [priority, weight] : std::views::reverse(weights_)) {
+    pods += value / weight;
+    value %= weight;
   }
   return Counted(static_cast<size_t>(pods), "pod");
 }
@@ -79,9 +80,8 @@ std::unique_ptr<search::Objective> RoomSearcher::MakeObjective() {
 void RoomSearcher::Try(const search::Solution& solution) {
   // Of pods that are alike, those that have waited longest get the places.
   FlatMap<search::ShapeId, std::vector<PodId>> waiting;
-  for (auto waiter = candidates_.rbegin(); waiter != candidates_.rend(); ++waiter) {
-    for (auto pod = (*waiter)->pods.rbegin(); pod != (*waiter)->pods.rend(); ++pod)
-      waiting[*model_->ShapeOf(*pod)].push_back(*pod);
+  for (const Waiter* waiter : std::views::reverse(candidates_)) {
+    for (const PodId pod : std::views::reverse(waiter->pods)) waiting[*model_->ShapeOf(pod)].push_back(pod);
   }
   Proposal proposal{model_->MovesOf(solution.steps)};
   for (const search::Step& step : solution.steps) {

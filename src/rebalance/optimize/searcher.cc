@@ -1,6 +1,7 @@
 #include "rebalance/optimize/searcher.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 
@@ -147,10 +148,10 @@ void Searcher::Confine(PodId pod, const NodeMask& nodes) {
 
 void Searcher::DropIdleMoves(std::vector<WantedMove>& moves, NodeMask served) const {
   std::vector<WantedMove> needed;
-  for (auto move = moves.rbegin(); move != moves.rend(); ++move) {
-    if (!served.Has(*cluster_.NodeOf(move->pod))) continue;
-    needed.push_back(*move);
-    if (move->to) served.Add(*move->to);
+  for (const WantedMove& move : std::views::reverse(moves)) {
+    if (!served.Has(*cluster_.NodeOf(move.pod))) continue;
+    needed.push_back(move);
+    if (move.to) served.Add(*move.to);
   }
   moves.assign(needed.rbegin(), needed.rend());
 }
