@@ -13,6 +13,14 @@
 namespace stowage {
 namespace {
 
+// The gate under which a spec would have kept what it lost. Empty where that changes no request or toleration.
+std::string_view GateOfLoss(const PodSpec& whole, const PodSpec& kept) {
+  const auto holds_alike = [](const Container& a, const Container& b) { return a.Holds() == b.Holds(); };
+  if (whole.pod_requests != kept.pod_requests) return "PodLevelResources";
+  if (whole.tolerations->size() != kept.tolerations->size()) return "TaintTolerationComparisonOperators";
+  return std::ranges::equal(whole.containers, kept.containers, holds_alike) ? "" : "InPlacePodVerticalScaling";
+}
+
 // Positions are filed by hash, to keep no second copy of each name. Names whose hashes collide take the next numbers.
 template <class Sequence, class T>
 void AppendOrReplace(Sequence& objects, FlatMap<uint64_t, size_t>& positions, T object) {
@@ -73,9 +81,20 @@ Result<Features> SnapshotBuilder::SettleFeatures(const FeatureChoice& choice) {
   STOWAGE_ASSIGN(const Features features, choice.Resolve(found_, warnings_));
   decoder_.SetFeatures(features);
   Interner<PodSpec> specs;  // So that replicas go on sharing one.
+  FlatSet<std::string_view> missed_gates;
   for (Pod& pod : snapshot_.pods) {
-    if (std::optional<PodSpec> spec = WithoutDisabledFields(*pod.spec, features))
-      pod.spec = specs.Intern(std::move(*spec));
+    std::optional<PodSpec> spec = WithoutDisabledFields(*pod.spec, features);
+    if (!spec) continue;
+    // Kubelets lag behind the control plane, and no dump tells of its gates. A pod's fields may be the only sign.
+    const std::string_view gate = features.version_source == VersionSource::kUser ? "" : GateOfLoss(*pod.spec, *spec);
+    if (!gate.empty() && !Contains(Split(choice.gates, ","), fmt::format("{}=false", gate)) &&
+        missed_gates.insert(gate).second) {
+      warnings_.push_back(
+          fmt::format("pod {} uses {}, which is off in Kubernetes {} ({}), so that is ignored; if the cluster has it, "
+                      "pass --kubernetes-version or --feature-gates",
+                      pod.meta.Key(), gate, features.version.ToString(), Describe(features.version_source)));
+    }
+    pod.spec = specs.Intern(std::move(*spec));
   }
   DropDisabledFields(snapshot_.objects, features);
   return features;

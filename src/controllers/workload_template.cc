@@ -7,6 +7,7 @@
 #include "controllers/pod_identity.h"
 #include "controllers/replacement.h"
 #include "controllers/templates.h"
+#include "decode/disabled_fields.h"
 
 namespace stowage {
 namespace {
@@ -59,6 +60,7 @@ Result<std::vector<WorkloadTemplate>> ReadWorkloadTemplates(std::unique_ptr<Byte
   std::vector<WorkloadTemplate> templates;
   ObjectDecoder decoder(cluster.schema(), /*may_be_edited=*/true);
   decoder.set_default_namespace(cluster.default_namespace());
+  decoder.KeepDisabledFields();
   STOWAGE_TRY(ReadObjects(std::move(bytes), origin, [&](Field object, TypeName type) -> Result<> {
     const KindInfo* kind = cluster.schema().FindKind(type);
     if (!kind || !Contains(kKinds, kind->kind)) return cluster.AddDocument(object, type);
@@ -66,6 +68,14 @@ Result<std::vector<WorkloadTemplate>> ReadWorkloadTemplates(std::unique_ptr<Byte
     const auto* pod = decoded.As<Pod>();
     templates.push_back({pod ? WorkloadOfPod(*pod, cluster.schema()) : *decoded.As<Workload>(),
                          std::make_shared<Document>(object.Copy())});
+    Workload& workload = templates.back().workload;
+    const size_t tolerations = workload.pod_template.spec->tolerations->size();
+    DropDisabledFields(workload, cluster.schema().features());
+    // The API server drops the other fields of a gate that is off, but refuses these.
+    if (workload.pod_template.spec->tolerations->size() < tolerations) {
+      return Fail("{}: the toleration operators Gt and Lt need the gate TaintTolerationComparisonOperators",
+                  object["spec"].Where());
+    }
     return {};
   }));
   for (std::string& warning : decoder.TakeWarnings()) warnings.push_back(std::move(warning));

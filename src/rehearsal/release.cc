@@ -119,7 +119,14 @@ class ReleaseReader {
 }  // namespace
 
 void Release::DropDisabledFields(const Features& features) {
-  for (Item& item : workloads) stowage::DropDisabledFields(item.workload, features);
+  for (Item& item : workloads) {
+    if (!item.is_modelled) continue;
+    const size_t tolerations = item.workload.pod_template.spec->tolerations->size();
+    stowage::DropDisabledFields(item.workload, features);
+    // The API server drops the other fields of a gate that is off, but refuses these.
+    if (!item.fault && item.workload.pod_template.spec->tolerations->size() < tolerations)
+      item.fault = "the toleration operators Gt and Lt need the gate TaintTolerationComparisonOperators";
+  }
   for (Other& other : objects) stowage::DropDisabledFields(other.object, features);
 }
 

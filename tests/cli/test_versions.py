@@ -26,6 +26,30 @@ def test_the_output_names_the_version_that_was_used(stowage, kubelets, flags, ve
     assert f"Kubernetes {version} (" in stowage("schedule", "-f", "-", *flags, input=dump).stdout
 
 
+def dump_with(*pod_specs):
+    status = {"allocatable": {"cpu": "4", "pods": "9"}, "nodeInfo": {"kubeletVersion": "v1.33.2"}}
+    pods = [{"kind": "Pod", "metadata": {"name": "r", "uid": "u"}, "spec": spec} for spec in pod_specs]
+    return json.dumps({"kind": "List", "items": [{"kind": "Node", "metadata": {"name": "n"}, "status": status}, *pods]})
+
+
+def test_requests_that_a_lagging_kubelets_version_leaves_out_bring_a_warning(stowage):
+    dump = dump_with({"nodeName": "n", "resources": {"requests": {"cpu": "4"}}, "containers": [{"name": "c"}]})
+    assert "default/r uses PodLevelResources" in stowage("schedule", "-f", "-", input=dump).stderr
+    for flag in "--kubernetes-version=1.33", *(f"--feature-gates=PodLevelResources={on}" for on in ("true", "false")):
+        assert "PodLevelResources" not in stowage("schedule", "-f", "-", flag, input=dump).stderr
+
+
+@pytest.mark.parametrize("command, flag, status", [("check", "--release", 1), ("capacity", "--workload", 2)])
+def test_a_toleration_that_compares_is_refused_without_its_gate(stowage, tmp_path, command, flag, status):
+    spec = {"tolerations": [{"key": "sla", "operator": "Gt", "value": "9"}], "containers": [{"name": "c"}]}
+    manifest = tmp_path / "pod.json"
+    manifest.write_text(json.dumps({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}, "spec": spec}))
+    args = [command, "-f", "-", flag, manifest, "--kubernetes-version=1.35"]
+    refused = stowage(*args, input=dump_with(), status=status)
+    assert "TaintTolerationComparisonOperators" in refused.stdout + refused.stderr
+    stowage(*args, "--feature-gates=TaintTolerationComparisonOperators=true", input=dump_with())
+
+
 @pytest.mark.parametrize(
     "flags, error",
     [
