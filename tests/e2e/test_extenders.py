@@ -79,6 +79,21 @@ def test_a_slow_extender_holds_up_no_other_pod_and_no_node_is_booked_twice(clust
     assert cluster.placements() == {"plain": "n0"}
 
 
+def test_an_extender_that_labels_the_pod_as_it_filters_is_asked_once(cluster):
+    def label(_):
+        count = str(len(extender.requests))
+        cluster.api.patch("Pod", "managed", {"metadata": {"labels": {"example.com/booking": count}}})
+        # This pod's bind shows that the scheduler has seen the label.
+        cluster.api.create(pod(f"plain-{count}"))
+        wait_for("a bind", lambda: f"plain-{count}" in cluster.placements())
+        return {"NodeNames": ["n0"]}
+
+    extender = cluster.start_extender(filter=label)
+    cluster.api.create(node("n0"), gpu_pod("managed", 1, CARD))
+    cluster.run(extenders=[extender.config(managedResources=MANAGED, httpTimeout="60s")])
+    assert "managed" in cluster.wait_until_bound(2) and len(extender.requests) == 1
+
+
 def test_a_bind_with_no_answer_keeps_its_room(cluster):
     release = threading.Event()
     extender = cluster.start_extender(bind=lambda _: release.wait(60) and {})

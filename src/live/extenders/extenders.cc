@@ -115,8 +115,9 @@ void Extenders::Ask(Attempt& attempt, ExtenderClient& client, const std::string&
                              Seconds(Clock::now() - started));
     return [this, &attempt, then, result = std::make_shared<decltype(answer)>(std::move(answer))] {
       if (lines_.at(attempt.callees).current.get() != &attempt) return;
-      if (cluster_.ClassOf(attempt.pod).serial != attempt.class_serial)
-        return Finish(attempt, {Outcome::Kind::kOutdated});
+      // New labels outdate nothing: an extender may label the pod as it answers, and would do so again each time.
+      const PodClass& now = cluster_.ClassOf(attempt.pod);
+      if (now.terminating || now.spec != attempt.spec) return Finish(attempt, {Outcome::Kind::kOutdated});
       then(std::move(*result));
     };
   };
@@ -126,10 +127,11 @@ void Extenders::Ask(Attempt& attempt, ExtenderClient& client, const std::string&
 void Extenders::Begin(const Callees& callees, Line& line) {
   const PodId pod = std::get<PodId>(*line.pods.begin());
   Forget(pod);
+  const PodClass& pod_class = cluster_.ClassOf(pod);
   const auto attempt =
-      std::make_shared<Attempt>(Attempt{pod, cluster_.ClassOf(pod).serial, wakes_, callees, JsonOf(pod)});
+      std::make_shared<Attempt>(Attempt{pod, pod_class.serial, pod_class.spec, wakes_, callees, JsonOf(pod)});
   line.current = attempt;
-  if (context_.scheduler.WhySkipped(cluster_.ClassOf(pod), true)) return Finish(*attempt, {Outcome::Kind::kOutdated});
+  if (context_.scheduler.WhySkipped(pod_class, true)) return Finish(*attempt, {Outcome::Kind::kOutdated});
   for (std::string& name : context_.scheduler.Pause(pod)) {
     const extender::Json* json = FindOrNull(nodes_, name);
     attempt->nodes.push_back({std::move(name), json ? *json : nullptr});
@@ -190,7 +192,7 @@ void Extenders::Choose(Attempt& attempt) {
 
 void Extenders::BeginPreemption(Attempt& attempt) {
   // Room that came free during the calls may make victims needless.
-  if (!attempt.refusals.empty() && attempt.wakes != wakes_ &&
+  if (!attempt.refusals.empty() && MissedChanges(attempt) &&
       context_.scheduler.Pause(attempt.pod).size() > attempt.refusals.size())
     return Finish(attempt, {Outcome::Kind::kOutdated});
   const bool is_reviewed = std::ranges::any_of(
@@ -285,10 +287,14 @@ void Extenders::ChooseVictims(Attempt& attempt) {
   Finish(attempt, {.kind = Outcome::Kind::kPreemptionFailed, .error = "no candidate node for preemption"});
 }
 
+bool Extenders::MissedChanges(const Attempt& attempt) const {
+  return attempt.wakes != wakes_ || attempt.class_serial != cluster_.ClassOf(attempt.pod).serial;
+}
+
 void Extenders::Finish(Attempt& attempt, Outcome outcome) {
   const AttemptPtr ended = std::move(lines_.at(attempt.callees).current);
   outcome.refusals = std::move(attempt.refusals);
-  outcome.missed_changes = attempt.wakes != wakes_;
+  outcome.missed_changes = MissedChanges(attempt);
   done_(attempt.pod, std::move(outcome));
 }
 

@@ -31,7 +31,7 @@ class Extenders {
     Decision decision;
     std::vector<extender::Refusal> refusals;
     std::string error;
-    bool missed_changes = false;  // Whether NoteWake was called meanwhile.
+    bool missed_changes = false;  // Whether the pod changed, or NoteWake was called, meanwhile.
   };
   using Done = std::function<void(PodId, Outcome)>;
 
@@ -64,6 +64,7 @@ class Extenders {
   struct Attempt {
     PodId pod{};
     uint64_t class_serial = 0;
+    Shared<PodSpec> spec;
     uint64_t wakes = 0;
     Callees callees;
     extender::Json json;
@@ -80,7 +81,7 @@ class Extenders {
     AttemptPtr current;
   };
 
-  // `read` runs on the client's thread, and `then` on ours unless the attempt has ended or its pod has changed.
+  // `read` runs on the client's thread, and `then` on ours unless the attempt has ended or its pod's spec has changed.
   template <class Write, class Read, class Then>
   void Ask(Attempt& attempt, ExtenderClient& client, const std::string& verb, const Write& write, const Read& read,
            const Then& then);
@@ -92,6 +93,7 @@ class Extenders {
   void ReviewVictims(Attempt& attempt, size_t from);
   Result<> CheckVictims(const Extender& extender, std::vector<extender::Candidate>& candidates) const;
   void ChooseVictims(Attempt& attempt);
+  bool MissedChanges(const Attempt& attempt) const;
   void Finish(Attempt& attempt, Outcome outcome);
   extender::Json JsonOf(PodId pod) const;
 
