@@ -63,6 +63,7 @@ std::vector<Flag> ServingFlags::Flags() {
       {"--tls-sni-cert-key", &named_certificates_, "CERT,KEY[:NAMES]", "A certificate for some names. Repeatable"},
       {"--tls-min-version", &least_tls_version_, "VERSION", "VersionTLS12 or VersionTLS13. Default: VersionTLS12"},
       {"--tls-cipher-suites", &cipher_suites_, "A,B", "For TLS 1.2, by Go's names"},
+      {"--tls-curve-preferences", &curves_, "N,N", "The key exchanges to allow, by Go's numbers"},
       {"--client-ca-file", &certificates_.authority_file, "FILE",
        "The authorities of the certificates sent to /metrics"},
       {"--requestheader-client-ca-file", &certificates_.proxy_authority_file, "FILE",
@@ -101,6 +102,7 @@ Result<> ServingFlags::ApplyTo(TlsOptions& tls) const {
     return Fail("--tls-min-version: \"{}\" is unknown; use VersionTLS12 or VersionTLS13", version);
   }
   tls.cipher_suites = CommaSeparated(cipher_suites_);
+  tls.curves = CommaSeparated(curves_);
   for (const std::string& text : named_certificates_) {
     STOWAGE_ASSIGN(tls.by_name.emplace_back(), ParseNamedCertificate(text));
   }

@@ -27,6 +27,7 @@ class ServingFlags {
   std::optional<int64_t> port_;
   std::string least_tls_version_;
   Lists cipher_suites_;
+  std::vector<std::string> curves_;
   std::vector<std::string> named_certificates_;
 
   ClientCertificateOptions certificates_;

@@ -31,10 +31,12 @@ def metrics_status(daemon, identity, **headers):
     return connection.getresponse().status
 
 
-def handshake(daemon, name=None, newest=ssl.TLSVersion.TLSv1_3):
+def handshake(daemon, name=None, newest=ssl.TLSVersion.TLSv1_3, curve=None):
     """The certificate and the cipher that the server chose."""
     context = client_tls()
     context.maximum_version = newest
+    if curve:
+        context.set_ecdh_curve(curve)
     with context.wrap_socket(socket.create_connection(("127.0.0.1", daemon.port)), server_hostname=name) as connection:
         return ssl.DER_cert_to_PEM_cert(connection.getpeercert(True)), connection.cipher()[0]
 
@@ -84,7 +86,7 @@ def test_the_tls_flags_choose_the_version_the_suite_and_the_certificate(cluster)
         f"--tls-sni-cert-key={named},{key_of(named)}",
         f"--tls-sni-cert-key={listed},{key_of(listed)}:*.example",
     )
-    strict = cluster.run("--tls-min-version=VersionTLS13")
+    strict = cluster.run("--tls-min-version=VersionTLS13", "--tls-curve-preferences=4588,24")
     daemon.wait_until_working()
     own = (cluster.folder / "certs/kube-scheduler.crt").read_text()
     assert handshake(daemon, newest=ssl.TLSVersion.TLSv1_2) == (own, "ECDHE-RSA-CHACHA20-POLY1305")
@@ -99,6 +101,9 @@ def test_the_tls_flags_choose_the_version_the_suite_and_the_certificate(cluster)
     assert handshake(strict)[1].startswith("TLS_")
     with pytest.raises(ssl.SSLError):
         handshake(strict, newest=ssl.TLSVersion.TLSv1_2)
+    assert handshake(strict, curve="secp384r1") and handshake(daemon, curve="prime256v1")
+    with pytest.raises(ssl.SSLError):
+        handshake(strict, curve="prime256v1")
 
 
 def test_a_client_certificate_names_the_caller_of_metrics(cluster):

@@ -108,6 +108,33 @@ Result<std::string> OpenSslCiphers(const std::vector<std::string>& suites) {
   return Join(names, ":");
 }
 
+Result<std::string> OpenSslGroups(const std::vector<std::string>& curves) {
+  using Group = std::pair<std::string_view, const char*>;
+  constexpr Group kGroups[] = {{"23", "P-256"},
+                               {"24", "P-384"},
+                               {"25", "P-521"},
+                               {"29", "X25519"},
+                               {"4587", "SecP256r1MLKEM768"},
+                               {"4588", "X25519MLKEM768"},
+                               {"4589", "SecP384r1MLKEM1024"}};
+  std::vector<std::string_view> names;
+  for (const std::string& curve : curves) {
+    const Group* group = std::ranges::find(kGroups, curve, &Group::first);
+    if (group == std::end(kGroups))
+      return Fail("--tls-curve-preferences: \"{}\" is unknown; use numbers such as 23 for P-256 and 29 for X25519",
+                  curve);
+    const Owned<SSL_CTX> trial(SSL_CTX_new(TLS_server_method()));
+    if (!trial || SSL_CTX_set1_groups_list(trial.get(), group->second) != 1) {
+      ERR_clear_error();
+      Log(Severity::kWarning, "This OpenSSL cannot offer a curve", {{"curve", group->second}});
+    } else if (!Contains(names, std::string_view(group->second))) {
+      names.emplace_back(group->second);
+    }
+  }
+  if (names.empty() && !curves.empty()) return Fail("--tls-curve-preferences: this OpenSSL has none of them; add 29");
+  return Join(names, ":");
+}
+
 // The name that the client asked for, else the address that it reached.
 std::string WantedName(const SSL& connection) {
   if (const char* name = SSL_get_servername(&connection, TLSEXT_NAMETYPE_host_name)) return name;
@@ -183,6 +210,7 @@ Result<std::unique_ptr<ServerTls>> ServerTls::Make(TlsOptions options) {
   std::unique_ptr<ServerTls> tls(new ServerTls(std::move(options)));
   const TlsOptions& given = tls->options_;
   STOWAGE_ASSIGN(tls->ciphers_, OpenSslCiphers(given.cipher_suites));
+  STOWAGE_ASSIGN(tls->groups_, OpenSslGroups(given.curves));
   for (const TlsOptions::KeyPair& files : given.by_name) tls->served_.push_back({files});
   Served& usual = tls->served_.emplace_back(Served{given.certificate});
   if (usual.files.key_file.empty()) {
@@ -213,6 +241,7 @@ bool ServerTls::Configure(SSL_CTX& context) {
       &context,
       [](SSL* connection, void* self) { return static_cast<ServerTls*>(self)->ChooseCertificate(*connection) ? 1 : 0; },
       this);
+  if (!groups_.empty() && SSL_CTX_set1_groups_list(&context, groups_.c_str()) != 1) return false;
   return ciphers_.empty() || SSL_CTX_set_cipher_list(&context, ciphers_.c_str()) == 1;
 }
 

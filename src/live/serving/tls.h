@@ -26,6 +26,7 @@ struct TlsOptions {
   std::vector<KeyPair> by_name;
   bool needs_version_13 = false;
   std::vector<std::string> cipher_suites;  // For TLS 1.2, by their standard names. Empty for OpenSSL's choice.
+  std::vector<std::string> curves;         // By their numbers in TLS. Empty for OpenSSL's choice.
   bool asks_for_certificates = false;
 };
 
@@ -47,6 +48,7 @@ class ServerTls {
 
   const TlsOptions options_;
   std::string ciphers_;  // By OpenSSL's names.
+  std::string groups_;   // The same.
   std::mutex mutex_;
   std::vector<Served> served_;  // The default is last.
 };
