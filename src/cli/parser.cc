@@ -58,9 +58,8 @@ std::vector<std::string> WithCommandFirst(std::span<const std::string> given, st
   while (at < arguments.size() && arguments[at].starts_with('-')) at += takes_value(arguments[at]) ? 2 : 1;
   if (at >= arguments.size()) return arguments;
   if (arguments[at] == "version") return {"--version"};
-  if (arguments[at] == "help")
-    return at + 1 < arguments.size() ? std::vector<std::string>{arguments[at + 1], "--help"}
-                                     : std::vector<std::string>{"--help"};
+  if (arguments[at] == "help" && (Contains(arguments, "version") || arguments.back() == "help")) return {"--help"};
+  if (arguments[at] == "help") return {arguments[at + 1], "--help"};
   const auto command = arguments.begin() + static_cast<std::ptrdiff_t>(at);
   if (!Contains(std::span(arguments).first(at), "--version")) std::rotate(arguments.begin(), command, command + 1);
   return arguments;

@@ -177,6 +177,7 @@ class RiskFinder {
 
   // Pods that the API server refuses never exist, so no list of Pending pods shows them.
   void FindUncreatedPods(const QuotasByNamespace& quotas) {
+    const auto is_available = [&](PodId pod) { return cluster_.pod(pod).IsAvailable(); };
     std::map<WorkloadName, const WorkloadPods*> by_name;
     for (const WorkloadPods& group : workloads_) by_name[group.workload] = &group;
     for (const auto& [key, workload] : cluster_.objects().All<Workload>()) {
@@ -190,6 +191,11 @@ class RiskFinder {
       if (const std::optional<std::string> refusal = WhyNotCreated(workload.pod_template, group, quotas)) {
         risks_.pending.push_back({name.kind, name.Key(), static_cast<size_t>(missing), "not created: " + *refusal,
                                   "stowage capacity --workload " + name.Key()});
+      } else if (!group || name.kind != "StatefulSet" || std::ranges::all_of(group->pods, is_available)) {
+        // A StatefulSet makes no more pods while one is unready, and that one is the news.
+        risks_.pending.push_back({name.kind, name.Key(), static_cast<size_t>(missing),
+                                  "not created, and the input does not show why",
+                                  fmt::format("kubectl get events -n {}", name.ns)});
       }
     }
   }

@@ -73,6 +73,11 @@ def test_replicas_that_fit_one_at_a_time_but_not_together_are_stuck(status):
     assert (by_name(answer["pending"])["batch/wide"][0], answer["podsThatWouldFit"]) == (3, 2)
 
 
+def test_replicas_that_are_missing_for_no_visible_reason_are_not_passed_over(status):
+    answer = status("-n", "batch", more=deployment("batch/hooked", {"cpu": "1"}, [], replicas=2))
+    assert by_name(answer["pending"]) == {"batch/hooked": (2, "not created, and the input does not show why")}
+
+
 def test_the_other_risks_are_named(status):
     answer = status()
     assert by_name(answer["concentrated"]) == {
