@@ -9,6 +9,7 @@
 #include "deploy/growth.h"
 #include "model/node_pool.h"
 #include "report/parts.h"
+#include "report/rehearsal_parts.h"
 #include "report/schedule_report.h"
 
 namespace stowage {
@@ -83,9 +84,9 @@ class ScheduleCommand final : public Command {
     if (!scale_.empty()) {
       std::vector<std::string> warnings;
       STOWAGE_ASSIGN(outcome.scaled, ScaleToMaxima(schema, snapshot, warnings));
-      PrintWarnings(warnings);
+      Warn(warnings);
     }
-    PrintWarnings(CaveatsOfAdmission(snapshot));
+    Warn(CaveatsOfAdmission(snapshot));
     outcome.pending_before = PendingBeforeChange(snapshot);
     outcome.pool_label = inputs_.pool_label;
     const FlatSet<std::string> added = inputs_.pods.Narrows() ? AddedPods(snapshot) : FlatSet<std::string>();
@@ -93,7 +94,7 @@ class ScheduleCommand final : public Command {
       STOWAGE_ASSIGN(outcome.added, ChooseNewNodes(schema, snapshot, config));
     }
     STOWAGE_ASSIGN(WhatIfResult changed, ApplyWhatIf(what_if_, schema, snapshot));
-    PrintWarnings(changed.warnings);
+    Warn(changed.warnings);
     outcome.unmanaged = std::move(changed.unmanaged);
     STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config, strict_budgets_));
     const std::optional before =
@@ -106,10 +107,14 @@ class ScheduleCommand final : public Command {
           {engine->cluster().AddUnlistedPod(std::move(pod)), "Not replaced: " + reason + "."});
     outcome.decide_seconds = deciding.Elapsed();
 
-    PrintWarnings(engine->TakeWarnings());
-    PrintWarnings(CaveatsOfOutcome(engine->cluster(), outcome.batch, outcome.pending_before));
+    Warn(engine->TakeWarnings());
+    Warn(CaveatsOfOutcome(engine->cluster(), outcome.batch, outcome.pending_before));
     // First, since a reader that closes the pipe ends the process.
-    if (before) STOWAGE_TRY(report_.Write(SchedulePage(engine->scheduler(), *before, outcome), inputs_));
+    if (before) {
+      Page page = SchedulePage(engine->scheduler(), *before, outcome);
+      page.listings.insert(page.listings.begin(), WarningListing(warnings_))->urgent = true;
+      STOWAGE_TRY(report_.Write(page, inputs_));
+    }
     STOWAGE_TRY(Report(engine->cluster(), outcome));
     return fail_on_unschedulable_ && !outcome.batch.unschedulable.empty() ? ExitStatus::kConditionMet
                                                                           : ExitStatus::kAnswered;
@@ -123,6 +128,12 @@ class ScheduleCommand final : public Command {
    private:
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   };
+
+  // A report's reader never sees standard error, and these say where the answer may be too hopeful.
+  void Warn(const std::vector<std::string>& warnings) {
+    PrintWarnings(warnings);
+    warnings_.insert(warnings_.end(), warnings.begin(), warnings.end());
+  }
 
   Result<> Report(const Cluster& cluster, const ScheduleOutcome& outcome) const {
     if (inputs_.wants_names()) {
@@ -232,6 +243,7 @@ class ScheduleCommand final : public Command {
   Inputs inputs_;
   ReportFile report_;
   WhatIf what_if_;
+  std::vector<std::string> warnings_;
   std::vector<std::string> add_nodes_;
   std::vector<std::string> like_;
   std::vector<std::string> grow_like_;  // Those of `like_` that go with auto.

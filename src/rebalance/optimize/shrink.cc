@@ -29,6 +29,7 @@ class Shrink final : public Strategy {
     outcome.pools = pools.Changes(goal_.closed());
     outcome_ = std::make_shared<const ShrinkOutcome>(std::move(outcome));
     NoteUnpricedNodes();
+    NotePendingPods();
   }
 
   void Report(Plan& plan) override {
@@ -38,6 +39,20 @@ class Shrink final : public Strategy {
   }
 
  private:
+  void NotePendingPods() {
+    const Cluster& cluster = goal_.cluster();
+    const NodeTable& nodes = cluster.nodes();
+    for (const PodId id : cluster.AllPods()) {
+      const Pod& pod = cluster.pod(id);
+      if (!cluster.IsPending(id) || pod.BelongsToNode()) continue;
+      const NodeMask usable = nodes.Allowed(*pod.spec->node_constraints) - nodes.Barred(*pod.spec->tolerations);
+      if (!usable.Intersects(goal_.closed())) continue;
+      return planner_.plan().Note(fmt::format(
+          "No room is kept for Pending pods that fit nowhere today, such as {}. Try `stowage make-room` first.",
+          pod.meta.Key()));
+    }
+  }
+
   void NoteUnpricedNodes() {
     const NodeTable& nodes = goal_.cluster().nodes();
     NodeMask unpriced = nodes.all();

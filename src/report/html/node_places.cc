@@ -21,9 +21,11 @@ void AddPoolsAndZones(const NodeTable& nodes, std::string_view pool_label, Page&
     const auto column = std::ranges::find(listing.columns, "Node");
     if (column == listing.columns.end()) continue;
     const auto at = column - listing.columns.begin();
-    const size_t from = Contains(listing.columns, "Pool") ? 1 : 0;
+    const auto pool = std::ranges::find(listing.columns, "Pool");
+    const size_t from = pool == listing.columns.end() ? 0 : 1;
+    const auto after = from == 0 ? at : pool - listing.columns.begin();
     const auto add_after = [&](std::vector<std::string>& row, const std::array<std::string, 2>& cells) {
-      row.insert(row.begin() + at + 1, cells.begin() + from, cells.end());
+      row.insert(row.begin() + after + 1, cells.begin() + from, cells.end());
     };
     add_after(listing.columns, {"Pool", "Zone"});
     for (std::vector<std::string>& row : listing.rows) add_after(row, place_of(row[at]));

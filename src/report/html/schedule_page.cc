@@ -112,7 +112,7 @@ Page SchedulePage(Scheduler& scheduler, const UtilizationBaseline& before, const
   Page page{.kind = "Scheduling preview",
             .headline = ScheduleHeadline(batch.placements.size(), caused.size()) +
                         (older.empty() ? "" : fmt::format(", beside {} already Pending", Counted(older.size(), "pod"))),
-            .context = fmt::format("Tried on a model of its {}; the cluster was not changed.",
+            .context = fmt::format("Tried on a model with {}; the cluster was not changed.",
                                    Counted(cluster.nodes().size(), "node")),
             .figures = {{"Placed", std::to_string(batch.placements.size())},
                         {"Pending", std::to_string(caused.size()), caused.empty() ? Tone::kGood : Tone::kBad}},
