@@ -58,14 +58,14 @@ def test_pods_that_admission_refuses_are_stuck_without_any_quota(status):
     tiny = deployment("batch/tiny", {"cpu": "1"}, [], replicas=2)
     pods, reason = by_name(status(more=[*tiny, limit])["pending"])["batch/tiny"]
     assert pods == 2 and reason.startswith("not created: ") and "LimitRange" in reason
-    assert "batch/tiny" not in by_name(status(more=tiny)["pending"])
+    assert "does not show why" in by_name(status(more=tiny)["pending"])["batch/tiny"][1]
 
 
 def test_a_missing_priority_class_counts_only_where_the_dump_lists_them(status):
     lost = deployment("batch/lost", {"cpu": "1"}, [], replicas=2, priorityClassName="gone")
     listed = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": "high"}, "value": 9}
     assert "gone" in by_name(status(more=[*lost, listed])["pending"])["batch/lost"][1]
-    assert "batch/lost" not in by_name(status(more=lost)["pending"])
+    assert "does not show why" in by_name(status(more=lost)["pending"])["batch/lost"][1]
 
 
 def test_replicas_that_fit_one_at_a_time_but_not_together_are_stuck(status):
