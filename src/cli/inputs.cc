@@ -73,7 +73,6 @@ std::vector<Flag> Inputs::FlagsAfter(std::vector<Flag> own, std::string_view nam
 }
 
 Result<SnapshotBuilder> Inputs::Decode() {
-  if (output == "table") WrapWarningsAt(TerminalColumns());
   STOWAGE_TRY(Now());
   STOWAGE_ASSIGN(const FeatureChoice choice, config.ReadFeatureChoice());
   features.keeps_pod_conditions = choice.keeps_pod_conditions;
@@ -88,13 +87,18 @@ Result<SnapshotBuilder> Inputs::Decode() {
   return builder;
 }
 
-Result<Snapshot> FinishSnapshot(SnapshotBuilder builder) {
+Result<Snapshot> Inputs::FinishSnapshot(SnapshotBuilder builder) const {
   STOWAGE_ASSIGN(LoadedSnapshot loaded, std::move(builder).Finish());
   PrintWarnings(loaded.warnings);
+  // Those name a file and a line, as a compiler's do, and stay whole for grep. Later ones are prose about the answer.
+  if (output == "table") WrapWarningsAt(TerminalColumns());
   return std::move(loaded.snapshot);
 }
 
-Result<Snapshot> Inputs::ReadSnapshot() { return Decode().and_then(FinishSnapshot); }
+Result<Snapshot> Inputs::ReadSnapshot() {
+  STOWAGE_ASSIGN(SnapshotBuilder builder, Decode());
+  return FinishSnapshot(std::move(builder));
+}
 
 Result<Engine*> Inputs::MakeEngine(Snapshot snapshot, const SchedulerConfig& scheduler_config, bool strict_budgets) {
   const auto has_label = [&](const Node& node) { return node.meta.labels.Has(pool_label); };

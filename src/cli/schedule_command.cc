@@ -80,7 +80,7 @@ class ScheduleCommand final : public Command {
 
     const Stopwatch deciding;
     const Schema schema = builder.schema();
-    STOWAGE_ASSIGN(Snapshot snapshot, FinishSnapshot(std::move(builder)));
+    STOWAGE_ASSIGN(Snapshot snapshot, inputs_.FinishSnapshot(std::move(builder)));
     if (!scale_.empty()) {
       std::vector<std::string> warnings;
       STOWAGE_ASSIGN(outcome.scaled, ScaleToMaxima(schema, snapshot, warnings));

@@ -68,7 +68,7 @@ std::string FormatRoughly(std::string_view resource, int64_t amount) {
   if (!IsCountedInBytes(resource)) return FormatAmount(resource, amount);
   auto scaled = static_cast<double>(amount);
   size_t step = 0;
-  for (; std::abs(scaled) >= 1024; scaled /= 1024) ++step;
+  for (; std::abs(scaled) >= 1024; ++step) scaled /= 1024;
   return fmt::format("{:.{}g}{}", scaled, std::abs(scaled) >= 999.5 ? 4 : 3, kBinarySuffixes.at(step));
 }
 

@@ -219,7 +219,7 @@ std::string RemarksOn(const ShrinkOutcome& outcome) {
 
 std::string RemarksOn(const RoomOutcome& outcome) {
   if (outcome.admitted.empty() && outcome.left.empty()) return "";
-  const std::string text = fmt::format("Nothing is preempted. {}", DescribeEnd(outcome.end));
+  std::string text = fmt::format("Nothing is preempted. {}", DescribeEnd(outcome.end));
   if (!outcome.steered_pods) return text;
   if (*outcome.steered_pods <= outcome.admitted.size()) return text + " No steered plan was found that admits more.";
   return text + fmt::format(" Steered by `stowage run`, a plan would admit {}.", Counted(*outcome.steered_pods, "pod"));

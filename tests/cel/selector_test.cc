@@ -44,7 +44,7 @@ TEST(Cel, TheseHold) {
            "' A,b '.trim().lowerAscii().split(',') == ['a', 'b'] && 'abc'.substring(1).replace('b', 'x') == 'xc'",
            "device.capacity['gpu.io'].memory.compareTo(quantity('81920Mi')) == 0",
            "quantity('1.5').add(quantity('500m')).sub(1).asInteger() == 1 && !isQuantity('1 Gi')",
-           "a.version.isLessThan(semver('9.1.0')) && a.version.isGreaterThan(semver('9.1.0-rc.1')) && "
+           "a.version.isLessThan(semver('9.1.0')) && a.version.isGreaterThan(semver('9.1.0-rc.1'))",
            "a.version.minor() == 1",
            "!isSemver('v1.2') && semver('v01.2', true) == semver('1.2.0')",
        }) {

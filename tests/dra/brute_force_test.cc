@@ -118,7 +118,8 @@ class SmallWorld {
       for (const SmallPick& pick : *some) {
         const SmallDevice& device = devices_[pick.device];
         if (taken[pick.device] == 0) drawn.at(device.counter) += device.draw;
-        if ((taken[pick.device] += device.shareable ? pick.share : kShareLimit) > kShareLimit) return false;
+        taken[pick.device] += device.shareable ? pick.share : kShareLimit;
+        if (taken[pick.device] > kShareLimit) return false;
         if (some == &picks && device.tainted && !claim.requests[pick.request][pick.choice].tolerates) return false;
       }
     }

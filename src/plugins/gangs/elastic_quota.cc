@@ -33,7 +33,8 @@ void NamespaceUsage::OnPlacement(PodId pod, NodeId /*node*/, int32_t delta) {
   const PodClass& pod_class = cluster_.ClassOf(pod);
   std::map<ResourceId, __int128_t>& amounts = by_namespace_[pod_class.ns];
   for (const PodResources::Amount& amount : pod_class.resources.amounts) {
-    if ((amounts[amount.resource] += __int128_t{amount.requested} * delta) == 0) amounts.erase(amount.resource);
+    const __int128_t total = amounts[amount.resource] += __int128_t{amount.requested} * delta;
+    if (total == 0) amounts.erase(amount.resource);
   }
   if (amounts.empty()) by_namespace_.erase(pod_class.ns);
 }
