@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 CONFIG = ROOT / ".clang-tidy"
 # From version 22 on, its checks pass over system headers, where it used to spend half of its time.
 TIDY = ["clang-tidy-22", "--quiet", f"--config-file={CONFIG}"]
+RELAXED_FOR_TESTS = ["--checks=-performance-inefficient-string-concatenation"]  # They join manifests with +.
 VERDICTS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "stowage/clang-tidy"
 
 Unit = dict[str, str]
@@ -40,7 +41,8 @@ def check(unit: Unit, build: str, version: bytes) -> str:
     key = fingerprint(unit, version)
     if key and (VERDICTS / key).exists():
         return "unchanged"
-    result = subprocess.run([*TIDY, "-p", build, unit["file"]], capture_output=True, text=True)
+    relaxed = RELAXED_FOR_TESTS if Path(unit["file"]).is_relative_to(Path(build, "tests").resolve()) else []
+    result = subprocess.run([*TIDY, *relaxed, "-p", build, unit["file"]], capture_output=True, text=True)
     if result.returncode != 0 or result.stdout:
         print(f"{unit['file']}:\n{result.stdout}{result.stderr}", flush=True)
         return "faulty"
