@@ -14,11 +14,14 @@ from .system import Process, wait_for
 BAND = {"thresholds": {"cpu": 20}, "targetThresholds": {"cpu": 50}}
 
 
-def policy_flag(cluster: Cluster, strategy: str, args: Object, point: str = "balance", **fields: Any) -> str:
+def policy(strategy: str, args: Object, point: str = "balance", **fields: Any) -> Object:
     plugins = {point: {"enabled": [strategy]}}
     profile = {"name": "p", "pluginConfig": [{"name": strategy, "args": args}], "plugins": plugins}
-    policy = {"apiVersion": "descheduler/v1alpha2", "kind": "DeschedulerPolicy", "profiles": [profile], **fields}
-    return f"--policy={cluster.write('policy.json', policy)}"
+    return {"apiVersion": "descheduler/v1alpha2", "kind": "DeschedulerPolicy", "profiles": [profile], **fields}
+
+
+def policy_flag(cluster: Cluster, strategy: str, args: Object, point: str = "balance", **fields: Any) -> str:
+    return f"--policy={cluster.write('policy.json', policy(strategy, args, point, **fields))}"
 
 
 def is_serving(pod: Object) -> bool:
