@@ -32,7 +32,7 @@ class CapacityCommand final : public Command {
 
   Result<ExitStatus> Run() override {
     if (inputs_.files.empty() && !most_idle_)
-      return Fail("name what to count with --workload FILE, or ask --most-idle");
+      return Fail("name what to count with --workload FILE or --workload deploy/NAME, or ask --most-idle");
     STOWAGE_ASSIGN(WorkloadInputs::Loaded loaded, inputs_.Load());
     const Cluster& cluster = loaded.engine->cluster();
     for (Replicas& workload : loaded.workloads) {

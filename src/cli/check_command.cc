@@ -20,6 +20,8 @@ class CheckCommand final : public Command {
             {"--release", &paths_, "PATH", "The manifests to apply: a file, a folder or -. Repeatable", {}, true},
             {"-n,--namespace", &namespace_, "NAME", "For manifests that name none. Default: the context's, or default"},
             {"--fail-on-displaced", &fail_on_displaced_, "", "Also exit with 1 if another workload ends short"},
+            {"--fail-on-warning", &fail_on_warning_, "",
+             "Also exit with 1 on a warning about the release, such as a misspelt field"},
         })};
   }
 
@@ -44,6 +46,10 @@ class CheckCommand final : public Command {
     };
     const bool fails = !std::ranges::all_of(result.workloads, passes) || !result.refused.empty() ||
                        (fail_on_displaced_ && !result.displaced.empty());
+    if (fail_on_warning_ && !result.warnings.empty()) {
+      PrintError("--fail-on-warning: the release has " + Counted(result.warnings.size(), "warning"));
+      return ExitStatus::kConditionMet;
+    }
     return fails ? ExitStatus::kConditionMet : ExitStatus::kAnswered;
   }
 
@@ -65,6 +71,7 @@ class CheckCommand final : public Command {
   std::vector<std::string> paths_;
   std::string namespace_;
   bool fail_on_displaced_ = false;
+  bool fail_on_warning_ = false;
 };
 
 }  // namespace

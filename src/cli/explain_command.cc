@@ -69,7 +69,7 @@ class ExplainCommand final : public Command {
       return MostTroubled(cluster, pods);
     }
     std::vector<PodId> pods;
-    for (const std::string& name : names_) {
+    for (const std::string& name : SeparateNames(cluster, names_, inputs_.pods.Namespace())) {
       STOWAGE_ASSIGN(const std::vector<PodId> found, LookUpPods(cluster, name, inputs_.pods.Namespace()));
       if (found.size() == 1) named_.insert(found[0]);
       for (const PodId pod : MostTroubled(cluster, found)) pods.push_back(pod);
@@ -129,7 +129,7 @@ class ExplainCommand final : public Command {
     for (const WorkloadPods& group : groups) {
       if (&group != groups.data()) out.Line();
       if (group.pods.size() > 1) {
-        out.Line(fmt::format("{} has {} like pods. This is the first, judged alone; --all tells each.",
+        out.Line(fmt::format("{} has {} such pods. This is the first, judged alone; --all explains each.",
                              group.workload.Title(), group.pods.size()),
                  Tone::kFaint);
       }

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "report/html/node_places.h"
+#include "report/parts.h"
 #include "syntax/input_files.h"
 
 namespace stowage {
@@ -22,6 +24,16 @@ size_t TotalBytes(const std::vector<std::string>& paths) {
     }
   }
   return total;
+}
+
+// A dump does not say when it was taken, but it is no older than its pods.
+std::string DescribeAge(const Cluster& cluster) {
+  std::optional<Time> newest;
+  for (const PodId id : cluster.AllPods()) {
+    const Pod& pod = cluster.pod(id);
+    if (!pod.meta.IsManifest() && !pod.node_name.empty()) newest = std::max(newest, pod.meta.created);
+  }
+  return newest ? fmt::format(" Its newest running pod was created on {}.", FormatTime(*newest).substr(0, 10)) : "";
 }
 
 void AppendFlags(std::vector<Flag>& flags, const std::vector<Flag>& more) {
@@ -87,26 +99,29 @@ Result<SnapshotBuilder> Inputs::Decode() {
   return builder;
 }
 
-Result<Snapshot> Inputs::FinishSnapshot(SnapshotBuilder builder) const {
+Result<Snapshot> FinishSnapshot(SnapshotBuilder builder) {
   STOWAGE_ASSIGN(LoadedSnapshot loaded, std::move(builder).Finish());
   PrintWarnings(loaded.warnings);
-  // Those name a file and a line, as a compiler's do, and stay whole for grep. Later ones are prose about the answer.
-  if (output == "table") WrapWarningsAt(TerminalColumns());
   return std::move(loaded.snapshot);
 }
 
-Result<Snapshot> Inputs::ReadSnapshot() {
-  STOWAGE_ASSIGN(SnapshotBuilder builder, Decode());
-  return FinishSnapshot(std::move(builder));
+Result<Snapshot> Inputs::ReadSnapshot() { return Decode().and_then(FinishSnapshot); }
+
+Result<> Inputs::CheckPoolLabel(const NodeTable& nodes) const {
+  if (pool_label.empty()) return {};
+  std::set<std::string_view> keys;
+  for (const NodeId node : nodes.all()) {
+    if (nodes[node].meta.labels.Has(pool_label)) return {};
+    for (const Label& label : nodes[node].meta.labels) keys.insert(label.key);
+  }
+  return Fail("--pool-label: no node has the label \"{}\"{}", pool_label, SuggestPart(pool_label, keys));
 }
 
 Result<Engine*> Inputs::MakeEngine(Snapshot snapshot, const SchedulerConfig& scheduler_config, bool strict_budgets) {
-  const auto has_label = [&](const Node& node) { return node.meta.labels.Has(pool_label); };
-  if (!pool_label.empty() && std::ranges::none_of(snapshot.nodes, has_label))
-    return Fail("--pool-label: no node has the label \"{}\"", pool_label);
   const SchedulerOptions options{.seed = static_cast<uint64_t>(seed.value_or(0)), .strict_budgets = strict_budgets};
   STOWAGE_ASSIGN(engine, Engine::Make(std::move(snapshot), scheduler_config,
                                       {.scheduling = options, .features = features, .registry = registry}));
+  STOWAGE_TRY(CheckPoolLabel(engine->cluster().nodes()));
   return engine.get();
 }
 
@@ -135,8 +150,10 @@ std::string Inputs::DescribeSources() const {
 
 Page Inputs::Annotated(Page page, const Cluster* model) const {
   page.question = ProgramCommandLine();
-  page.context = fmt::format("Asked of {}. {} {}", DescribeSources(), page.context, VersionSentence(features));
-  AddPoolsAndZones((model ? *model : engine->cluster()).nodes(), pool_label, page);
+  const Cluster& asked = model ? *model : engine->cluster();
+  const std::string age = files.empty() || from_cluster ? "" : DescribeAge(asked);
+  page.context = fmt::format("Asked of {}.{} {} {}", DescribeSources(), age, page.context, VersionSentence(features));
+  AddPoolsAndZones(asked.nodes(), pool_label, page);
   return page;
 }
 

@@ -56,13 +56,12 @@ struct Inputs {
 
   // Decodes the cluster and the files. It is what `stats.loadSeconds` times.
   [[nodiscard]] Result<SnapshotBuilder> Decode();
-  // SnapshotBuilder::Finish, with its warnings printed.
-  [[nodiscard]] Result<Snapshot> FinishSnapshot(SnapshotBuilder builder) const;
-  // Both of those.
   [[nodiscard]] Result<Snapshot> ReadSnapshot();
   // The engine is ours to keep, so that it lasts as long as the command: see main.cc.
   [[nodiscard]] Result<Engine*> MakeEngine(Snapshot snapshot, const SchedulerConfig& scheduler_config,
                                            bool strict_budgets = false);
+  // For a command that makes no engine of its own.
+  [[nodiscard]] Result<> CheckPoolLabel(const NodeTable& nodes) const;
 
   [[nodiscard]] Result<Time> Now() const;
   // Once there is an engine, the output says which version it answers as.
@@ -74,5 +73,8 @@ struct Inputs {
   // cluster.
   Page Annotated(Page page, const Cluster* model = nullptr) const;
 };
+
+// SnapshotBuilder::Finish, with its warnings printed.
+[[nodiscard]] Result<Snapshot> FinishSnapshot(SnapshotBuilder builder);
 
 }  // namespace stowage

@@ -43,7 +43,7 @@ class MakeRoomCommand final : public Command {
     }
     if (!workload_.empty() && args.pods.empty())
       return Fail("--workload: {} adds no pod that waits for a node", workload_);
-    for (const std::string& name : names_) {
+    for (const std::string& name : SeparateNames(cluster, names_, choice.Namespace())) {
       STOWAGE_ASSIGN(const std::vector<PodId> pods, LookUpPods(cluster, name, choice.Namespace()));
       const size_t before = args.pods.size();
       std::ranges::for_each(pods, want);

@@ -45,6 +45,7 @@ class OrderCommand final : public Command {
     STOWAGE_ASSIGN(const EvictionOrder order, ReadOrder());
     STOWAGE_ASSIGN(Snapshot snapshot, inputs_.ReadSnapshot());
     const Cluster cluster(std::move(snapshot));
+    STOWAGE_TRY(inputs_.CheckPoolLabel(cluster.nodes()));
     STOWAGE_ASSIGN(const PodScope scope, inputs_.pods.ScopeIn(cluster));
     STOWAGE_ASSIGN(std::vector<PodId> pods, BoundPods(cluster, node_));
     std::erase_if(pods, [&](PodId pod) { return !scope.Covers(cluster.pod(pod)); });

@@ -65,6 +65,11 @@ std::vector<std::string> WithCommandFirst(std::span<const std::string> given, st
   return arguments;
 }
 
+bool AsksForTable(const Command::Usage& usage) {
+  const auto output = std::ranges::find(usage.flags, "-o,--output", &Flag::names);
+  return output != usage.flags.end() && *std::get<std::string*>(output->target) == "table";
+}
+
 void WarnOfRepeatedFlags(const CLI::App& app) {
   for (const CLI::Option* option : app.get_options()) {
     const std::vector<std::string>& values = option->results();
@@ -90,6 +95,17 @@ std::vector<std::string> ReversedArguments(std::span<const std::string> argument
   return {split.rbegin(), split.rend()};
 }
 
+std::string_view WhereNamesGo(const CLI::App& app) {
+  constexpr std::pair<const char*, std::string_view> kFlags[] = {
+      {"--workload", "a workload goes after --workload, and "},
+      {"--nodes", "a node goes after --nodes, and "},
+      {"--node", "a node goes after --node, and "}};
+  for (const auto& [flag, advice] : kFlags) {
+    if (app.get_option_no_throw(flag)) return advice;
+  }
+  return "";
+}
+
 std::string Misspelling(const CLI::App& app, const std::string& word) {
   constexpr std::pair<std::string_view, std::string_view> kOfKubectl[] = {
       {"get", "status"}, {"top", "status"}, {"describe", "explain"}, {"drain", "drill drain"}};
@@ -103,7 +119,7 @@ std::string Misspelling(const CLI::App& app, const std::string& word) {
   for (const CLI::Option* option : is_flag ? app.get_options() : std::vector<const CLI::Option*>()) {
     for (const std::string& name : option->get_lnames()) valid.push_back("--" + name);
   }
-  if (valid.empty()) return fmt::format("unexpected argument \"{}\"; a file goes after -f", word);
+  if (valid.empty()) return fmt::format("unexpected argument \"{}\"; {}a file goes after -f", word, WhereNamesGo(app));
   const std::vector<std::string_view> names(valid.begin(), valid.end());
   const std::string name = word.substr(0, word.find('='));
   return fmt::format("unknown {} \"{}\"{}", is_flag ? "flag" : "command", word,
@@ -146,6 +162,7 @@ Result<Command*> ParseCommandLine(const Commands& commands, std::span<const std:
     return Fail("name a command");
   }
   if (!extra.empty()) return Fail("{}", Misspelling(*chosen, extra[0]));
+  if (AsksForTable(*usage)) WrapWarningsAt(TerminalColumns());
   WarnOfRepeatedFlags(*chosen);
   return commands[usage - usages.begin()].get();
 }

@@ -30,6 +30,7 @@ Result<> PlanFile::Write(std::string_view command, const Plan& plan, const Polic
   saved.config_file = inputs.config.file;
   if (const std::error_code error = ReplaceFile(path, FormatSavedPlan(saved)))
     return Fail("--save: {} cannot be written: {}", path, error.message());
+  if (saved.moves.empty() && saved.freed.empty()) PrintWarnings({fmt::format("the plan in {} moves nothing", path)});
   if (const Result<> usable = saved.CheckAppliable(); !usable)
     PrintWarnings({fmt::format("`stowage apply` will refuse {}: {}", path, usable.error().message)});
   return {};

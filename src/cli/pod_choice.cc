@@ -4,6 +4,8 @@
 #include <set>
 
 #include "base/text.h"
+#include "report/parts.h"
+#include "schedule/pod_lookup.h"
 
 namespace stowage {
 
@@ -35,11 +37,20 @@ Result<PodScope> PodChoice::ScopeIn(const Cluster& cluster) const {
   for (const PodId pod : pods) known.insert(cluster.pod(pod).meta.ns);
   for (const auto& [name, each] : cluster.objects().All<stowage::Namespace>()) known.insert(name);
   for (const auto& [key, each] : cluster.objects().All<Workload>()) known.insert(each.meta.ns);
-  if (!Namespace().empty() && !known.contains(ns))
-    return Fail("--namespace: there is no namespace \"{}\"{}", ns,
-                Suggest(ns, std::vector(known.begin(), known.end())));
+  if (!Namespace().empty() && !known.contains(ns)) {
+    constexpr size_t kMostNames = 3;
+    const std::string some =
+        known.empty() ? "" : "; the cluster has " + JoinSome({known.begin(), known.end()}, kMostNames);
+    return Fail("--namespace: there is no namespace \"{}\"{}", ns, SuggestPart(ns, known, some));
+  }
   if (selector.empty()) return scope;
   return Fail("--selector: no pod{} has labels that match \"{}\"", Namespace().empty() ? "" : " in " + ns, selector);
+}
+
+std::vector<std::string> SeparateNames(const Cluster& cluster, const std::vector<std::string>& words,
+                                       std::string_view ns) {
+  std::vector<std::string> names = WithKindInEachName(words);
+  return names.size() < words.size() && LookUpPods(cluster, words[0], ns) ? words : names;
 }
 
 }  // namespace stowage

@@ -29,4 +29,9 @@ struct PodChoice {
   [[nodiscard]] Result<PodScope> ScopeIn(const Cluster& cluster) const;
 };
 
+// The names on a command line, each of which may now be looked up alone. A first word such as "deploy" is the kind
+// of the rest, unless something has that name.
+std::vector<std::string> SeparateNames(const Cluster& cluster, const std::vector<std::string>& words,
+                                       std::string_view ns);
+
 }  // namespace stowage

@@ -72,7 +72,7 @@ class RebalanceCommand final : public Command {
       PrintNamesOfPlan(plan);
       return ExitStatus::kAnswered;
     }
-    out.format() == Format::kTable ? PrintPlan(plan, out) : WritePlan(plan, nullptr, out);
+    out.format() == Format::kTable ? PrintPlan(engine->cluster(), plan, out) : WritePlan(plan, nullptr, out);
     STOWAGE_TRY(out.Finish());
     return ExitStatus::kAnswered;
   }
@@ -91,9 +91,11 @@ class RebalanceCommand final : public Command {
     options.rest_config = setup.rest_config;
     bool planned = false;
     options.on_plan = [&](Scheduler& scheduler, const Plan& plan) -> Result<> {
+      STOWAGE_TRY(inputs_.pods.ScopeIn(scheduler.cluster()));
+      STOWAGE_TRY(inputs_.CheckPoolLabel(scheduler.cluster().nodes()));
       STOWAGE_TRY(WriteReport(scheduler, plan));
       planned = true;
-      if (out.format() == Format::kTable) PrintPlan(plan, out);
+      if (out.format() == Format::kTable) PrintPlan(scheduler.cluster(), plan, out);
       std::fflush(stdout);  // The rest may take minutes.
       return {};
     };

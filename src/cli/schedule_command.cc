@@ -80,19 +80,19 @@ class ScheduleCommand final : public Command {
 
     const Stopwatch deciding;
     const Schema schema = builder.schema();
-    STOWAGE_ASSIGN(Snapshot snapshot, inputs_.FinishSnapshot(std::move(builder)));
+    STOWAGE_ASSIGN(Snapshot snapshot, FinishSnapshot(std::move(builder)));
     if (!scale_.empty()) {
       std::vector<std::string> warnings;
       STOWAGE_ASSIGN(outcome.scaled, ScaleToMaxima(schema, snapshot, warnings));
       Warn(warnings);
     }
-    Warn(CaveatsOfAdmission(snapshot));
+    const AdmissionCaveats admission = CaveatsOfAdmission(snapshot);
+    Warn(admission.warnings);
+    outcome.refused_pods = admission.pods;
     outcome.pending_before = PendingBeforeChange(snapshot);
     outcome.pool_label = inputs_.pool_label;
     const FlatSet<std::string> added = inputs_.pods.Narrows() ? AddedPods(snapshot) : FlatSet<std::string>();
-    if (!grow_like_.empty()) {
-      STOWAGE_ASSIGN(outcome.added, ChooseNewNodes(schema, snapshot, config));
-    }
+    if (!grow_like_.empty()) STOWAGE_TRY(ChooseNewNodes(schema, snapshot, config, outcome));
     STOWAGE_ASSIGN(WhatIfResult changed, ApplyWhatIf(what_if_, schema, snapshot));
     Warn(changed.warnings);
     outcome.unmanaged = std::move(changed.unmanaged);
@@ -190,34 +190,65 @@ class ScheduleCommand final : public Command {
     return {};
   }
 
-  // Adds them to the what-if. A pod that is preempted has no node either.
-  Result<std::vector<ScheduleOutcome::AddedNodes>> ChooseNewNodes(const Schema& schema, const Snapshot& snapshot,
-                                                                  const SchedulerConfig& config) {
+  // Schedules a copy of the snapshot, on an engine that lasts until the next call.
+  Result<BatchResult> TryWith(const std::vector<WhatIf::NewNodes>& more, const Schema& schema, Snapshot snapshot,
+                              const SchedulerConfig& config) {
+    inputs_.engine.reset();
+    WhatIf what_if = what_if_;
+    what_if.add.insert(what_if.add.end(), more.begin(), more.end());
+    STOWAGE_TRY(ApplyWhatIf(what_if, schema, snapshot));
+    STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config, strict_budgets_));
+    return SchedulePending(engine->scheduler());
+  }
+
+  // A pod that is preempted has no node either.
+  Result<std::vector<WhatIf::NewNodes>> FewestFor(const Schema& schema, const Snapshot& snapshot,
+                                                  const SchedulerConfig& config) {
     STOWAGE_ASSIGN(const std::vector<std::string> models, ModelsForGrowth(snapshot.nodes, grow_like_));
     ProgressBar progress(0, {"Tried", "choices of nodes"});
-    const auto count_homeless = [&](const std::vector<WhatIf::NewNodes>& more) -> Result<size_t> {
-      WhatIf what_if = what_if_;
-      what_if.add.insert(what_if.add.end(), more.begin(), more.end());
-      Snapshot copy = snapshot;
-      STOWAGE_TRY(ApplyWhatIf(what_if, schema, copy));
-      STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(copy), config, strict_budgets_));
-      const BatchResult batch = SchedulePending(engine->scheduler());
+    return FewestNewNodes(models, [&](const std::vector<WhatIf::NewNodes>& more) -> Result<size_t> {
+      STOWAGE_ASSIGN(const BatchResult batch, TryWith(more, schema, snapshot, config));
       size_t homeless = batch.unschedulable.size();
       for (const Placement& placement : batch.placements) homeless += placement.preempted.size();
-      inputs_.engine.reset();
       progress.Advance(1);
       return homeless;
-    };
-    STOWAGE_ASSIGN(const std::vector<WhatIf::NewNodes> chosen, FewestNewNodes(models, count_homeless));
-    std::vector<ScheduleOutcome::AddedNodes> added;
+    });
+  }
+
+  // Adds them to the what-if.
+  Result<> ChooseNewNodes(const Schema& schema, const Snapshot& snapshot, const SchedulerConfig& config,
+                          ScheduleOutcome& outcome) {
+    STOWAGE_ASSIGN(const std::vector<WhatIf::NewNodes> chosen, FewestFor(schema, snapshot, config));
+    outcome.added.emplace();
     for (const WhatIf::NewNodes& each : chosen) {
       const Node& model =
           *std::ranges::find(snapshot.nodes, each.like, [](const Node& node) { return node.meta.name; });
-      added.push_back({each.like, std::string(PoolOf(model, inputs_.pool_label)),
-                       std::string(model.meta.labels.Value(kZoneLabel)), each.count});
-      what_if_.add.push_back(each);
+      outcome.added->push_back({each.like, std::string(PoolOf(model, inputs_.pool_label)),
+                                std::string(model.meta.labels.Value(kZoneLabel)), each.count});
     }
-    return added;
+    if (!chosen.empty() && !outcome.pending_before.empty())
+      STOWAGE_TRY(CountNodesForOldPods(chosen, schema, snapshot, config, outcome));
+    inputs_.engine.reset();
+    what_if_.add.insert(what_if_.add.end(), chosen.begin(), chosen.end());
+    return {};
+  }
+
+  // One large pod that was Pending anyway can take many nodes, which would be put down to the change.
+  Result<> CountNodesForOldPods(const std::vector<WhatIf::NewNodes>& chosen, const Schema& schema, Snapshot snapshot,
+                                const SchedulerConfig& config, ScheduleOutcome& outcome) {
+    STOWAGE_ASSIGN(const BatchResult batch, TryWith(chosen, schema, snapshot, config));
+    std::vector<std::string> placed;
+    for (const Placement& each : batch.placements) {
+      std::string key = inputs_.engine->cluster().pod(each.pod).meta.Key();
+      if (outcome.pending_before.contains(key)) placed.push_back(std::move(key));
+    }
+    if (placed.empty()) return {};
+    std::erase_if(snapshot.pods, [&](const Pod& pod) { return outcome.pending_before.contains(pod.meta.Key()); });
+    STOWAGE_ASSIGN(const std::vector<WhatIf::NewNodes> needed, FewestFor(schema, snapshot, config));
+    int64_t others = CountAddedNodes(outcome);
+    for (const WhatIf::NewNodes& each : needed) others -= each.count;
+    if (others > 0) outcome.added_for_old_pods = {others, std::move(placed)};
+    return {};
   }
 
   static bool IsAdded(const Pod& pod) { return pod.meta.IsManifest() && pod.node_name.empty(); }

@@ -28,7 +28,8 @@ size_t UsableCores() {
 }
 
 Flag PricesFlag(std::string& path) {
-  return {"--prices", &path, "FILE", "Hourly prices by instance type, in CSV or YAML. Default: the annotation"};
+  return {"--prices", &path, "FILE",
+          "Hourly prices by instance type, in CSV or YAML. Default: each node's annotation stowage/hourly-cost"};
 }
 
 Result<Prices> ReadPricesFile(const std::string& path) {
@@ -56,7 +57,8 @@ std::vector<Flag> SearchFlags::FlagsAfter(std::vector<Flag> own, std::string_vie
        {"--iterations", &iterations, "N", "Search for this many steps instead, with the same result every time"},
        {"--threads", &threads, "N", "How many searches run side by side. Default: one for each core, up to 16"},
        {"--predicted", &predicted, "", "Only plans that another scheduler will complete, for `stowage apply`"},
-       {"--policy", &policy_file, "FILE", "A DeschedulerPolicy, for its evictor's rules, caps and nodeSelector"},
+       {"--policy", &policy_file, "FILE",
+        "A DeschedulerPolicy, for its evictor's rules, caps and nodeSelector. It can let pods with an emptyDir move"},
        save.AsFlag(),
        report.AsFlag()});
   return inputs.FlagsAfter(std::move(own), named);
@@ -117,7 +119,7 @@ Result<ExitStatus> SearchFlags::Search(std::string_view command, StrategyArgs ar
     return ExitStatus::kAnswered;
   }
   Output out = inputs.OpenOutput();
-  out.format() == Format::kTable ? PrintSearchPlan(plan, out) : WriteSearchPlan(plan, out);
+  out.format() == Format::kTable ? PrintSearchPlan(engine.cluster(), plan, out) : WriteSearchPlan(plan, out);
   STOWAGE_TRY(out.Finish());
   return ExitStatus::kAnswered;
 }

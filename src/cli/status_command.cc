@@ -27,6 +27,8 @@ class StatusCommand final : public Command {
 
     ClusterStatus status{SurveyNodes(cluster, inputs_.pool_label, prices), dra::UseOfPools(cluster)};
     status.is_of_files = !inputs_.files.empty();
+    status.ns = inputs_.pods.Namespace();
+    status.selector = inputs_.pods.selector;
     Page nodes = report_.wanted() ? PageOfNodes(cluster) : Page();
     status.risks = FindRisks(engine->scheduler(), scope);
     PrintWarnings(engine->TakeWarnings());

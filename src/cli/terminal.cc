@@ -56,7 +56,7 @@ void WrapWarningsAt(size_t columns) { warning_columns = columns; }
 void PrintWarnings(const std::vector<std::string>& warnings) {
   constexpr size_t kShown = 25;
   for (const std::string& warning : std::span(warnings).first(std::min(kShown, warnings.size()))) {
-    for (const std::string& line : WrapWords("warning: " + warning, warning_columns, 2))
+    for (const std::string& line : WrapClauses("warning: " + warning, warning_columns, 2))
       WriteTo(stderr, Printable(line) + "\n");
   }
   if (warnings.size() > kShown) WriteTo(stderr, fmt::format("warning: and {} more\n", warnings.size() - kShown));

@@ -78,7 +78,7 @@ Result<WorkloadInputs::Loaded> WorkloadInputs::Load() {
   std::vector<std::string> names;
   for (const std::string& each : files) (NamesWorkload(each) ? names : paths).push_back(each);
   STOWAGE_ASSIGN(std::vector<WorkloadTemplate> templates, ReadWorkloads(paths, builder));
-  STOWAGE_ASSIGN(Snapshot snapshot, common.FinishSnapshot(std::move(builder)));
+  STOWAGE_ASSIGN(Snapshot snapshot, FinishSnapshot(std::move(builder)));
   for (const std::string& name : names) {
     STOWAGE_ASSIGN(templates.emplace_back(), StoredWorkload(name, common.pods.Namespace(), snapshot.objects));
   }

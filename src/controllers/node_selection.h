@@ -10,8 +10,8 @@
 // The nodes that a flag names. Errors begin with `flag`.
 namespace stowage {
 
-[[nodiscard]] Result<const Node*> FindNamedNode(std::span<const Node* const> nodes, std::string_view flag,
-                                                std::string_view name);
+// By its name, as kubectl prints it in "node/NAME", or as a narrow table does, without its domain.
+bool IsCalled(const Node& node, std::string_view name);
 
 // Each target is a node's name or a label selector, and must match a node. The result is in order of name.
 [[nodiscard]] Result<std::vector<const Node*>> SelectNodes(std::span<const Node* const> nodes, std::string_view flag,

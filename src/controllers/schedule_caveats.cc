@@ -13,6 +13,28 @@
 namespace stowage {
 namespace {
 
+// The new pods of one namespace that admission would refuse.
+struct RefusedPods {
+  size_t pods = 0;
+  std::set<std::string> workloads;
+  std::string first_reason;
+  std::vector<Quotas::Charge> over_quota;
+};
+
+// What the quotas must allow to take those pods too, as a clause.
+std::string DescribeQuotaNeeded(Quotas quotas, const std::vector<Quotas::Charge>& over_quota) {
+  for (const Quotas::Charge& charge : over_quota) quotas.Add(charge);
+  std::string text;
+  for (const Quotas::Quota& quota : quotas.all()) {
+    std::vector<std::string> needs;
+    for (const Quotas::Line& line : quota.lines) {
+      if (line.used > line.hard) needs.push_back(fmt::format("{} to {}", line.name, line.Format(line.used)));
+    }
+    if (!needs.empty()) text += fmt::format("; in quota {}, raise {}", quota.key, Join(needs, ", "));
+  }
+  return text;
+}
+
 std::string SomeOf(const std::set<std::string>& names) {
   constexpr size_t kShown = 3;
   std::vector<std::string> shown(names.begin(), names.end());
@@ -57,7 +79,7 @@ std::vector<std::string> CaveatsOfDrain(std::span<const Pod* const> moved, const
   return caveats;
 }
 
-std::vector<std::string> CaveatsOfAdmission(const Snapshot& snapshot) {
+AdmissionCaveats CaveatsOfAdmission(const Snapshot& snapshot) {
   const auto is_new = [](const Pod& pod) {
     return pod.meta.IsManifest() && pod.node_name.empty() && !pod.IsFinished();
   };
@@ -71,23 +93,33 @@ std::vector<std::string> CaveatsOfAdmission(const Snapshot& snapshot) {
       own->Add(own->ChargeOf(*pod.spec, !pod.IsFinished()));
   }
   const Admission admission(objects);
-  std::map<std::string, std::pair<size_t, std::string>> refused;  // By workload: how many, and why the first is.
+  std::map<std::string_view, RefusedPods> by_namespace;
   for (const Pod& pod : snapshot.pods) {
     if (!is_new(pod)) continue;
     std::optional<std::string> refusal = admission.WhyRefused(pod);
     if (Quotas* own = refusal ? nullptr : FindOrNull(quotas, pod.meta.ns)) {
       const Quotas::Charge charge = own->ChargeOf(*pod.spec);
       refusal = own->WhyRefused(charge);
-      if (!refusal) own->Add(charge);
+      refusal ? by_namespace[pod.meta.ns].over_quota.push_back(charge) : own->Add(charge);
     }
-    if (refusal) ++refused.try_emplace(TopOwnerOf(pod, objects).Key(), 0, *refusal).first->second.first;
+    if (!refusal) continue;
+    RefusedPods& refused = by_namespace[pod.meta.ns];
+    if (refused.pods++ == 0) refused.first_reason = *refusal;
+    refused.workloads.insert(TopOwnerOf(pod, objects).Key());
   }
-  std::vector<std::string> caveats;
-  caveats.reserve(refused.size());
-  for (const auto& [workload, refusal] : refused) {
-    caveats.push_back(
-        fmt::format("{}: admission would refuse {} that this tries to place ({}); `stowage check` obeys it", workload,
-                    Counted(refusal.first, "pod"), refusal.second));
+  AdmissionCaveats caveats;
+  for (const auto& [ns, refused] : by_namespace) {
+    constexpr size_t kMostNames = 5;
+    std::vector<std::string> names(refused.workloads.begin(), refused.workloads.end());
+    if (names.size() > kMostNames + 1) {
+      names[kMostNames] = fmt::format("and {} more", names.size() - kMostNames);
+      names.resize(kMostNames + 1);
+    }
+    caveats.pods += refused.pods;
+    caveats.warnings.push_back(
+        fmt::format("{}: admission would refuse {} that this tries to place ({}){}", Join(names, ", "),
+                    Counted(refused.pods, "pod"), refused.first_reason,
+                    refused.over_quota.empty() ? "" : DescribeQuotaNeeded(quotas.at(ns), refused.over_quota)));
   }
   return caveats;
 }

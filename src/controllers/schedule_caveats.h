@@ -13,7 +13,12 @@ namespace stowage {
 // For the pods that --drain makes pending.
 std::vector<std::string> CaveatsOfDrain(std::span<const Pod* const> moved, const ObjectStore& objects);
 
+struct AdmissionCaveats {
+  size_t pods = 0;
+  std::vector<std::string> warnings;  // One for each namespace.
+};
+
 // For the pending pods of manifests that a LimitRange or a ResourceQuota would refuse.
-std::vector<std::string> CaveatsOfAdmission(const Snapshot& snapshot);
+AdmissionCaveats CaveatsOfAdmission(const Snapshot& snapshot);
 
 }  // namespace stowage

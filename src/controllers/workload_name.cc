@@ -53,12 +53,24 @@ Result<std::optional<WorkloadName>> MatchWorkloadName(std::string_view text, std
     return parts.size() == 3 && each.ns == parts[0] && SpellsKind(parts[1], each.kind);
   });
   if (meant.size() <= 1) return meant.empty() ? std::nullopt : std::optional(meant[0]);
-  constexpr size_t kShown = 8;
+  constexpr size_t kShown = 2;
   std::vector<std::string> choices;
   for (const WorkloadName& each : std::span(meant).first(std::min(kShown, meant.size())))
     choices.push_back(fmt::format("{}/{}/{}", each.ns, InLowerCase(each.kind), each.name));
   return Fail("{} are named {}; choose one, such as {}", Counted(meant.size(), "workload"), parts.back(),
               Join(choices, ", "));
+}
+
+std::vector<std::string> WithKindInEachName(std::vector<std::string> words) {
+  constexpr std::string_view kKinds[] = {"Pod",       "Deployment", "ReplicaSet", "StatefulSet",
+                                         "DaemonSet", "Job",        "CronJob",    "ReplicationController"};
+  const auto is_first = [&](std::string_view kind) { return SpellsKind(words[0], kind); };
+  if (words.size() < 2 || Contains(words[0], '/') || std::ranges::none_of(kKinds, is_first)) return words;
+  for (std::string& word : std::span(words).subspan(1)) {
+    if (!Contains(word, '/')) word = words[0] + "/" + word;
+  }
+  words.erase(words.begin());
+  return words;
 }
 
 std::string SuggestWorkloadName(std::string_view text, const std::set<WorkloadName>& known) {

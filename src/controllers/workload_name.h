@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/result.h"
 #include "model/object_store.h"
@@ -29,6 +30,9 @@ WorkloadName TopOwnerOf(const Pod& pod, const ObjectStore& objects);
 // way that kubectl takes. `ns`, unless it is empty, is for a name that has none. It fails where several are meant.
 [[nodiscard]] Result<std::optional<WorkloadName>> MatchWorkloadName(std::string_view text, std::string_view ns,
                                                                     const std::set<WorkloadName>& known);
+
+// kubectl's other form: "deploy web api" becomes deploy/web and deploy/api.
+std::vector<std::string> WithKindInEachName(std::vector<std::string> words);
 
 // Ends a message about a name that matched nothing, as Suggest does.
 std::string SuggestWorkloadName(std::string_view text, const std::set<WorkloadName>& known);

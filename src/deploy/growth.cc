@@ -142,7 +142,7 @@ Result<std::vector<std::string>> ModelsForGrowth(const std::vector<Node>& nodes,
     STOWAGE_ASSIGN(const std::vector<const Node*> selected, SelectNodes(all, "--like", {each}));
     std::ranges::for_each(selected, add);
     for (const Node* node : all) {
-      if (selected[0]->meta.name == each && IsSameKindOfNode(*selected[0], *node)) add(node);
+      if (IsCalled(*selected[0], each) && IsSameKindOfNode(*selected[0], *node)) add(node);
     }
   }
   if (models.size() > kMostModels)

@@ -60,8 +60,9 @@ std::string BriefCause(Scheduler& scheduler, PodId pod, const Diagnosis& diagnos
   if (meant.None()) return "nearest node: " + WhyNearestIsRuledOut(scheduler, pod, diagnosis);
   const auto count = [&](const Rejection& each) { return (each.nodes & meant).Count(); };
   const Rejection& commonest = *std::ranges::max_element(diagnosis.rejections, {}, count);
-  return fmt::format("{} on {} of {}", WithoutSubject(commonest.reason), count(commonest),
-                     Counted(meant.Count(), "node"));
+  const std::string nodes = fmt::format("{} of {}", count(commonest), Counted(meant.Count(), "node"));
+  const std::string rest = WithoutSubject(commonest.reason);
+  return rest == commonest.reason ? fmt::format("{} on {}", rest, nodes) : fmt::format("{} {}", nodes, rest);
 }
 
 }  // namespace stowage

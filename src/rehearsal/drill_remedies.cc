@@ -107,7 +107,8 @@ class DrillRemedyFinder {
         return each.budget && rehearsal.cluster().budgets()[*each.budget].meta.Key() == key;
       };
       if (std::ranges::none_of(outcome.blocked, is_by_it))
-        return {{"budget", fmt::format("Set {} on budget {}.", words, key)}};
+        return {{"budget", fmt::format("Set {} on budget {}{}.", words, key,
+                                       words == "minAvailable: 0" ? ", which lets its last pod go down" : "")}};
     }
     return {};
   }

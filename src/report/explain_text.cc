@@ -199,6 +199,8 @@ void PrintExplanation(const Cluster& cluster, const Explanation& explanation, si
   if (explanation.skipped) {
     out.Line(fmt::format("{} is left alone: {}.", cluster.pod(explanation.pod).meta.Key(), *explanation.skipped),
              Tone::kHeading);
+    if (explanation.skipped->starts_with("no profile"))
+      out.Line("It waits for that scheduler, so see that it runs. To judge the pod, give that scheduler's --config.");
   } else if (explanation.decision.kind == Decision::Kind::kFits) {
     PrintFit(cluster, explanation, top, out);
   } else if (explanation.gang) {
@@ -208,9 +210,13 @@ void PrintExplanation(const Cluster& cluster, const Explanation& explanation, si
   }
   if (!explanation.room) return;
   out.Line();
-  out.Line(fmt::format("It fits on {} after {}, with nothing preempted. For the plan:", explanation.room->node,
+  out.Line(fmt::format("{} after {}, with nothing preempted.",
+                       explanation.gang ? "Its gang fits" : "It fits on " + explanation.room->node,
                        Counted(explanation.room->moves, "move")),
            Tone::kGood);
+  out.Line(
+      "For the plan, run this on the same input. Unless Stowage is the scheduler, add --predicted, which may find "
+      "none.");
   out.Line(fmt::format("{}stowage make-room {}", kIndent, cluster.pod(explanation.pod).meta.Key()));
 }
 

@@ -1,6 +1,7 @@
 #include "report/parts.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "schedule/pod_lookup.h"
@@ -25,6 +26,13 @@ std::string JoinSome(const std::vector<std::string>& names, size_t shown) {
   return fmt::format("{} and {} more", Join(std::span(names).first(shown), ", "), names.size() - shown);
 }
 
+std::string SuggestPart(std::string_view name, const std::set<std::string_view>& known, std::string otherwise) {
+  const auto whole =
+      std::ranges::find_if(known, [&](std::string_view each) { return each.find(name) != std::string_view::npos; });
+  if (whole != known.end()) otherwise = fmt::format("; did you mean \"{}\"?", *whole);
+  return Suggest(name, std::vector(known.begin(), known.end()), otherwise);
+}
+
 std::vector<std::string> NamesByWorkload(const Cluster& cluster, std::span<const PodId> pods) {
   std::vector<std::string> names;
   for (const WorkloadPods& group : GroupByWorkload(cluster, pods)) {
@@ -35,6 +43,10 @@ std::vector<std::string> NamesByWorkload(const Cluster& cluster, std::span<const
 }
 
 std::string PoolTitle(std::string_view pool) { return std::string(pool.empty() ? "(no pool)" : pool); }
+
+std::string FormatShare(double percent) { return fmt::format("{:.0f}%", std::round(percent)); }
+
+std::string FormatCost(double cost) { return cost > 0 && cost < 0.005 ? "<0.01" : fmt::format("{:.2f}", cost); }
 
 void WriteAllocation(const ObjectMeta& pod, const Allocation* allocation, JsonWriter& json) {
   if (!allocation) return;

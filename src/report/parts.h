@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,10 +18,17 @@ std::vector<std::string> SortedKeys(const Cluster& cluster, std::span<const PodI
 // "a, b and 3 more".
 std::string JoinSome(const std::vector<std::string>& names, size_t shown);
 
+// As Suggest, but it also offers a name of which `name` is a part, as "nodegroup" is of a provider's label.
+std::string SuggestPart(std::string_view name, const std::set<std::string_view>& known, std::string otherwise = "");
+
 // A pod that is the only one of its workload goes by its own name, and several go as "shop/web (3 pods)".
 std::vector<std::string> NamesByWorkload(const Cluster& cluster, std::span<const PodId> pods);
 
 std::string PoolTitle(std::string_view pool);
+// "13%". A half rounds up, as it does on a page.
+std::string FormatShare(double percent);
+// Always in hundredths, so that a column of costs lines up.
+std::string FormatCost(double cost);
 
 // The members that its parts add to a placement, such as `gpus`, `cpus` and `volumes`.
 void WriteAllocation(const ObjectMeta& pod, const Allocation* allocation, JsonWriter& json);

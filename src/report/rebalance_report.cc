@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "report/parts.h"
+#include "report/plan_lists.h"
 #include "report/search_report.h"
 #include "report/table.h"
 
@@ -17,7 +18,7 @@ namespace {
 // Prints a plan in the order that a reader asks: how do the nodes stand, what moves, what does not, and so what.
 class PlanPrinter {
  public:
-  PlanPrinter(const Plan& plan, Output& out) : plan_(plan), out_(out) {
+  PlanPrinter(const Cluster& cluster, const Plan& plan, Output& out) : plan_(plan), out_(out), lists_(cluster, out) {
     for (const Move& move : plan.moves) {
       ++traffic_[move.from].out;
       ++traffic_[move.to].in;
@@ -28,10 +29,10 @@ class PlanPrinter {
     for (const UtilizationReport& report : plan_.utilization) PrintUtilization(report);
     PrintMoves();
     PrintKept();
-    PrintSearchOutcomes(plan_, out_);
+    PrintSearchOutcomes(plan_, lists_, out_);
     for (const std::string& note : plan_.notes) PrintNote(note);
     PrintSummary();
-    if (cut_short_) out_.Line("Add --all to list every node, move and kept pod.", Tone::kFaint);
+    lists_.PrintHint();
   }
 
  private:
@@ -41,17 +42,6 @@ class PlanPrinter {
     size_t out = 0;
     size_t in = 0;
   };
-
-  size_t Shown(size_t rows, size_t most = kMostRows) {
-    if (out_.lists_all() || rows <= most) return rows;
-    cut_short_ = true;
-    return most;
-  }
-
-  void PrintRest(size_t hidden, std::string_view noun) {
-    if (hidden > 0) out_.Line("  … and " + Counted(hidden, fmt::format("more {}", noun)), Tone::kFaint);
-    out_.Line();
-  }
 
   static std::string DescribeBounds(const UtilizationReport& report, const std::vector<double>& bounds,
                                     std::string_view joiner) {
@@ -84,8 +74,8 @@ class PlanPrinter {
     const Traffic traffic = traffic_[row.node];
     std::vector<std::string> cells = {row.node, Bar(row)};
     for (size_t i = 0; i < row.before.percent.size(); ++i) {
-      const std::string before = fmt::format("{:3.0f}%", row.before.percent[i]);
-      const std::string after = fmt::format("{:3.0f}%", row.after.percent[i]);
+      const std::string before = fmt::format("{:>4}", FormatShare(row.before.percent[i]));
+      const std::string after = fmt::format("{:>4}", FormatShare(row.after.percent[i]));
       cells.push_back(before == after ? before : fmt::format("{} →{}", before, after));
     }
     const NodeClass before = row.before.node_class;
@@ -129,58 +119,15 @@ class PlanPrinter {
     }
     headings.insert(headings.end(), {"CLASS", "MOVES", "WHY"});
     Table table(std::move(headings));
-    const std::vector<const UtilizationReport::Row*> rows = RowsOf(report);
-    const size_t shown = Shown(rows.size());
-    for (const UtilizationReport::Row* row : std::span(rows).first(shown)) table.Add(CellsOf(*row));
-    table.Print(out_, "  ");
-    PrintRest(rows.size() - shown, "node");
-  }
-
-  static std::string RemarkOn(const Move& move) {
-    std::vector<std::string> remarks;
-    if (move.awaits_node) remarks.emplace_back("Pending until a node is added");
-    if (move.only_replica) remarks.emplace_back("the only replica: down until it is replaced");
-    if (!move.waits_for.empty()) remarks.push_back(move.waits_for);
-    return Join(remarks, "; ");
-  }
-
-  // Those with a remark come first, and then those that move most.
-  void PrintMovesByWorkload() {
-    struct Row {
-      std::string workload;
-      size_t moves = 0;
-      int32_t last_wave = 0;
-      std::set<std::string_view> strategies;
-      std::string remark;
-    };
-    std::map<std::string_view, Row> by_workload;
-    for (const Move& move : plan_.moves) {
-      const std::string& workload = move.workload.empty() ? move.pod : move.workload;
-      Row& row = by_workload.try_emplace(workload, Row{workload}).first->second;
-      ++row.moves;
-      row.last_wave = std::max(row.last_wave, move.wave);
-      row.strategies.insert(move.strategy);
-      if (row.remark.empty()) row.remark = RemarkOn(move);
-    }
-    std::vector<const Row*> rows;
-    rows.reserve(by_workload.size());
-    for (const auto& [name, row] : by_workload) rows.push_back(&row);
-    std::ranges::stable_sort(rows, std::greater(),
-                             [](const Row* row) { return std::pair(!row->remark.empty(), row->moves); });
-    Table table({"WORKLOAD", "MOVES", "LAST WAVE", "STRATEGY", "NOTE"});
-    const size_t shown = Shown(rows.size());
-    for (const Row* row : std::span(rows).first(shown)) {
-      table.Add({row->workload, std::to_string(row->moves), plan_.Waves() > 1 ? std::to_string(row->last_wave) : "",
-                 Join(row->strategies, ", "), row->remark});
-    }
-    table.Print(out_, "  ");
-    PrintRest(rows.size() - shown, "workload");
+    for (const UtilizationReport::Row* row : RowsOf(report)) table.Add(CellsOf(*row));
+    table.PrintSome(kMostRows, "node", out_, "  ");
+    out_.Line();
   }
 
   void PrintMoves() {
     if (plan_.moves.empty()) return;
     out_.Line(plan_.mode == PlanMode::kUnverified ? "Evictions" : "Moves", Tone::kHeading);
-    if (Shown(plan_.moves.size()) < plan_.moves.size()) return PrintMovesByWorkload();
+    if (lists_.PrintMovesIfMany(plan_)) return;
     const bool one_strategy =
         std::ranges::all_of(plan_.moves, [&](const Move& move) { return move.strategy == plan_.moves[0].strategy; });
     Table table({"WAVE", "POD", "FROM", "TO", "STRATEGY", "WHY", "NOTE"});
@@ -211,28 +158,18 @@ class PlanPrinter {
   }
 
   void PrintKept() {
-    constexpr size_t kMostReasons = 10;
-    constexpr size_t kMostNames = 4;
+    constexpr size_t kFewPods = 10;
     const std::set<std::string_view> mended = MendedNodes();
-    const bool is_brief = out_.lists_all() || plan_.kept.size() <= kMostReasons;
-    std::map<std::string_view, std::vector<std::string>> by_reason;
+    const bool is_brief = out_.lists_all() || plan_.kept.size() <= kFewPods;
+    PlanLists::NamesByReason by_reason;
     for (const KeptPod& kept : plan_.kept) {
       if (is_brief || !mended.contains(kept.node)) {
         by_reason[kept.reason].push_back(kept.pod);
       } else {
-        cut_short_ = true;
+        lists_.NoteOmission();
       }
     }
-    if (by_reason.empty()) return;
-    std::vector<std::pair<std::string_view, std::vector<std::string>>> groups(by_reason.begin(), by_reason.end());
-    std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.second.size(); });
-    out_.Line("Kept", Tone::kHeading);
-    const size_t shown = Shown(groups.size(), kMostReasons);
-    for (const auto& [reason, pods] : std::span(groups).first(shown)) {
-      out_.Line("  " + JoinSome(pods, Shown(pods.size(), kMostNames)));
-      out_.Line(fmt::format("    {}", reason), Tone::kFaint);
-    }
-    PrintRest(groups.size() - shown, "reason");
+    lists_.PrintPodsByReason("Kept", by_reason);
   }
 
   void PrintNote(std::string_view note) {
@@ -267,13 +204,13 @@ class PlanPrinter {
 
   const Plan& plan_;
   Output& out_;
+  PlanLists lists_;
   std::map<std::string_view, Traffic> traffic_;
-  bool cut_short_ = false;
 };
 
 }  // namespace
 
-void PrintPlan(const Plan& plan, Output& out) { PlanPrinter(plan, out).Print(); }
+void PrintPlan(const Cluster& cluster, const Plan& plan, Output& out) { PlanPrinter(cluster, plan, out).Print(); }
 
 void PrintPassResult(const PassResult& result, Output& out) {
   using enum MoveResult::Outcome;

@@ -5,8 +5,11 @@
 
 namespace stowage {
 
+class Cluster;
+
 // For people. Unless the output lists all, it leaves out the nodes that need nothing and cuts long lists short.
-void PrintPlan(const Plan& plan, Output& out);
+// `cluster` is the one that the plan was made on.
+void PrintPlan(const Cluster& cluster, const Plan& plan, Output& out);
 
 // What became of a plan that has been printed.
 void PrintPassResult(const PassResult& result, Output& out);

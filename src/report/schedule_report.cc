@@ -39,6 +39,9 @@ void WriteGrowth(const ScheduleOutcome& outcome, JsonWriter& json) {
           .EndObject();
     json.EndArray();
   }
+  if (const auto& [nodes, pods] = outcome.added_for_old_pods; nodes > 0)
+    json.BeginObject("addedForPendingBefore").Member("nodes", nodes).ArrayMember("pods", pods).EndObject();
+  if (outcome.refused_pods > 0) json.Member("refusedByAdmission", outcome.refused_pods);
   if (outcome.scaled.empty()) return;
   json.BeginArray("scaled");
   for (const auto& [workload, from, to] : outcome.scaled)
@@ -56,16 +59,12 @@ void PrintGrowth(const ScheduleOutcome& outcome, Output& out) {
   }
   if (!outcome.added) return;
   Table table({"ADD", "POOL", "ZONE", "LIKE"});
-  size_t nodes = 0;
-  for (const auto& [like, pool, zone, count] : *outcome.added) {
-    table.Add({std::to_string(count), pool, zone, like});
-    nodes += static_cast<size_t>(count);
-  }
-  const std::string advice = nodes == 0 ? "Add no node" : "Add " + Counted(nodes, "node");
-  out.Line(
-      advice + (outcome.batch.unschedulable.empty() ? "" : "; more of these would not place the pods that are left"),
-      Tone::kHeading);
+  for (const auto& [like, pool, zone, count] : *outcome.added) table.Add({std::to_string(count), pool, zone, like});
+  const auto nodes = static_cast<size_t>(CountAddedNodes(outcome));
+  out.Line(nodes == 0 ? "Add no node" : "Add " + Counted(nodes, "node"), Tone::kHeading);
   table.Print(out, "  ");
+  if (const std::string remark = RemarkOnAddedNodes(outcome); !remark.empty()) out.Line(remark, Tone::kHeading);
+  if (!outcome.batch.unschedulable.empty()) out.Line("No number of such nodes would place the unschedulable pods.");
   out.Line();
 }
 
@@ -185,7 +184,8 @@ void PrintSchedule(const Cluster& cluster, const ScheduleOutcome& outcome, Outpu
   if (preempted > 0) summary += fmt::format(", {} preempted", preempted);
   out.Line(fmt::format("{} on {}, decided in {:.1f} ms.", summary, Counted(cluster.nodes().size(), "node"),
                        1000 * outcome.decide_seconds),
-           result.unschedulable.empty() ? Tone::kGood : Tone::kHeading);
+           result.unschedulable.empty() && outcome.refused_pods == 0 ? Tone::kGood : Tone::kHeading);
+  if (outcome.refused_pods > 0) out.Line(RemarkOnRefusedPods(outcome), Tone::kBad);
   if (!result.unschedulable.empty() && outcome.explanations.empty())
     out.Line("Add --explain to see what would make the rest fit.", Tone::kFaint);
 }
@@ -197,6 +197,27 @@ std::array<std::vector<PodMessage>, 2> SplitUnschedulable(const Cluster& cluster
   for (const PodMessage& each : outcome.batch.unschedulable)
     parts.at(outcome.pending_before.contains(cluster.pod(each.pod).meta.Key()) ? 1 : 0).push_back(each);
   return parts;
+}
+
+int64_t CountAddedNodes(const ScheduleOutcome& outcome) {
+  int64_t nodes = 0;
+  if (!outcome.added) return nodes;
+  for (const ScheduleOutcome::AddedNodes& each : *outcome.added) nodes += each.count;
+  return nodes;
+}
+
+std::string RemarkOnAddedNodes(const ScheduleOutcome& outcome) {
+  const auto& [nodes, pods] = outcome.added_for_old_pods;
+  if (nodes == 0) return "";
+  return fmt::format("The change itself needs {}. The other {} would be only for {} Pending before it: {}.",
+                     Counted(static_cast<size_t>(CountAddedNodes(outcome) - nodes), "node"), nodes,
+                     Counted(pods.size(), "pod"), JoinSome(pods, 2));
+}
+
+std::string RemarkOnRefusedPods(const ScheduleOutcome& outcome) {
+  if (outcome.refused_pods == 0) return "";
+  return fmt::format("Admission would refuse {}, as the warnings say. For a manifest, `stowage check` plays that.",
+                     Counted(outcome.refused_pods, "new pod"));
 }
 
 std::string DescribeVictims(const Cluster& cluster, const Placement& placement) {

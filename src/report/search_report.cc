@@ -23,9 +23,26 @@ std::string DescribeSaving(const ShrinkOutcome& outcome, double saving) {
                            : "free " + Counted(static_cast<size_t>(saving), "node");
 }
 
+// Most reasons begin with a pod's name, which would hide that one cause holds many nodes.
+PlanLists::NamesByReason ByCause(const PlanLists::NamesByReason& by_reason) {
+  std::map<std::string_view, std::vector<const PlanLists::NamesByReason::value_type*>> by_cause;
+  for (const auto& entry : by_reason) {
+    const std::string_view reason = entry.first;
+    const std::string_view first_word = reason.substr(0, reason.find(' '));
+    by_cause[Contains(first_word, '/') ? reason.substr(first_word.size()) : reason].push_back(&entry);
+  }
+  PlanLists::NamesByReason merged;
+  for (const auto& [cause, entries] : by_cause) {
+    const std::string& first = entries[0]->first;
+    std::vector<std::string>& nodes = merged[entries.size() == 1 ? first : "each has a pod like this: " + first];
+    for (const auto* entry : entries) nodes.insert(nodes.end(), entry->second.begin(), entry->second.end());
+  }
+  return merged;
+}
+
 class SearchPrinter {
  public:
-  SearchPrinter(const Plan& plan, Output& out) : plan_(plan), out_(out) {}
+  SearchPrinter(const Plan& plan, PlanLists& lists, Output& out) : plan_(plan), lists_(lists), out_(out) {}
 
   void PrintWhole() {
     PrintMoves();
@@ -36,7 +53,7 @@ class SearchPrinter {
     }
     PrintVerdicts(DescribeMoves());
     if (!plan_.moves.empty()) out_.Line(HowToCarryOut(), Tone::kFaint);
-    if (cut_short_) out_.Line("Add --all to list everything in full.", Tone::kFaint);
+    lists_.PrintHint();
   }
 
   void PrintOutcomes() {
@@ -54,18 +71,6 @@ class SearchPrinter {
   }
 
  private:
-  using Groups = std::map<std::string, std::vector<std::string>>;
-
-  size_t Shown(size_t count, size_t most) {
-    cut_short_ = cut_short_ || (!out_.lists_all() && count > most);
-    return out_.lists_all() ? count : std::min(count, most);
-  }
-
-  void EndList(size_t hidden, std::string_view noun) {
-    if (hidden > 0) out_.Line("  … and " + Counted(hidden, fmt::format("more {}", noun)), Tone::kFaint);
-    out_.Line();
-  }
-
   std::string DescribeMoves() const {
     if (plan_.moves.empty()) return "";
     const std::string waves = plan_.Waves() > 1 ? fmt::format(" in {} waves", plan_.Waves()) : "";
@@ -75,22 +80,21 @@ class SearchPrinter {
   std::string HowToCarryOut() const {
     if (plan_.mode == PlanMode::kPredicted) {
       return fmt::format(
-          "Landings are predicted, with {} cordoned first. `stowage apply` carries out what --save writes.",
+          "This plan suits another scheduler, and cordons {} first. `stowage apply` carries out what --save writes.",
           Counted(plan_.cordons.size(), "node"));
     }
     return fmt::format(
-        "Landings are steered, which `stowage run --policy` does with the strategy {}. Beside another "
-        "scheduler, add --predicted.",
+        "This plan needs Stowage to place the moved pods, as `stowage run --policy` does with the strategy {}. For "
+        "another scheduler, add --predicted.",
         plan_.moves[0].strategy);
   }
 
   void PrintMoves() {
-    constexpr size_t kMostRows = 20;
     if (plan_.moves.empty()) return;
     out_.Line("Moves", Tone::kHeading);
+    if (lists_.PrintMovesIfMany(plan_)) return;
     Table table({"WAVE", "POD", "FROM", "TO", "NOTE"});
-    const size_t shown = Shown(plan_.moves.size(), kMostRows);
-    for (size_t i = 0; i < shown; ++i) {
+    for (size_t i = 0; i < plan_.moves.size(); ++i) {
       const Move& move = plan_.moves[i];
       const bool opens_wave = plan_.Waves() > 1 && (i == 0 || plan_.moves[i - 1].wave != move.wave);
       const std::string note = move.to == move.from      ? DescribeAllocation(move.allocation.get())
@@ -100,7 +104,7 @@ class SearchPrinter {
       table.Add({opens_wave ? std::to_string(move.wave) : "", move.pod, move.from, move.to, note});
     }
     table.Print(out_, "  ");
-    EndList(plan_.moves.size() - shown, "move");
+    out_.Line();
   }
 
   void PrintPools(const std::vector<PoolChange>& pools, bool is_priced) {
@@ -108,41 +112,33 @@ class SearchPrinter {
     if (pools.empty()) return;
     out_.Line("Pools, before and after", Tone::kHeading);
     Table table({"POOL", "NODES", "AN HOUR", "CPU", "MEMORY", "GPU"});
-    const size_t shown = Shown(pools.size(), kMostRows);
-    for (const PoolChange& change : std::span(pools).first(shown)) {
-      table.Add(PoolCells(change, is_priced));
-    }
-    table.Print(out_, "  ");
-    EndList(pools.size() - shown, "pool");
-  }
-
-  // The largest group first.
-  void PrintByReason(std::string_view heading, const Groups& by_reason) {
-    constexpr size_t kMostReasons = 8;
-    constexpr size_t kMostNames = 4;
-    if (by_reason.empty()) return;
-    std::vector<std::pair<std::string, std::vector<std::string>>> groups(by_reason.begin(), by_reason.end());
-    std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.second.size(); });
-    out_.Line(heading, Tone::kHeading);
-    const size_t shown = Shown(groups.size(), kMostReasons);
-    for (const auto& [reason, names] : std::span(groups).first(shown)) {
-      out_.Line("  " + JoinSome(names, Shown(names.size(), kMostNames)));
-      out_.Line("    " + reason, Tone::kFaint);
-    }
-    EndList(groups.size() - shown, "reason");
+    for (const PoolChange& change : pools) table.Add(PoolCells(change, is_priced));
+    table.PrintSome(kMostRows, "pool", out_, "  ");
+    out_.Line();
   }
 
   void PrintShrink(const ShrinkOutcome& outcome) {
     constexpr size_t kMostNames = 24;
-    Groups staying;
+    PlanLists::NamesByReason staying;
     for (const ShrinkOutcome::Row& row : outcome.staying) staying[row.held_by].push_back(row.node);
-    PrintByReason("Nodes that stay", staying);
-    Groups freed;
+    if (staying.size() > PlanLists::kMostReasons && !out_.lists_all()) staying = ByCause(staying);
+    lists_.PrintNodesByReason("Nodes that stay", staying);
+    const auto is_protected = [](const ShrinkOutcome::Row& row) {
+      return row.held_by.find("(protection PodsWithLocalStorage)") != std::string::npos;
+    };
+    if (const auto count = static_cast<size_t>(std::ranges::count_if(outcome.staying, is_protected)); count > 0) {
+      out_.Line(
+          fmt::format("Pods with local storage hold {}. To let them move and lose it, give a --policy whose "
+                      "DefaultEvictor has evictLocalStoragePods: true.",
+                      Counted(count, "node")));
+      out_.Line();
+    }
+    std::map<std::string, std::vector<std::string>> freed;
     for (const ShrinkOutcome::Row& row : outcome.freed) freed[row.pool].push_back(row.node);
     if (!freed.empty()) out_.Line("Nodes to remove", Tone::kHeading);
     for (const auto& [pool, nodes] : freed) {
       if (!pool.empty() || freed.size() > 1) out_.Line("  " + PoolTitle(pool), Tone::kFaint);
-      out_.Line("    " + JoinSome(nodes, Shown(nodes.size(), kMostNames)));
+      out_.Line("    " + lists_.JoinNames(nodes, kMostNames));
     }
     if (!freed.empty()) out_.Line();
     PrintPools(outcome.pools, outcome.is_priced);
@@ -153,32 +149,27 @@ class SearchPrinter {
     if (!outcome.admitted.empty()) {
       out_.Line("Admitted", Tone::kHeading);
       Table table({"POD", "NODE", "GETS"});
-      const size_t shown = Shown(outcome.admitted.size(), kMostRows);
-      for (const RoomOutcome::Admitted& each : std::span(outcome.admitted).first(shown))
+      for (const RoomOutcome::Admitted& each : outcome.admitted)
         table.Add({each.pod, each.node, DescribeAllocation(each.allocation.get())});
-      table.Print(out_, "  ");
-      EndList(outcome.admitted.size() - shown, "pod");
+      table.PrintSome(kMostRows, "pod", out_, "  ");
+      out_.Line();
     }
-    Groups left;
+    PlanLists::NamesByReason left;
     for (const RoomOutcome::Left& each : outcome.left) left[each.reason].push_back(each.pod);
-    PrintByReason("Still pending", left);
+    lists_.PrintPodsByReason("Still pending", left);
     if (!outcome.admitted.empty()) PrintPools(outcome.pools, false);
   }
 
   const Plan& plan_;
+  PlanLists& lists_;
   Output& out_;
-  bool cut_short_ = false;
 };
 
 }  // namespace
 
-std::string FormatCost(double cost) {
-  return cost > 0 && cost < 1 ? fmt::format("{:.3f}", cost) : fmt::format("{:.2f}", cost);
-}
-
 std::vector<std::string> PoolCells(const PoolChange& change, bool is_priced) {
   const auto percents = [&](std::optional<double> PoolChange::State::* resource) {
-    const auto text = [](std::optional<double> percent) { return percent ? fmt::format("{:.0f}%", *percent) : "-"; };
+    const auto text = [](std::optional<double> percent) { return percent ? FormatShare(*percent) : "-"; };
     return change.before.*resource ? DescribeChange(text(change.before.*resource), text(change.after.*resource)) : "";
   };
   return {PoolTitle(change.pool),
@@ -212,23 +203,31 @@ std::string RemarksOn(const ShrinkOutcome& outcome) {
                 : " No plan saves more, though one might take fewer moves.";
   }
   if (!outcome.steered_saving) return text;
-  if (*outcome.steered_saving <= outcome.saving) return text + " No steered plan was found that does better.";
-  return text +
-         fmt::format(" Steered by `stowage run`, a plan would {}.", DescribeSaving(outcome, *outcome.steered_saving));
+  if (*outcome.steered_saving <= outcome.saving)
+    return text + " No better plan was found with Stowage as the scheduler.";
+  return text + fmt::format(" With Stowage as the scheduler, a plan would {}.",
+                            DescribeSaving(outcome, *outcome.steered_saving));
 }
 
 std::string RemarksOn(const RoomOutcome& outcome) {
   if (outcome.admitted.empty() && outcome.left.empty()) return "";
   std::string text = fmt::format("Nothing is preempted. {}", DescribeEnd(outcome.end));
   if (!outcome.steered_pods) return text;
-  if (*outcome.steered_pods <= outcome.admitted.size()) return text + " No steered plan was found that admits more.";
-  return text + fmt::format(" Steered by `stowage run`, a plan would admit {}.", Counted(*outcome.steered_pods, "pod"));
+  if (*outcome.steered_pods <= outcome.admitted.size())
+    return text + " No plan was found that admits more with Stowage as the scheduler.";
+  return text + fmt::format(
+                    " With Stowage as the scheduler, a plan would admit {}. Another scheduler may put the moved pods "
+                    "in the way again; for it, `stowage schedule --add-nodes auto` says how many more nodes would do.",
+                    Counted(*outcome.steered_pods, "pod"));
 }
 
-void PrintSearchPlan(const Plan& plan, Output& out) { SearchPrinter(plan, out).PrintWhole(); }
+void PrintSearchPlan(const Cluster& cluster, const Plan& plan, Output& out) {
+  PlanLists lists(cluster, out);
+  SearchPrinter(plan, lists, out).PrintWhole();
+}
 
-void PrintSearchOutcomes(const Plan& plan, Output& out) {
-  SearchPrinter printer(plan, out);
+void PrintSearchOutcomes(const Plan& plan, PlanLists& lists, Output& out) {
+  SearchPrinter printer(plan, lists, out);
   printer.PrintOutcomes();
   printer.PrintVerdicts("");
 }

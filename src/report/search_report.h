@@ -5,15 +5,16 @@
 
 #include "rebalance/plan/outcomes.h"
 #include "report/output.h"
+#include "report/plan_lists.h"
 
 // The results of `shrink` and `make-room`. Unless the output lists all, long lists are cut short.
 namespace stowage {
 
-void PrintSearchPlan(const Plan& plan, Output& out);
+void PrintSearchPlan(const Cluster& cluster, const Plan& plan, Output& out);
 void WriteSearchPlan(const Plan& plan, Output& out);
 
 // The part of those that is not about moves, for a policy that runs Shrink or MakeRoom among others.
-void PrintSearchOutcomes(const Plan& plan, Output& out);
+void PrintSearchOutcomes(const Plan& plan, PlanLists& lists, Output& out);
 void WriteSearchOutcomes(const Plan& plan, Output& out);
 
 // What the table and the page both say.
@@ -24,6 +25,5 @@ std::string RemarksOn(const ShrinkOutcome& outcome);
 std::string RemarksOn(const RoomOutcome& outcome);
 // Pool, nodes, cost, CPU, memory and GPU, each before and after.
 std::vector<std::string> PoolCells(const PoolChange& change, bool is_priced);
-std::string FormatCost(double cost);
 
 }  // namespace stowage

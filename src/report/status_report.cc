@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "report/parts.h"
-#include "report/search_report.h"
 #include "report/table.h"
 
 namespace stowage {
@@ -21,8 +20,9 @@ struct RiskSection {
   size_t most_shown;
 };
 
-constexpr std::array<RiskSection, 4> kRiskSections = {
+constexpr std::array<RiskSection, 5> kRiskSections = {
     {{&Risks::pending, "pending", "Pending", "workload", 10},
+     {&Risks::preempted, "preempted", "Would be preempted", "workload", 4},
      {&Risks::concentrated, "concentrated", "In one zone or on one node", "workload", 4},
      {&Risks::budgets, "budgets", "Budgets that allow nothing", "budget", 3},
      {&Risks::quotas, "quotas", "Quotas nearly spent", "quota", 3}}};
@@ -40,8 +40,8 @@ std::map<std::string_view, dra::PoolUse> SumDevices(const dra::PoolUses& pools) 
 // "57%", or "57% (31%)" with the measured use.
 std::string DescribeUse(const ResourceUse& use) {
   if (!use.RequestedPercent()) return "";
-  const std::string requested = fmt::format("{:.0f}%", *use.RequestedPercent());
-  return use.MeasuredPercent() ? fmt::format("{} ({:.0f}%)", requested, *use.MeasuredPercent()) : requested;
+  const std::string requested = FormatShare(*use.RequestedPercent());
+  return use.MeasuredPercent() ? fmt::format("{} ({})", requested, FormatShare(*use.MeasuredPercent())) : requested;
 }
 
 // With a measure, █ is in use and ▒ is only requested.
@@ -69,16 +69,18 @@ std::string DescribeRoom(const FreeRoom& room) {
 
 std::string ZoneTitle(std::string_view zone) { return std::string(zone.empty() ? "(no zone)" : zone); }
 
+bool NeedsToleration(const NodeTotals& group) { return group.largest_pod && !group.largest_pod->taints.empty(); }
+
 std::vector<std::string> GroupCells(std::string title, const NodeTotals& group,
                                     std::string (*use)(const ResourceUse&)) {
   return {
       std::move(title),
       group.unavailable > 0 ? fmt::format("{} ({} out)", group.nodes, group.unavailable) : std::to_string(group.nodes),
-      use(group.cpu),
-      use(group.memory),
-      DescribeUse(group.gpus),
+      use(group.use.cpu),
+      use(group.use.memory),
+      DescribeUse(group.use.gpus),
       group.priced == 0 ? "" : FormatCost(group.hourly_cost) + (group.priced < group.nodes ? "+" : ""),
-      group.largest_pod ? DescribeRoom(group.largest_pod->room) : "none",
+      group.largest_pod ? DescribeRoom(group.largest_pod->room) + (NeedsToleration(group) ? " *" : "") : "none",
       DescribeRoom(group.stranded)};
 }
 
@@ -87,11 +89,14 @@ bool HasZones(const NodeOverview& groups) {
 }
 
 // What the marks in the table of pools mean, for those that it has.
-std::string KeyToPools(const NodeTotals& all) {
-  std::string key = all.cpu.MeasuredPercent() ? "Shares are requested, with the measured use in brackets."
-                                              : "Shares are requested; no use is measured.";
+std::string KeyToPools(const NodeOverview& groups) {
+  const NodeTotals& all = groups.cluster;
+  std::string key = all.use.cpu.MeasuredPercent() ? "Shares are requested, with the measured use in brackets."
+                                                  : "Shares are requested; no use is measured.";
   key += " Stranded room is free, but in pieces too small for the pool's pods.";
-  if (all.unavailable > 0) key += " A node that is out is cordoned or not ready.";
+  if (std::ranges::any_of(groups.zones_of_pools, NeedsToleration))
+    key += " A * marks room on a tainted node, which only a pod that tolerates it can use.";
+  if (all.unavailable > 0) key += " A node that is out is cordoned, not ready, under pressure or being removed.";
   if (all.priced > 0 && all.priced < all.nodes) key += " A + stands for nodes with no price.";
   return key;
 }
@@ -122,15 +127,24 @@ void PrintNodeOverview(const NodeOverview& groups, Output& out) {
   }
   table.Print(out);
   if (hidden > 0) out.Line(fmt::format("… and {} smaller pools and zones, which --all lists", hidden), Tone::kFaint);
-  out.Line(KeyToPools(groups.cluster), Tone::kFaint);
+  out.Line(KeyToPools(groups), Tone::kFaint);
+}
+
+size_t CountPods(const std::vector<Risk>& risks) {
+  size_t pods = 0;
+  for (const Risk& risk : risks) pods += risk.pods;
+  return pods;
 }
 
 std::string StatusHeadline(const ClusterStatus& status) {
-  size_t pods = 0;
-  for (const Risk& risk : status.risks.pending) pods += risk.pods;
-  return fmt::format("{} in {}; {}", Counted(status.nodes.cluster.nodes, "node"),
-                     Counted(status.nodes.pools.size(), "pool"),
-                     pods == 0 ? "no pod is stuck" : Counted(pods, "pod") + (pods == 1 ? " is stuck" : " are stuck"));
+  const size_t stuck = CountPods(status.risks.pending);
+  const size_t preempted = CountPods(status.risks.preempted);
+  std::string pods = stuck == 0 ? "no pod" : Counted(stuck, "pod");
+  if (!status.ns.empty()) pods += " of namespace " + status.ns;
+  if (!status.selector.empty()) pods += " with " + status.selector;
+  return fmt::format("{} in {}; {} {} stuck{}", Counted(status.nodes.cluster.nodes, "node"),
+                     Counted(status.nodes.pools.size(), "pool"), pods, stuck > 1 ? "are" : "is",
+                     preempted > 0 ? fmt::format(", and {} would be preempted", preempted) : "");
 }
 
 std::string RemarksOnRisks(const Risks& risks) {
@@ -141,6 +155,10 @@ std::string RemarksOnRisks(const Risks& risks) {
     text += fmt::format(" {} {} one replica.", Counted(risks.single_replicas, "workload"),
                         risks.single_replicas == 1 ? "has" : "have");
   return text;
+}
+
+std::string_view ScopeOfPools(const ClusterStatus& status) {
+  return status.ns.empty() && status.selector.empty() ? "" : "The pools and zones count every pod of the cluster.";
 }
 
 void PrintStatus(const ClusterStatus& status, Output& out) {
@@ -158,7 +176,8 @@ void PrintStatus(const ClusterStatus& status, Output& out) {
   }
   out.Line();
   out.Line(StatusHeadline(status) + "." + RemarksOnRisks(status.risks),
-           status.risks.pending.empty() ? Tone::kGood : Tone::kHeading);
+           status.risks.pending.empty() && status.risks.preempted.empty() ? Tone::kGood : Tone::kHeading);
+  if (!ScopeOfPools(status).empty()) out.Line(ScopeOfPools(status), Tone::kFaint);
   const auto has_any = [&](const RiskSection& section) { return !(status.risks.*section.risks).empty(); };
   if (status.is_of_files && std::ranges::any_of(kRiskSections, has_any))
     out.Line("To go deeper into these files, give the commands above the same -f.", Tone::kFaint);
@@ -181,13 +200,14 @@ void WriteUse(std::string_view key, const ResourceUse& use, double unit, JsonWri
 
 void WriteNodeTotals(const NodeTotals& group, JsonWriter& json) {
   json.Member("nodes", group.nodes).Member("unavailableNodes", group.unavailable);
-  WriteUse("cpu", group.cpu, 1000, json);
-  WriteUse("memory", group.memory, 1, json);
-  WriteUse("gpus", group.gpus, 1, json);
+  WriteUse("cpu", group.use.cpu, 1000, json);
+  WriteUse("memory", group.use.memory, 1, json);
+  WriteUse("gpus", group.use.gpus, 1, json);
   if (group.priced > 0)
     json.Member("hourlyCost", group.hourly_cost).Member("unpricedNodes", group.nodes - group.priced);
   if (group.largest_pod) {
     WriteRoom(group.largest_pod->room, json.BeginObject("largestPod").Member("node", group.largest_pod->node));
+    if (NeedsToleration(group)) json.ArrayMember("taints", group.largest_pod->taints);
     json.EndObject();
   }
   WriteRoom(group.stranded, json.BeginObject("stranded"));
@@ -196,6 +216,8 @@ void WriteNodeTotals(const NodeTotals& group, JsonWriter& json) {
 
 void WriteStatus(const ClusterStatus& status, Output& out) {
   JsonWriter& json = out.json().BeginObject();
+  if (!status.ns.empty()) json.Member("namespace", status.ns);
+  if (!status.selector.empty()) json.Member("selector", status.selector);
   WriteNodeTotals(status.nodes.cluster, json.BeginObject("cluster"));
   json.EndObject().BeginArray("pools");
   const auto write_zone = [&](const NodeTotals& zone) {
@@ -250,7 +272,8 @@ Page StatusPage(const ClusterStatus& status, Page nodes) {
   page.kind = "Cluster status";
   page.headline = StatusHeadline(status);
   page.context = "The cluster was not changed." + RemarksOnRisks(status.risks);
-  Page::Listing pools = GroupListing("Pools", KeyToPools(status.nodes.cluster), "Pool");
+  if (!ScopeOfPools(status).empty()) page.context += fmt::format(" {}", ScopeOfPools(status));
+  Page::Listing pools = GroupListing("Pools", KeyToPools(status.nodes), "Pool");
   for (const NodeTotals& pool : status.nodes.pools)
     pools.rows.push_back(GroupCells(PoolTitle(pool.pool), pool, DescribeUse));
   page.listings.push_back(std::move(pools));

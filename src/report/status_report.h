@@ -12,6 +12,9 @@ struct ClusterStatus {
   dra::PoolUses devices;
   Risks risks;
   bool is_of_files = false;
+  // What the risks were narrowed to. Either may be empty.
+  std::string ns;
+  std::string selector;
 };
 
 void ReportStatus(const ClusterStatus& status, Output& out);

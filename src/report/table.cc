@@ -27,7 +27,7 @@ std::vector<TableColumn> MeasureColumns(const TableRows& rows, const std::vector
     for (const std::vector<std::string>& row : std::span(rows).subspan(1)) {
       if (row[i].empty()) continue;
       column.width = std::max({column.width, PrintedWidth(row[i]), PrintedWidth(rows[0][i])});
-      column.numeric = column.numeric && row[i].find_first_not_of("0123456789.%+-") == std::string::npos;
+      column.numeric = column.numeric && row[i].find_first_not_of("0123456789.%+-<") == std::string::npos;
       for (const std::string_view word : Split(row[i], " "))
         column.narrowest = std::max(column.narrowest, PrintedWidth(word));
     }

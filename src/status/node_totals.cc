@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 
-#include "plugins/devices/gpus/gpu_reader.h"
+#include "base/text.h"
+#include "plugins/devices/gpus/gpu_request.h"
 #include "rebalance/optimize/pools.h"
 
 namespace stowage {
@@ -34,11 +36,13 @@ struct PoolDemand {
   int64_t most_pending_gpus = 1;
 };
 
-struct NodeCards {
-  ResourceUse use;
-  double free = 0;
-  int64_t wholly_free = 0;
-};
+// Such a taint does not set a node aside for some pods. It says that the node is in trouble, or on its way in or out.
+bool TakesNodeOut(const Taint& taint) {
+  constexpr std::string_view kOfProviders[] = {
+      "node.cloudprovider.kubernetes.io/uninitialized", "node.cloudprovider.kubernetes.io/shutdown",
+      "ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/unregistered"};
+  return taint.BarsScheduling() && (taint.ReportsCondition() || Contains(kOfProviders, taint.key));
+}
 
 class NodeSurvey {
  public:
@@ -53,43 +57,25 @@ class NodeSurvey {
 
   // A group of one for each node of a pool.
   std::vector<NodeTotals> Survey(const std::vector<NodeId>& pool) const {
-    std::vector<NodeCards> cards;
-    cards.reserve(pool.size());
-    for (const NodeId node : pool) cards.push_back(CardsOf(node));
-    const PoolDemand demand = DemandOn(pool, cards);
+    std::vector<NodeUse> uses;
+    uses.reserve(pool.size());
+    for (const NodeId node : pool) uses.push_back(UseOfNode(cluster_, node));
+    const PoolDemand demand = DemandOn(pool, uses);
     std::vector<NodeTotals> groups;
     groups.reserve(pool.size());
-    for (size_t i = 0; i < pool.size(); ++i) groups.push_back(GroupOfOne(pool[i], cards[i], demand));
+    for (size_t i = 0; i < pool.size(); ++i) groups.push_back(GroupOfOne(pool[i], uses[i], demand));
     return groups;
   }
 
  private:
-  NodeCards CardsOf(NodeId node) const {
-    NodeCards cards;
-    for (const Gpu& gpu : GpusOf(cluster_, node)) {
-      cards.use.Add({.allocatable = 1, .requested = static_cast<double>(gpu.used) / kWholeGpu});
-      cards.free += static_cast<double>(gpu.Free()) / kWholeGpu;
-      cards.wholly_free += gpu.Free() == kWholeGpu ? 1 : 0;
-    }
-    if (cards.use.allocatable > 0) return cards;
-    for (const ResourceList::Entry& entry : cluster_.nodes()[node].allocatable) {
-      if (!entry.name.ends_with("/gpu")) continue;
-      const ResourceColumn& column = cluster_.resources()[cluster_.resources().IdOf(entry.name)];
-      cards.use.Add({static_cast<double>(column.Allocatable(node)), static_cast<double>(column.Requested(node))});
-      cards.wholly_free += std::max<int64_t>(0, column.Free(node));
-    }
-    cards.free = static_cast<double>(cards.wholly_free);
-    return cards;
-  }
-
-  PoolDemand DemandOn(const std::vector<NodeId>& pool, const std::vector<NodeCards>& cards) const {
+  PoolDemand DemandOn(const std::vector<NodeId>& pool, const std::vector<NodeUse>& uses) const {
     std::vector<int64_t> cpus;
     std::vector<int64_t> memories;
     NodeMask with_cards = cluster_.nodes().None();
     double most_cards = 0;
     for (size_t i = 0; i < pool.size(); ++i) {
-      with_cards.Set(pool[i], cards[i].use.allocatable > 0);
-      most_cards = std::max(most_cards, cards[i].use.allocatable);
+      with_cards.Set(pool[i], uses[i].gpus.allocatable > 0);
+      most_cards = std::max(most_cards, uses[i].gpus.allocatable);
       for (const PodId pod : cluster_.PodsOn(pool[i])) {
         if (cluster_.pod(pod).BelongsToNode()) continue;
         cpus.push_back(cluster_.ClassOf(pod).resources.Of(ResourceId::kCpu).requested);
@@ -107,44 +93,54 @@ class NodeSurvey {
     return demand;
   }
 
-  ResourceUse UseOf(NodeId node, ResourceId resource) const {
-    const ResourceColumn& column = cluster_.resources()[resource];
-    ResourceUse use{static_cast<double>(column.Allocatable(node)), static_cast<double>(column.Requested(node))};
-    const auto* metrics = cluster_.objects().Find<NodeMetrics>(cluster_.nodes().NameOf(node));
-    const auto* koordinator = cluster_.objects().Find<KoordNodeMetric>(cluster_.nodes().NameOf(node));
-    const ResourceList* usage = metrics ? &metrics->usage : koordinator ? &koordinator->node_usage : nullptr;
-    if (!usage || !usage->Has(column.name())) return use;
-    use.measured = static_cast<double>(usage->Amount(column.name()));
-    use.allocatable_where_measured = use.allocatable;
-    return use;
+  // The scheduler holds room for the pods that are nominated to the node, so that is not free.
+  int64_t FreeOn(NodeId node, ResourceId resource) const {
+    int64_t free = std::max<int64_t>(0, cluster_.resources()[resource].Free(node));
+    for (const NominatedPods::Nominee& nominee : cluster_.nominated().On(node))
+      free -= std::min(free, resource == ResourceId::kPods ? 1 : nominee.pod_class->resources.Of(resource).requested);
+    return free;
   }
 
-  NodeTotals GroupOfOne(NodeId id, const NodeCards& cards, const PoolDemand& demand) const {
+  // A nominee that wants a share may be given an idle card.
+  int64_t HeldCardsOn(NodeId node, int64_t idle) const {
+    int64_t held = 0;
+    for (const NominatedPods::Nominee& nominee : cluster_.nominated().On(node)) {
+      const int64_t cards = std::max(WholeGpusOf(cluster_, *nominee.pod_class),
+                                     GpuRequestOf(nominee.pod_class->resources, cluster_.resources()).Gpus());
+      held += std::min(idle - held, cards);
+    }
+    return held;
+  }
+
+  NodeTotals GroupOfOne(NodeId id, const NodeUse& use, const PoolDemand& demand) const {
     const Node& node = cluster_.nodes()[id];
     const std::optional<double> price = PriceOf(node, prices_);
+    const bool is_out = node.cordoned || !node.ready || std::ranges::any_of(node.taints, TakesNodeOut);
     NodeTotals group{.zone = std::string(node.meta.labels.Value(kZoneLabel)),
                      .nodes = 1,
-                     .unavailable = node.cordoned || !node.ready ? 1U : 0U,
+                     .unavailable = is_out ? 1U : 0U,
                      .priced = price ? 1U : 0U,
                      .hourly_cost = price.value_or(0),
-                     .cpu = UseOf(id, ResourceId::kCpu),
-                     .memory = UseOf(id, ResourceId::kMemory),
-                     .gpus = cards.use};
-    if (group.unavailable > 0) return group;
+                     .use = use};
+    if (is_out) return group;
 
-    const auto free = [&](ResourceId resource) {
-      return std::max<int64_t>(0, cluster_.resources()[resource].Free(id));
-    };
-    const FreeRoom room{free(ResourceId::kCpu), free(ResourceId::kMemory), static_cast<double>(cards.wholly_free)};
-    const bool has_room = free(ResourceId::kPods) > 0 && room.cpu > 0 && room.memory > 0;
+    const int64_t held_cards = HeldCardsOn(id, use.idle_gpus);
+    const int64_t idle_cards = use.idle_gpus - held_cards;
+    const FreeRoom room{FreeOn(id, ResourceId::kCpu), FreeOn(id, ResourceId::kMemory), static_cast<double>(idle_cards)};
+    const bool has_room = FreeOn(id, ResourceId::kPods) > 0 && room.cpu > 0 && room.memory > 0;
     if (has_room) {
-      const double cpu_for_memory = static_cast<double>(room.memory) / group.memory.allocatable * group.cpu.allocatable;
-      group.largest_pod = {node.meta.name, room, std::min(static_cast<double>(room.cpu), cpu_for_memory)};
+      const double cpu_for_memory = static_cast<double>(room.memory) / use.memory.allocatable * use.cpu.allocatable;
+      NodeTotals::LargestPod largest{node.meta.name, room, std::min(static_cast<double>(room.cpu), cpu_for_memory)};
+      for (const Taint& taint : node.taints) {
+        if (taint.BarsScheduling()) largest.taints.push_back(taint.ToString());
+      }
+      group.largest_pod = std::move(largest);
     }
     if (!has_room || room.cpu < demand.median_cpu || room.memory < demand.median_memory) {
-      group.stranded = {room.cpu, room.memory, cards.free};
+      const double free_cards = use.gpus.allocatable - use.gpus.requested - static_cast<double>(held_cards);
+      group.stranded = {room.cpu, room.memory, std::max(0.0, free_cards)};
     } else {
-      group.stranded.gpus = static_cast<double>(cards.wholly_free % demand.most_pending_gpus);
+      group.stranded.gpus = static_cast<double>(idle_cards % demand.most_pending_gpus);
     }
     return group;
   }
@@ -154,38 +150,19 @@ class NodeSurvey {
   std::vector<const PodClass*> pending_for_gpus_;
 };
 
-std::optional<double> ShareInPercent(double part, double whole) {
-  return whole > 0 ? std::optional(100 * part / whole) : std::nullopt;
-}
-
 int64_t SumUpToLimit(int64_t a, int64_t b) { return ResourceArrays::Saturate(__int128_t{a} + b); }
 
 }  // namespace
-
-std::optional<double> ResourceUse::RequestedPercent() const { return ShareInPercent(requested, allocatable); }
-
-std::optional<double> ResourceUse::MeasuredPercent() const {
-  return ShareInPercent(measured, allocatable_where_measured);
-}
-
-void ResourceUse::Add(const ResourceUse& other) {
-  allocatable += other.allocatable;
-  requested += other.requested;
-  measured += other.measured;
-  allocatable_where_measured += other.allocatable_where_measured;
-}
 
 void NodeTotals::Add(const NodeTotals& other) {
   nodes += other.nodes;
   unavailable += other.unavailable;
   priced += other.priced;
   hourly_cost += other.hourly_cost;
-  cpu.Add(other.cpu);
-  memory.Add(other.memory);
-  gpus.Add(other.gpus);
+  use.Add(other.use);
   stranded = {SumUpToLimit(stranded.cpu, other.stranded.cpu), SumUpToLimit(stranded.memory, other.stranded.memory),
               stranded.gpus + other.stranded.gpus};
-  const auto rank = [](const LargestPod& pod) { return std::pair(pod.room.gpus, pod.size); };
+  const auto rank = [](const LargestPod& pod) { return std::tuple(pod.taints.empty(), pod.room.gpus, pod.size); };
   if (other.largest_pod && (!largest_pod || rank(*other.largest_pod) > rank(*largest_pod)))
     largest_pod = other.largest_pod;
 }

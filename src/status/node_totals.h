@@ -5,22 +5,10 @@
 #include <vector>
 
 #include "cluster/cluster.h"
+#include "rebalance/optimize/node_use.h"
 #include "rebalance/policy/search_args.h"
 
 namespace stowage {
-
-// One resource of some nodes, in the scheduler's units. GPUs are in cards.
-struct ResourceUse {
-  double allocatable = 0;
-  double requested = 0;
-  double measured = 0;
-  double allocatable_where_measured = 0;
-
-  // Each is absent where there is nothing to take a share of.
-  std::optional<double> RequestedPercent() const;
-  std::optional<double> MeasuredPercent() const;
-  void Add(const ResourceUse& other);
-};
 
 struct FreeRoom {
   int64_t cpu = 0;
@@ -33,19 +21,18 @@ struct NodeTotals {
   struct LargestPod {
     std::string node;
     FreeRoom room;
-    double size = 0;  // The CPU of the largest pod that has CPU and memory in its node's proportion.
+    double size = 0;                  // The CPU of the largest pod that has CPU and memory in its node's proportion.
+    std::vector<std::string> taints;  // Those that it would have to tolerate.
   };
 
   std::string pool;
   std::string zone;
   size_t nodes = 0;
-  size_t unavailable = 0;  // Cordoned or not ready. They have no room to give.
+  size_t unavailable = 0;  // Cordoned, not ready, under pressure or being removed. They have no room to give.
   size_t priced = 0;
   double hourly_cost = 0;
-  ResourceUse cpu;
-  ResourceUse memory;
-  ResourceUse gpus;
-  std::optional<LargestPod> largest_pod;
+  NodeUse use;
+  std::optional<LargestPod> largest_pod;  // On a tainted node only if no other has room.
   // Free, but on nodes where their pool's median pod does not fit. GPUs are also stranded where they are too few for
   // the largest Pending pod that the pool could hold.
   FreeRoom stranded;

@@ -5,12 +5,12 @@
 #include <set>
 
 #include "base/text.h"
-#include "controllers/admission.h"
 #include "controllers/quota.h"
 #include "explain/brief_cause.h"
 #include "gangs/gang.h"
 #include "schedule/batch.h"
 #include "schedule/pod_lookup.h"
+#include "status/uncreated_pods.h"
 
 namespace stowage {
 namespace {
@@ -48,14 +48,12 @@ class RiskFinder {
     FindSpentBudgets();
     const QuotasByNamespace quotas = ChargeQuotas();
     FindSpentQuotas(quotas);
-    FindUncreatedPods(quotas);
+    risks_.pending = FindUncreatedPods(cluster_, scope_, quotas);
     FindPending();  // Last, since it changes the cluster.
     return std::move(risks_);
   }
 
  private:
-  using QuotasByNamespace = std::map<std::string_view, Quotas>;
-
   void FindConcentrated() {
     const NodeTable& nodes = cluster_.nodes();
     const auto zone_of = [&](NodeId node) { return nodes[node].meta.labels.Value(kZoneLabel); };
@@ -163,43 +161,6 @@ class RiskFinder {
     return line.QuantityOf(1) == Quantity::FromMillis(1) ? reported->Millis() : reported->Units();
   }
 
-  std::optional<std::string> WhyNotCreated(Pod pod, const WorkloadPods* running, const QuotasByNamespace& all) const {
-    Admission admission(cluster_.objects());
-    // A dump that lists no PriorityClass has left them out, and so proves no class missing.
-    const bool lists_classes = !cluster_.objects().All<PriorityClass>().empty();
-    if (running && !lists_classes) admission.LearnFrom(*cluster_.pod(running->pods[0]).spec);
-    if (const Result<> admitted = admission.Admit(pod); !admitted)
-      return lists_classes ? std::optional(admitted.error().message) : std::nullopt;
-    if (std::optional<std::string> refusal = admission.WhyRefused(pod)) return refusal;
-    const auto quotas = all.find(pod.meta.ns);
-    return quotas == all.end() ? std::nullopt : quotas->second.WhyRefused(quotas->second.ChargeOf(*pod.spec));
-  }
-
-  // Pods that the API server refuses never exist, so no list of Pending pods shows them.
-  void FindUncreatedPods(const QuotasByNamespace& quotas) {
-    const auto is_available = [&](PodId pod) { return cluster_.pod(pod).IsAvailable(); };
-    std::map<WorkloadName, const WorkloadPods*> by_name;
-    for (const WorkloadPods& group : workloads_) by_name[group.workload] = &group;
-    for (const auto& [key, workload] : cluster_.objects().All<Workload>()) {
-      const WorkloadName name{workload.meta.ns, workload.meta.name, workload.kind};
-      // Pods go by their Deployment's name even where an operator owns that.
-      const bool is_top = !workload.meta.Controller() || workload.kind == "Deployment";
-      if (!is_top || !KeepsReplicas(name) || !workload.HasTemplate() || !scope_.Covers(workload.pod_template)) continue;
-      const WorkloadPods* group = by_name[name];
-      const int64_t missing = workload.replicas - (group ? std::ssize(group->pods) : 0);
-      if (missing <= 0 || workload.meta.terminating) continue;
-      if (const std::optional<std::string> refusal = WhyNotCreated(workload.pod_template, group, quotas)) {
-        risks_.pending.push_back({name.kind, name.Key(), static_cast<size_t>(missing), "not created: " + *refusal,
-                                  "stowage capacity --workload " + name.Key()});
-      } else if (!group || name.kind != "StatefulSet" || std::ranges::all_of(group->pods, is_available)) {
-        // A StatefulSet makes no more pods while one is unready, and that one is the news.
-        risks_.pending.push_back({name.kind, name.Key(), static_cast<size_t>(missing),
-                                  "not created, and the input does not show why",
-                                  fmt::format("kubectl get events -n {}", name.ns)});
-      }
-    }
-  }
-
   void FindPending() {
     const BatchResult batch = SchedulePending(scheduler_);
     FlatMap<PodId, std::string> reasons;  // Empty where the pod is yet to be diagnosed.
@@ -226,6 +187,26 @@ class RiskFinder {
       if (!stuck.empty()) AddPending(workload, stuck.size(), WhyNotStarted(cluster_.pod(stuck[0])));
     }
     PutMostPodsFirst(risks_.pending);
+    FindVictims(batch);
+  }
+
+  // The pods that preempt them may be out of scope.
+  void FindVictims(const BatchResult& batch) {
+    FlatMap<PodId, PodId> preemptors;
+    for (const Placement& each : batch.placements) {
+      for (const PodId victim : each.preempted) preemptors[victim] = each.pod;
+    }
+    if (preemptors.empty()) return;
+    const auto is_victim = [&](PodId pod) { return preemptors.contains(pod); };
+    for (const auto& [workload, pods] : workloads_) {
+      const auto first = std::ranges::find_if(pods, is_victim);
+      if (first == pods.end()) continue;
+      const std::string preemptor = TopOwnerOf(cluster_.pod(preemptors[*first]), cluster_.objects()).Key();
+      risks_.preempted.push_back({workload.kind, workload.Key(),
+                                  static_cast<size_t>(std::ranges::count_if(pods, is_victim)),
+                                  "to make room for " + preemptor, "stowage explain " + preemptor});
+    }
+    PutMostPodsFirst(risks_.preempted);
   }
 
   void AddPending(const WorkloadName& workload, size_t pods, std::string reason) {

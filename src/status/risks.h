@@ -20,6 +20,7 @@ struct Risk {
 // Each list has the gravest first.
 struct Risks {
   std::vector<Risk> pending;
+  std::vector<Risk> preempted;     // Running, but Pending pods would take their place.
   std::vector<Risk> concentrated;  // Workloads of several replicas that are all in one zone, or on one node.
   std::vector<Risk> budgets;       // They allow no disruption.
   std::vector<Risk> quotas;        // They are nearly spent.

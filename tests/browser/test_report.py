@@ -170,6 +170,9 @@ def test_status_shows_pools_zones_and_risks(report, browser):
         ["default/web", "ReplicaSet", "2", "all on one node", "stowage drill outage --nodes a"]
     ]
     assert "Quotas nearly spent" not in titles(browser)
+    assert [each.text for each in browser.find_elements(By.CLASS_NAME, "legend") if each.text] == [
+        "each step is a node, the fullest first"
+    ]
 
 
 def test_a_page_says_what_was_asked_of_which_cluster_and_when(report, browser, tmp_path):
@@ -178,7 +181,7 @@ def test_a_page_says_what_was_asked_of_which_cluster_and_when(report, browser, t
     assert text(browser, "#question").startswith("stowage schedule --drain '<b id=bold>' --now 2025-01-31T12:00:00Z")
     assert browser.find_elements(By.ID, "bold") == []
     assert text(browser, "#context").startswith(f"Asked of {tmp_path / 'filename.json'}.")
-    assert text(browser, "#context").endswith("As of 2025-01-31 12:00 UTC.")
+    assert text(browser, "#context").endswith("Made on 2025-01-31 at 12:00 UTC.")
 
 
 @pytest.mark.parametrize("flags, pool", [((), "general"), (("--pool-label", "topology.kubernetes.io/zone"), "eu-1a")])
@@ -207,6 +210,25 @@ def test_the_searches_show_the_nodes_that_go_and_the_pods_that_get_in(report, br
     report("shrink", cluster, "--iterations=200")
     [freed] = [dict(zip(headings(browser, "Nodes to remove"), row)) for row in rows(browser, "Nodes to remove")]
     assert (freed["Node"], freed["Pool"], freed["Zone"]) == ("b", "general", "eu-1b")
+    assert "CPU requested\n40% → 80%" in text(browser, "#figures")
+    assert "leaves" in section(browser, "Nodes").text
 
     report("make-room", [*cluster, pod("big", "8")], "--iterations=200")
     assert rows(browser, "Admitted") == [["default/big", "b", "general", "eu-1b"]]
+
+
+@pytest.mark.parametrize("cpu, share", [("1250m", "13%"), ("1246m", "12%")])
+def test_a_share_is_the_same_wherever_it_stands(report, browser, cpu, share):
+    dated = pod("web", cpu, on="a")
+    dated["metadata"] |= {"uid": "web", "creationTimestamp": "2024-03-01T00:00:00Z"}
+    report("status", [node("a"), dated])
+
+    assert rows(browser, "Pools")[0][2] == rows(browser, "Nodes")[0][1] == share
+    assert f"CPU requested\n{share}" in text(browser, "#figures")
+    assert "newest running pod was created on 2024-03-01" in text(browser, "#context")
+
+
+def test_the_headline_has_the_nodes_to_add_and_the_pods_that_a_quota_refuses(report, browser):
+    quota = {"kind": "ResourceQuota", "metadata": {"name": "few"}, "spec": {"hard": {"pods": "1"}}}
+    report("schedule", [node("a"), quota, pod("one", "8"), pod("two", "8")], "--add-nodes=auto", "--like=a")
+    assert text(browser, "h1") == "Add 1 node. All 2 pending pods fit; admission would refuse 1"

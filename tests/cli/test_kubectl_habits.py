@@ -33,6 +33,8 @@ def pods_of(entries):
         "importer",
         "data/importer",
         "deploy/importer",
+        "deploy importer",
+        "pod importer-5d8f7c6b9-00000 importer-5d8f7c6b9-00001",
         "deployment.apps/importer -n data",
         "data/Deployments/importer",
         "rs/importer-5d8f7c6b9",
@@ -56,6 +58,14 @@ def test_a_workload_is_found_as_kubectl_names_it(answer, words):
         ("explain -n dta", 'did you mean "data"?'),
         ("status -l app=nothing", "no pod has labels that match"),
         ("status --pool-label nothing", "no node has the label"),
+        ("order --pool-label nodegroup", 'did you mean "eks.amazonaws.com/nodegroup"?'),
+        ("status -n pay", 'did you mean "payments"?'),
+        ("status -n nothing", "the cluster has data, ml, payments, shop"),
+        ("drill drain --nodes general", 'did you mean "eks.amazonaws.com/nodegroup=general"?'),
+        ("drill drain --nodes pool=general", 'did you mean "eks.amazonaws.com/nodegroup=general"?'),
+        ("drill drain -l team=sharde", 'did you mean "team=shared"?'),
+        ("drill outage node-1", "a node goes after --nodes"),
+        ("capacity deploy/web", "a workload goes after --workload"),
         ("capacity --workload deploy/wep -n shop", "neither a file nor a workload"),
         ("capacity --workload web.yaml", "web.yaml: cannot be opened"),
         ("deploy --workload shop/api -o yaml", "give --workload a manifest"),
@@ -64,6 +74,11 @@ def test_a_workload_is_found_as_kubectl_names_it(answer, words):
 )
 def test_a_name_that_matches_nothing_or_too_much_is_refused(on_fleet, words, message):
     assert message in on_fleet(*words.split(), status=2).stderr
+
+
+@pytest.mark.parametrize("name", [f"node/{node_name('gpu', 1)}", "ip-10-1-100-001", "ip-10-1-100-001…"])
+def test_a_node_is_found_as_kubectl_or_a_table_names_it(answer, name):
+    assert answer("drill", "outage", "--nodes", name, status=None)["drills"][0]["nodes"] == [node_name("gpu", 1)]
 
 
 def test_a_namespace_narrows_the_answer_and_all_namespaces_widens_it(answer):
@@ -173,3 +188,30 @@ def test_long_lists_go_by_workload_and_pool_unless_the_output_is_wide(on_fleet):
     assert summed_up.index("\nUnschedulable\n") < summed_up.index("Pending before this change")
     assert node_name("general", 1) in on_fleet(*drain, "-o", "wide").stdout
     assert on_fleet("capacity", "--workload", "shop/web").stdout.split()[:2] == ["POOL", "NODES"]
+
+
+def test_a_long_warning_breaks_between_its_clauses_unless_the_output_is_for_a_program(on_fleet):
+    container = {"name": "main", "resources": {"reqests": {"cpu": "1"}}}
+    slip = MANIFEST | {"metadata": {"name": "a-pod-with-a-long-name"}, "spec": {"containers": [container]}}
+    [whole] = on_fleet("schedule", "-o", "json", more=[slip]).stderr.splitlines()[:1]
+    lines = on_fleet("schedule", more=[slip]).stderr.splitlines()
+    assert max(map(len, lines)) <= 120 < len(whole)
+    assert " ".join(" ".join(lines).split()).startswith(whole)
+    assert any("unknown field, ignored" in line for line in lines)
+    assert any('did you mean "requests"?' in line for line in lines)
+
+
+def test_many_moves_go_by_deployment(on_fleet):
+    crowd = deployment("ops/crowd", {"cpu": "10m"}, [node_name("general", 13)] * 40)
+    flags = ["rebalance", "--policy", "-", "--no-verify", "-n", "ops"]
+    summed_up = on_fleet(*flags, more=crowd, input=json.dumps(POLICY)).stdout
+    assert "Deployment ops/crowd" in summed_up and "crowd-5d8f7c6b9" not in summed_up
+    assert on_fleet(*flags, "--all", more=crowd, input=json.dumps(POLICY)).stdout.count("crowd-5d8f7c6b9-0") >= 30
+
+
+def test_shrink_tells_the_nodes_that_one_cause_holds_together(on_fleet):
+    hosts = [node_name("general", i) for i in range(12)]
+    cache = deployment("ops/cache", {"cpu": "10m"}, hosts, volumes=[{"name": "scratch", "emptyDir": {}}])
+    table = on_fleet("shrink", "--iterations=100", more=cache).stdout
+    assert table.count("it has an emptyDir") == 1
+    assert "Pods with local storage hold 12 nodes" in table

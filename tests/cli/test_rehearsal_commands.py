@@ -51,6 +51,14 @@ def test_check_takes_a_namespace_for_manifests_that_name_none(check):
     assert (web["name"], web["result"], web["updated"], web["fixes"][0]["kind"]) == ("shop/web", "stalls", 4, "quota")
     astray = check(bare, "-o", "yaml")
     assert "default/web" in astray.stdout and "add -n shop" in astray.stderr
+    assert "has 1 warning" in check(bare, "--fail-on-warning", status=1).stderr
+
+
+def test_check_can_fail_on_a_misspelt_field(check):
+    clean = json.dumps(deployment("new", "100m", namespace="other"))
+    check(clean, "--fail-on-warning")
+    check(clean.replace("requests", "reqests"))
+    check(clean.replace("requests", "reqests"), "--fail-on-warning", status=1)
 
 
 def test_check_applies_a_dry_runs_output(check):

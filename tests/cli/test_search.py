@@ -182,3 +182,22 @@ def test_auto_adds_the_fewest_nodes_over_the_zones(stowage, objects, flags, adde
     )
     assert {each["zone"]: each["count"] for each in result["addedNodes"]} == added
     assert len(result["unschedulable"]) == left
+
+
+def test_auto_tells_the_nodes_that_are_only_for_pods_pending_before(stowage):
+    old = {"kind": "Pod", "metadata": {"name": "old", "uid": "old"}}
+    old["spec"] = deployment("old", 1, "4")["spec"]["template"]["spec"]
+    dump = as_input(node("node-a", "a"), old, deployment("web", 2, "4"))
+    flags = ["schedule", "-f", "-", "--add-nodes=auto", "--like=node-a"]
+    result = json.loads(stowage(*flags, "-o=json", input=dump).stdout)
+    assert result["addedNodes"][0]["count"] == 2
+    assert result["addedForPendingBefore"] == {"nodes": 1, "pods": ["default/old"]}
+    assert "The change itself needs 1 node." in stowage(*flags, input=dump).stdout
+
+
+def test_a_peak_says_what_its_quota_would_refuse(stowage):
+    quota = {"kind": "ResourceQuota", "metadata": {"name": "compute"}, "spec": {"hard": {"requests.cpu": "4"}}}
+    dump = as_input(node("node-a", "a", "64"), deployment("web", 0, "1", {"uid": "stored"}), AUTOSCALER, quota)
+    result = stowage("schedule", "-f", "-", "--scale=hpa-max", input=dump)
+    assert "Admission would refuse 6 new pods" in result.stdout
+    assert "in quota default/compute, raise requests.cpu to 10" in result.stderr

@@ -23,6 +23,7 @@ def test_apply_moves_pods_in_waves_to_where_it_said(cluster, kind):
     )
     policy = policy_flag(cluster, "LowNodeUtilization", BAND)
 
+    assert 'did you mean "default"?' in rebalance(cluster, policy, "--apply", "-n", "defualt", status=2)
     preview = rebalance(cluster, policy, "--apply", "--dry-run")
     assert ready_pods(cluster) == {"hot": 4} and not cluster.events("LowNodeUtilization")
 

@@ -187,7 +187,9 @@ TEST(Explain, NamesEachClaimThatIsNotReady) {
   };
   const std::pair<std::string, std::string> cases[] = {
       {claim("date", ""), "Claim data is not in namespace default; did you mean \"date\"?"},
-      {claim("data", "storageClassName: gp2"), "Claim data asks for StorageClass gp2, which is not among these: gp3."},
+      {claim("data", "storageClassName: gp2"),
+       "Claim data asks for StorageClass gp2, which does not exist. Create it, or make the claim again with one of "
+       "these: gp3."},
       {claim("data", "storageClassName: gp3"),
        "Claim data waits for ebs.csi.aws.com to provision a volume of StorageClass gp3."},
       {claim("data", ""), "Claim data has no StorageClass, so it waits for a PersistentVolume that has none."},

@@ -14,7 +14,7 @@ Plan SmallPlan() {
 TEST(RebalanceReport, TheTableShowsNodesMovesAndKeptPods) {
   std::string text;
   Output out(Format::kTable, false, [&](std::string_view more) { text += more; }, {.columns = 100});
-  PrintPlan(SmallPlan(), out);
+  PrintPlan(Cluster(Snapshot()), SmallPlan(), out);
   EXPECT_EQ(text, R"(LowNodeUtilization, by requested resources
   under: at most 20% cpu; over: above 70% cpu
 

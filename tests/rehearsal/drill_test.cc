@@ -117,7 +117,8 @@ TEST(Drain, EvictsAPendingPodWhateverItsBudget) {
   const DrillResult running = Rehearsed(rest + Api().On({"a1"})).Drain({"a1"});
   ASSERT_EQ(running.blocked.size(), 1);
   EXPECT_EQ(running.nodes_drained, 0);
-  EXPECT_THAT(Summaries(running.blocked[0].remedies), ElementsAre("Set minAvailable: 0 on budget default/api."));
+  EXPECT_THAT(Summaries(running.blocked[0].remedies),
+              ElementsAre("Set minAvailable: 0 on budget default/api, which lets its last pod go down."));
 }
 
 TEST(Drain, NeverEndsOnAnUnreachableNodeThatHasPods) {

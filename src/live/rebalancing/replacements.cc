@@ -49,7 +49,7 @@ void Replacements::Clear() {
 
 Replacements::PendingReplacement* Replacements::Adopt(PodId id) {
   const Pod& pod = cluster_.pod(id);
-  const std::string workload = WorkloadOf(pod);
+  const std::string workload = OwnerKeyOf(pod);
   const bool keeps_name = pod.meta.HasOwnerOfKind("StatefulSet");
   const std::string_view home = pod.meta.HasOwnerOfKind("DaemonSet") ? pod.HomeNode() : std::string_view();
   const auto expected = std::ranges::find_if(expected_, [&](const PendingReplacement& each) {

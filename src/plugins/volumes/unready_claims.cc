@@ -27,7 +27,9 @@ std::string ExplainAbsentClass(std::string_view name, const ObjectStore& objects
   for (const auto& [key, storage_class] : objects.All<StorageClass>()) known.push_back(storage_class.meta.name);
   if (known.empty()) return fmt::format("asks for StorageClass {}, and no StorageClass was found.", name);
   std::ranges::sort(known);
-  return fmt::format("asks for StorageClass {}, which is not among these: {}.", name, Join(known, ", "));
+  return fmt::format(
+      "asks for StorageClass {}, which does not exist. Create it, or make the claim again with one of these: {}.", name,
+      Join(known, ", "));
 }
 
 std::optional<std::string> ExplainUnboundClaim(const PersistentVolumeClaim& claim, const ObjectStore& objects) {

@@ -23,7 +23,7 @@ DisruptionLimits::Replicas* DisruptionLimits::ReplicasOf(PodId pod) {
     return nullptr;
   Replicas*& replicas = workload_of_[pod_class.id];
   if (replicas) return replicas;
-  const auto [entry, is_new] = workloads_.try_emplace(WorkloadOf(cluster_.pod(pod)));
+  const auto [entry, is_new] = workloads_.try_emplace(OwnerKeyOf(cluster_.pod(pod)));
   replicas = &entry->second;
   replicas->name = entry->first;
   if (is_new) CountReplicas(pod_class, *replicas);  // Before the plan has moved any of them.
@@ -57,7 +57,7 @@ std::optional<std::string> DisruptionLimits::WhyProtected(const Evictor& evictor
     if (std::optional<std::string> why = WhyNotToDisrupt(pod, pass_.options().now)) return why;
   }
   if (const auto& backed_off = pass_.options().recent.backed_off; !backed_off.empty()) {
-    for (const std::string& key : {WorkloadOf(pod), pod.meta.Key()}) {
+    for (const std::string& key : {OwnerKeyOf(pod), pod.meta.Key()}) {
       if (const std::string* why = FindOrNull(backed_off, key)) return *why;
     }
   }

@@ -25,7 +25,7 @@ OrRefusal<std::optional<Landing>> MoveVerifier::Verify(const Request& request) {
 }
 
 tl::expected<Replacement, NoReplacement> MoveVerifier::ModelReplacement(const Pod& pod) {
-  const auto earlier = static_cast<int32_t>(pass_.progress().OfWorkload(WorkloadOf(pod)));
+  const auto earlier = static_cast<int32_t>(pass_.progress().OfWorkload(OwnerKeyOf(pod)));
   tl::expected<Replacement, NoReplacement> replacement =
       ReplacementModel(cluster_.objects(), scheduler_.schema()).For(pod, earlier);
   has_guessed_ = has_guessed_ || (replacement && replacement->guessed);

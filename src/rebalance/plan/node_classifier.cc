@@ -9,7 +9,7 @@ namespace stowage {
 
 std::string FormatPercent(double percent, double beside) {
   const bool seems_equal = std::round(percent) == std::round(beside) && percent != beside;
-  return seems_equal ? fmt::format("{:.4g}%", percent) : fmt::format("{:.0f}%", percent);
+  return seems_equal ? fmt::format("{:.4g}%", percent) : fmt::format("{:.0f}%", std::round(percent));
 }
 
 NodeClassifier::NodeClassifier(const Pass& pass, const UtilizationArgs& args, NodeUsage::Terminating terminating)

@@ -42,7 +42,7 @@ struct MoveConditions {
 struct Move {
   std::string pod;
   std::string uid;
-  std::string workload;  // See WorkloadOf.
+  std::string workload;  // See OwnerKeyOf.
   std::string from;
   std::string to;             // Empty where the landing is not known, or nothing replaces the pod.
   size_t other_landings = 0;  // Nodes that the scheduler may pick instead, each as acceptable.

@@ -35,7 +35,7 @@ Move& PlanBuilder::Add(const StrategyContext& context, PodId id, std::string rea
   const Pod& pod = pass_.cluster().pod(id);
   Move move{.pod = pod.meta.Key(),
             .uid = pod.meta.uid,
-            .workload = WorkloadOf(pod),
+            .workload = OwnerKeyOf(pod),
             .from = pod.node_name,
             .to = landing ? pass_.cluster().nodes().NameOf(landing->node) : std::string(),
             .other_landings = landing ? landing->possible.Count() - 1 : 0,

@@ -120,7 +120,7 @@ const OwnerReference* MainOwnerOf(const Pod& pod) {
   return pod.meta.owners.empty() ? nullptr : pod.meta.owners.data();
 }
 
-std::string WorkloadOf(const Pod& pod) {
+std::string OwnerKeyOf(const Pod& pod) {
   const OwnerReference* owner = MainOwnerOf(pod);
   return owner ? owner->kind + " " + ObjectKey(pod.meta.ns, owner->name) : std::string();
 }

@@ -30,7 +30,7 @@ std::optional<std::string> WhyNotToDisrupt(const Pod& pod, Time now);
 
 // Its controller, else its first owner, else null.
 const OwnerReference* MainOwnerOf(const Pod& pod);
-// "ReplicaSet shop/web", or empty for a pod with no owner.
-std::string WorkloadOf(const Pod& pod);
+// That owner, which replaces the pod: "ReplicaSet shop/web-5d8f", or empty. To name it to people, see TopOwnerOf.
+std::string OwnerKeyOf(const Pod& pod);
 
 }  // namespace stowage

@@ -17,7 +17,7 @@ std::string RemoveDuplicatesArgs::GroupOf(const Pod& pod) {
   images.reserve(pod.spec->containers.size());
   for (const Container& container : pod.spec->containers) images.emplace_back(container.image);
   std::ranges::sort(images);
-  return WorkloadOf(pod) + " " + Join(images, " ");
+  return OwnerKeyOf(pod) + " " + Join(images, " ");
 }
 
 std::optional<std::string> RemoveDuplicatesArgs::EvictionReason(size_t pods_on_node, size_t share) {

@@ -76,7 +76,7 @@ class Resumption {
     } else if (cluster_.pod(*id).node_name != move.from) {
       Skip(move, "it does not run on " + move.from);
     } else {
-      move.workload = WorkloadOf(cluster_.pod(*id));
+      move.workload = OwnerKeyOf(cluster_.pod(*id));
       Leaving(position, move.from)->push_back(move.pod);
       move.conditions.leaving_pods = Leaving(position, move.from);
       standing_.push_back(std::move(move));

@@ -60,7 +60,7 @@ class RemoveDuplicatesGoal final : public PerPodGoal {
   // A class tells only of its controller, and an owner need not be one.
   bool SharesOwner(PodId pod, PodId other) const {
     return !cluster().ClassOf(pod).controller_kind.empty() ||
-           WorkloadOf(cluster().pod(pod)) == WorkloadOf(cluster().pod(other));
+           OwnerKeyOf(cluster().pod(pod)) == OwnerKeyOf(cluster().pod(other));
   }
 
   size_t CountOn(NodeId node, PodId pod) const {

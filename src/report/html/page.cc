@@ -14,7 +14,8 @@ std::string_view StyleOf(Tone tone) { return tone == Tone::kGood ? "good" : tone
 
 void WritePercents(std::string_view key, const std::vector<double>& percents, JsonWriter& json) {
   json.BeginArray(key);
-  for (const double percent : percents) json.Value(std::round(percent * 10) / 10);
+  // Cut and not rounded, since the page rounds again: 12.46 must not become 13.
+  for (const double percent : percents) json.Value(std::floor(percent * 10) / 10);
   json.EndArray();
 }
 
@@ -74,7 +75,7 @@ std::string DataOf(const Page& page, Time made) {
   JsonWriter json;
   json.BeginObject().Member("kind", page.kind).Member("headline", page.headline).Member("question", page.question);
   const std::string time = FormatTime(made);
-  json.Member("context", fmt::format("{} As of {} {} UTC.", page.context, time.substr(0, 10), time.substr(11, 5)));
+  json.Member("context", fmt::format("{} Made on {} at {} UTC.", page.context, time.substr(0, 10), time.substr(11, 5)));
   json.BeginArray("figures");
   for (const Page::Figure& figure : page.figures) {
     json.BeginObject().Member("label", figure.label).Member("value", figure.value);

@@ -96,14 +96,14 @@ const marksOf = (load, resource) =>
   ["lower", "upper"].filter((bound) => load[bound].length > 0).map((bound) => [bound, load[bound][resource]]);
 
 // Every node's load as one step, fullest first, so that the shape of the whole fleet shows at any size.
-function chart(load, resource) {
+function chart(load, resource, changes) {
   const sorted = (when) => load.nodes.map((node) => node[when][resource]).sort((a, b) => b - a);
   const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
   svg.setAttribute("viewBox", `0 0 ${load.nodes.length} 100`);
   svg.setAttribute("preserveAspectRatio", "none");
   svg.setAttribute("role", "img");
-  svg.ariaLabel = `${load.resources[resource]} of each node, before and after`;
-  for (const when of ["before", "after"]) {
+  svg.ariaLabel = `${load.resources[resource]} of each node${changes ? ", before and after" : ""}`;
+  for (const when of changes ? ["before", "after"] : ["before"]) {
     const steps = sorted(when).map((value) => `${100 - Math.min(value, 100)}h1`).join("V");
     const path = svg.appendChild(document.createElementNS(svg.namespaceURI, "path"));
     path.setAttribute("class", when);
@@ -123,9 +123,11 @@ function textColumn(title, key, rows, draw) {
   return rows.some(key) ? [{ title, key, draw }] : [];
 }
 
+const CHART_LEGEND = [["before", "before"], ["after", "after; nodes are in order of load"]];
 const BAR_LEGEND = [["stays", "stays"], ["arrives", "arrives"], ["leaves", "leaves"]];
 
 function loadSection(load) {
+  const changes = load.nodes.some(({ before, after }) => before.some((value, i) => value !== after[i]));
   const gaugeColumn = (title, i) => ({
     title,
     key: (node) => node.after[i],
@@ -145,19 +147,23 @@ function loadSection(load) {
     ...load,
     list: new List(columns, load.nodes),
     above: [
-      make("div", "charts", ...load.resources.map((_, i) => chart(load, i))),
-      legend([["before", "before"], ["after", "after; nodes are in order of load"]]),
+      make("div", "charts", ...load.resources.map((_, i) => chart(load, i, changes))),
+      legend(changes ? CHART_LEGEND : [["before", "each step is a node, the fullest first"]]),
     ],
-    below: [legend([...BAR_LEGEND, ...bounds])],
+    below: [legend([...(changes ? BAR_LEGEND : []), ...bounds])],
   };
 }
 
 function tableSection(table) {
-  const columns = table.columns.flatMap((title, i) => textColumn(title, (row) => row[i], table.rows));
+  const draw = (cell) => (/^(stowage|kubectl) /.test(cell) ? make("code", "", cell) : cell); // A command stays whole.
+  const columns = table.columns.flatMap((title, i) =>
+    textColumn(title, (row) => row[i], table.rows, (row) => draw(row[i])),
+  );
   return { ...table, list: new List(columns, table.rows, table.urgent ? FIRST_URGENT_ROWS : FIRST_ROWS) };
 }
 
 function gpuSection(nodes) {
+  const changes = nodes.some((node) => node.cards.some((card) => card.before !== card.after));
   const drawCard = ({ index, before, after, healthy }) => {
     const use = healthy ? make("span", "", change(before, after)) : make("span", "bad", "unhealthy");
     return make("div", "gpu", make("p", "", make("span", "faint", `#${index}`), use), bar(before, after));
@@ -169,9 +175,9 @@ function gpuSection(nodes) {
   };
   return {
     title: "GPU cards",
-    about: "The share of each card that is given out, before and after.",
+    about: `The share of each card that is given out${changes ? ", before and after" : ""}.`,
     list: new List([{ title: "Node", key: (node) => node.name }, cardsColumn], nodes),
-    below: [legend(BAR_LEGEND)],
+    below: changes ? [legend(BAR_LEGEND)] : [],
   };
 }
 

@@ -5,6 +5,7 @@
 #include "rebalance/plan/landing.h"
 #include "rebalance/plan/outcomes.h"
 #include "report/html/command_pages.h"
+#include "report/plan_lists.h"
 #include "schedule/scheduler.h"
 
 namespace stowage {
@@ -52,13 +53,9 @@ Page::Listing MoveListing(const Plan& plan) {
                         .about = "A wave starts once the pods of the wave before it have been replaced.",
                         .columns = {"Wave", "Pod", "From", "To", "Strategy", "Why", "Note"}};
   for (const Move& move : plan.moves) {
-    std::vector<std::string> notes;
-    if (move.awaits_node) notes.emplace_back("Pending until a node is added");
-    if (move.only_replica) notes.emplace_back("the only replica: down until it is replaced");
-    if (!move.waits_for.empty()) notes.push_back(move.waits_for);
     const std::string others = move.other_landings > 0 ? " or " + Counted(move.other_landings, "other") : "";
     listing.rows.push_back({fmt::format("Wave {}", move.wave), move.pod, move.from, move.to + others, move.strategy,
-                            move.reason, Join(notes, "; ")});
+                            move.reason, RemarkOn(move)});
   }
   return listing;
 }
@@ -92,6 +89,15 @@ void PlayMoves(Scheduler& scheduler, const Plan& plan, Trial& trial) {
   if (!plan.room) return;
   for (const RoomOutcome::Admitted& each : plan.room->admitted)
     trial.Place(*cluster.FindPod(each.pod), *cluster.nodes().Find(each.node), each.allocation);
+}
+
+NodeMask NodesThatStay(const NodeTable& nodes, const Plan& plan) {
+  NodeMask staying = nodes.all();
+  if (!plan.shrink) return staying;
+  for (const ShrinkOutcome::Row& row : plan.shrink->freed) {
+    if (const std::optional<NodeId> node = nodes.Find(row.node)) staying.Set(*node, false);
+  }
+  return staying;
 }
 
 std::string RebalanceHeadline(const Plan& plan) {
@@ -129,7 +135,7 @@ Page RebalancePage(Scheduler& scheduler, const Plan& plan) {
   Trial trial(cluster);
   PlayMoves(scheduler, plan, trial);
   if (page.loads.empty()) page.loads.push_back(before.Requests(cluster));
-  before.AddFigures(cluster, page);
+  before.AddFigures(cluster, NodesThatStay(cluster.nodes(), plan), page);
   before.AddGpus(cluster, page);
   AddSearchOutcomes(plan, page);
   return page;

@@ -85,10 +85,11 @@ Page::Listing LeftOutListing(const Cluster& cluster, const ScheduleOutcome& outc
 }
 
 Page::Listing AddedNodeListing(const ScheduleOutcome& outcome) {
-  Page::Listing listing{.title = "Nodes to add",
-                        .about = "With any one of them fewer, more pods would have no node.",
-                        .columns = {"Nodes", "Pool", "Zone", "Like"},
-                        .urgent = true};
+  Page::Listing listing{
+      .title = "Nodes to add",
+      .about = "With any one of them fewer, more pods would have no node. " + RemarkOnAddedNodes(outcome),
+      .columns = {"Nodes", "Pool", "Zone", "Like"},
+      .urgent = true};
   if (!outcome.added) return listing;
   for (const auto& [like, pool, zone, count] : *outcome.added)
     listing.rows.push_back({std::to_string(count), pool, zone, like});
@@ -117,6 +118,14 @@ Page SchedulePage(Scheduler& scheduler, const UtilizationBaseline& before, const
             .figures = {{"Placed", std::to_string(batch.placements.size())},
                         {"Pending", std::to_string(caused.size()), caused.empty() ? Tone::kGood : Tone::kBad}},
             .loads = {before.Requests(cluster)}};
+  if (const auto added = static_cast<size_t>(CountAddedNodes(outcome)); added > 0) {
+    page.headline = fmt::format("Add {}. {}", Counted(added, "node"), page.headline);
+    page.figures.insert(page.figures.begin(), {"Nodes to add", std::to_string(added)});
+  }
+  if (outcome.refused_pods > 0) {
+    page.headline += fmt::format("; admission would refuse {}", outcome.refused_pods);
+    page.figures.push_back({"Refused", std::to_string(outcome.refused_pods), Tone::kBad});
+  }
   if (!older.empty()) page.figures.push_back({"Pending before", std::to_string(older.size())});
   size_t preempted = 0;
   for (const Placement& each : batch.placements) preempted += each.preempted.size();

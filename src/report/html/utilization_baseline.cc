@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "plugins/devices/gpus/gpu_reader.h"
+#include "report/parts.h"
 
 namespace stowage {
 namespace {
 
 double PercentOf(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }
 
-Page::Figure ShareFigure(std::string label, double before, double after, double whole) {
-  const auto show = [&](double part) { return fmt::format("{:.0f}%", PercentOf(part, whole)); };
+Page::Figure ShareFigure(std::string label, const ResourceUse& before, const ResourceUse& after) {
+  const auto show = [](const ResourceUse& use) { return FormatShare(use.RequestedPercent().value_or(0)); };
   return {std::move(label), DescribeChange(show(before), show(after))};
 }
 
@@ -28,7 +29,10 @@ std::string TitleOfResource(std::string_view resource) {
 }
 
 UtilizationBaseline::UtilizationBaseline(const Cluster& cluster)
-    : requested_(cluster.nodes().capacity()), gpus_(cluster.nodes().capacity()), pools_(dra::UseOfPools(cluster)) {
+    : requested_(cluster.nodes().capacity()),
+      gpus_(cluster.nodes().capacity()),
+      pools_(dra::UseOfPools(cluster)),
+      total_(UseOfNodes(cluster, cluster.nodes().all())) {
   for (const NodeId node : cluster.nodes().all()) {
     for (size_t i = 0; i < kShown.size(); ++i)
       requested_[node].at(i) = cluster.resources()[kShown.at(i)].Requested(node);
@@ -52,31 +56,17 @@ Page::Load UtilizationBaseline::Requests(const Cluster& now) const {
   return load;
 }
 
-void UtilizationBaseline::AddFigures(const Cluster& now, Page& page) const {
-  for (size_t i = 0; kShown.at(i) != ResourceId::kPods; ++i) {
-    const ResourceColumn& column = now.resources()[kShown.at(i)];
-    double before = 0, after = 0, whole = 0;
-    for (const NodeId node : now.nodes().all()) {
-      before += static_cast<double>(requested_[node].at(i));
-      after += static_cast<double>(column.Requested(node));
-      whole += static_cast<double>(column.Allocatable(node));
-    }
-    page.figures.push_back(ShareFigure(TitleOfResource(column.name()) + " requested", before, after, whole));
-  }
-  double before = 0, after = 0, whole = 0;
-  for (const NodeId node : now.nodes().all()) {
-    for (const Gpu& gpu : gpus_[node]) before += gpu.used;
-    for (const Gpu& gpu : GpusOf(now, node)) after += gpu.used;
-    whole += static_cast<double>(gpus_[node].size() * kWholeGpu);
-  }
-  if (whole > 0) page.figures.push_back(ShareFigure("GPUs given out", before, after, whole));
+void UtilizationBaseline::AddFigures(const Cluster& now, const NodeMask& staying, Page& page) const {
+  const NodeUse after = UseOfNodes(now, staying);
+  page.figures.push_back(ShareFigure("CPU requested", total_.cpu, after.cpu));
+  page.figures.push_back(ShareFigure("Memory requested", total_.memory, after.memory));
+  if (total_.gpus.allocatable > 0) page.figures.push_back(ShareFigure("GPUs given out", total_.gpus, after.gpus));
 }
 
 void UtilizationBaseline::AddDevices(const Cluster& now, Page& page) const {
-  Page::Listing listing{
-      "Devices",
-      "The devices in each pool of ResourceSlices, and how many of them claims hold, before and after.",
-      {"Driver", "Pool", "Nodes", "Devices", "Allocated", "State"}};
+  Page::Listing listing{"Devices",
+                        "The devices in each pool of ResourceSlices, and how many of them claims hold.",
+                        {"Driver", "Pool", "Nodes", "Devices", "Allocated", "State"}};
   std::vector<std::vector<std::string>> unchanged;
   double before = 0, after = 0, whole = 0;
   for (const auto& [name, use] : dra::UseOfPools(now)) {
@@ -90,7 +80,7 @@ void UtilizationBaseline::AddDevices(const Cluster& now, Page& page) const {
   }
   if (whole == 0) return;
   listing.rows.insert(listing.rows.end(), unchanged.begin(), unchanged.end());
-  page.figures.push_back(ShareFigure("Devices allocated", before, after, whole));
+  page.figures.push_back(ShareFigure("Devices allocated", {whole, before}, {whole, after}));
   page.listings.push_back(std::move(listing));
 }
 

@@ -6,6 +6,7 @@
 #include "cluster/cluster.h"
 #include "dra/pool_use.h"
 #include "plugins/devices/gpus/gpus.h"
+#include "rebalance/optimize/node_use.h"
 #include "report/html/page.h"
 
 namespace stowage {
@@ -17,8 +18,9 @@ class UtilizationBaseline {
 
   // Each compares the cluster as it now stands.
   Page::Load Requests(const Cluster& now) const;
-  // The whole cluster's CPU, memory and GPUs.
-  void AddFigures(const Cluster& now, Page& page) const;
+  // The CPU, memory and GPUs of the whole cluster before, and of the nodes that are `staying` now.
+  void AddFigures(const Cluster& now, const NodeMask& staying, Page& page) const;
+  void AddFigures(const Cluster& now, Page& page) const { AddFigures(now, now.nodes().all(), page); }
   // The cards, and the devices of dynamic resource allocation.
   void AddGpus(const Cluster& now, Page& page) const;
 
@@ -30,6 +32,7 @@ class UtilizationBaseline {
   IdVector<NodeId, std::array<int64_t, kShown.size()>> requested_;
   IdVector<NodeId, std::vector<Gpu>> gpus_;
   dra::PoolUses pools_;
+  NodeUse total_;
 };
 
 // "3 → 0", or "3" where nothing changed.
