@@ -1,12 +1,15 @@
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <tuple>
 
 #include "cli/inputs.h"
+#include "cli/report_file.h"
 #include "cli/terminal.h"
 #include "rebalance/plan/outcomes.h"
 #include "rebalance/search_plans.h"
 #include "report/explain_report.h"
+#include "report/html/explain_page.h"
 #include "report/parts.h"
 #include "report/table.h"
 #include "schedule/batch.h"
@@ -26,7 +29,8 @@ class ExplainCommand final : public Command {
                                {{"NAME", &names_, "...",
                                  "Pods or workloads, as in shop/db-0, deploy/web or web. Default: every pending pod"},
                                 {"--top", &top_, "N", "How many of the best nodes the table shows. Default: 5"},
-                                StrictBudgetsFlag(strict_budgets_)},
+                                StrictBudgetsFlag(strict_budgets_),
+                                report_.AsFlag()},
                                "pods"),
                            "the pods")};
   }
@@ -37,6 +41,7 @@ class ExplainCommand final : public Command {
     STOWAGE_ASSIGN(Snapshot snapshot, inputs_.ReadSnapshot());
     STOWAGE_ASSIGN(Engine* const engine, inputs_.MakeEngine(std::move(snapshot), config, strict_budgets_));
     STOWAGE_ASSIGN(const std::vector<PodId> pods, ChoosePods(engine->scheduler()));
+    if (report_.wanted()) STOWAGE_TRY(report_.Write(MakePage(*engine, pods), inputs_));
     if (inputs_.wants_names()) {
       PrintObjectNames("pod", KeysOf(engine->cluster(), pods));
       return ExitStatus::kAnswered;
@@ -141,13 +146,28 @@ class ExplainCommand final : public Command {
       out.Line();
       summary.Print(out);
     }
-    if (names_.empty() && inputs_.pods.selector.empty()) PrintUnstarted(cluster, !pods.empty(), out);
+    if (CoversAllPending()) PrintUnstarted(cluster, !pods.empty(), out);
+  }
+
+  bool CoversAllPending() const { return names_.empty() && inputs_.pods.selector.empty(); }
+
+  std::vector<PodId> UnstartedPods(const Cluster& cluster) const {
+    std::vector<PodId> pods = cluster.AllPods();
+    std::erase_if(pods, [&](PodId pod) { return !cluster.pod(pod).AwaitsStart() || !scope_.Covers(cluster.pod(pod)); });
+    return pods;
+  }
+
+  Page MakePage(Engine& engine, std::vector<PodId> pods) {
+    if (CoversAllPending()) std::ranges::copy(UnstartedPods(engine.cluster()), std::back_inserter(pods));
+    std::vector<ExplainedPods> groups;
+    GangVerdicts gangs;
+    for (const WorkloadPods& group : GroupLikeReplicas(engine.cluster(), pods, /*each_alone=*/false))
+      groups.push_back({group, ExplainWithRoom(engine, group.pods[0], gangs)});
+    return ExplainPage(engine.cluster(), groups);
   }
 
   void PrintUnstarted(const Cluster& cluster, bool follows_others, Output& out) const {
-    std::vector<PodId> unstarted = cluster.AllPods();
-    std::erase_if(unstarted,
-                  [&](PodId pod) { return !cluster.pod(pod).AwaitsStart() || !scope_.Covers(cluster.pod(pod)); });
+    const std::vector<PodId> unstarted = UnstartedPods(cluster);
     if (unstarted.empty()) {
       if (!follows_others) out.Line("No pod is pending. Name a running one to see where it would go now.");
       return;
@@ -169,6 +189,7 @@ class ExplainCommand final : public Command {
   }
 
   Inputs inputs_;
+  ReportFile report_;
   std::vector<std::string> names_;
   PodScope scope_;
   FlatSet<PodId> named_;

@@ -232,3 +232,14 @@ def test_the_headline_has_the_nodes_to_add_and_the_pods_that_a_quota_refuses(rep
     quota = {"kind": "ResourceQuota", "metadata": {"name": "few"}, "spec": {"hard": {"pods": "1"}}}
     report("schedule", [node("a"), quota, pod("one", "8"), pod("two", "8")], "--add-nodes=auto", "--like=a")
     assert text(browser, "h1") == "Add 1 node. All 2 pending pods fit; admission would refuse 1"
+
+
+def test_explain_shows_each_workloads_cause_fixes_and_nearest_nodes(report, browser):
+    web = [pod(f"web-{i}", "6", owner="web") for i in range(2)]
+    report("explain", [placed(node("a"), "general", "eu-1a"), pod("old", "5", on="a"), *web, pod("small")])
+
+    assert text(browser, "h1") == "2 of 3 pods cannot start now"
+    [[name, count, cause, fixes], small] = rows(browser, "Pods")
+    assert (name, count, cause) == ("default/web", "2", "Insufficient cpu on 1 of 1 node")
+    assert "cpu" in fixes and small[2] == "would go to a"
+    assert rows(browser, "Nearest nodes")[0][:4] == ["default/web", "a", "general", "eu-1a"]
