@@ -3,8 +3,11 @@
 import json
 import os
 import pty
+import re
 import subprocess
 from collections import Counter
+
+import pytest
 
 from harness.audit import Audit
 from harness.objects import annotated, budget, make, node, pod, workload
@@ -94,6 +97,33 @@ def test_a_killed_apply_goes_on_and_lifts_only_its_own_cordon(cluster):
     assert result["uncordoned"] == [each["node"] for each in result["notEmptied"]] == [struck["from"]]
     assert cordoned(cluster) == {"other", *plan["freed"]} - {struck["from"]}
     assert cluster.placements()[struck["pod"].split("/")[1]] == struck["from"]
+
+
+@pytest.mark.parametrize("names_workloads", [True, False], ids=["new plan", "older plan"])
+def test_a_rerun_waits_for_the_replacements_of_an_earlier_run(cluster, names_workloads):
+    cluster.start_controllers()
+    kubelet = cluster.start_kubelet()
+    cluster.api.create(*(node(name) for name in "abcd"))
+    cluster.start_kube_scheduler()
+    for name in "web", "api":
+        cluster.api.create(workload("ReplicaSet", name, 4, cpu="900m"))
+        wait_for("ready pods", lambda: ready_pods(cluster) == dict.fromkeys("abcd", 1 if name == "web" else 2))
+    path, plan = save(cluster, "shrink", "--predicted", "--iterations=2000")
+    if not names_workloads:
+        path.write_text(re.sub(r', of: "[^"]*"', "", path.read_text()))
+    kubelet.stop()
+    first = plan["moves"][0]["pod"].split("/")[1]
+    for name in plan["freed"]:
+        cluster.api.patch("Node", name, {"spec": {"unschedulable": True}})
+    cluster.api.delete("Pod", first)  # As a run that was killed after one eviction leaves it.
+    cluster.wait_until_bound(8)
+
+    result = apply(cluster, path, "--wave-timeout=1s", status=1)
+    assert result["stopped"] == f"no ready replacement came within 1s for ReplicaSet default/{first[:3]}"
+    assert [each["outcome"] for each in result["applied"]] == ["skipped"] and ready_pods(cluster).total() == 7
+
+    cluster.start_kubelet()
+    assert set(apply(cluster, path)["emptied"]) == set(plan["freed"])
 
 
 def test_apply_gives_back_an_emptied_node_that_a_pending_pod_needs(cluster):

@@ -1,6 +1,7 @@
 #include "live/rebalancing/apply_task.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "kube/log.h"
@@ -45,6 +46,7 @@ ApplyTask::ApplyTask(TaskContext context, SavedPlan saved, const Policy& policy,
       saved_(std::move(saved)),
       policy_(policy),
       now_(options.now.value_or(WallTime())),
+      wave_timeout_(options.wave_timeout),
       moves_(context, policy, WithGivenPlan(std::move(options))) {}
 
 RebalancingOptions ApplyTask::WithGivenPlan(RebalancingOptions options) {
@@ -92,13 +94,30 @@ bool ApplyTask::AllAreCordoned() const {
   });
 }
 
+bool ApplyTask::SettleEarlierWave(Duration waited) {
+  const std::string unready = Join(resumed_->earlier.UnreadyWorkloads(context_.cluster), ", ");
+  if (unready.empty()) {
+    // The next moves count on the room of the pods that are still terminating.
+    const std::optional<std::chrono::seconds> grace = resumed_->earlier.LongestGrace(context_.cluster);
+    return !grace || resumed_->plan.moves.empty() || waited >= std::min<Duration>(*grace, wave_timeout_);
+  }
+  if (!std::exchange(has_logged_wait_, true))
+    Log(Severity::kInfo, "Waiting for the replacements of earlier moves", {{"workloads", unready}});
+  if (waited >= wave_timeout_)
+    stopped_ = fmt::format("no ready replacement came within {:.0f}s for {}", Seconds(wave_timeout_), unready);
+  return false;
+}
+
 Instant ApplyTask::Tick(Instant now) {
   constexpr std::chrono::milliseconds kPoll(50);
   constexpr std::chrono::seconds kForSchedulerToSee(1);
-  if (error_) return Instant::max();
+  constexpr std::chrono::milliseconds kWavePoll(250);
+  if (error_ || !stopped_.empty()) return Instant::max();
   if (!first_move_at_ && AllAreCordoned()) first_move_at_ = cordons_sent_.empty() ? now : now + kForSchedulerToSee;
   if (!first_move_at_ && now > cordoned_by_) error_ = FailToReach("the cordons have not taken effect").value();
-  return first_move_at_ && now >= *first_move_at_ ? moves_.Tick(now) : now + kPoll;
+  if (!first_move_at_ || now < *first_move_at_) return now + kPoll;
+  earlier_wave_is_over_ = earlier_wave_is_over_ || SettleEarlierWave(now - *first_move_at_);
+  return earlier_wave_is_over_ ? moves_.Tick(now) : now + kWavePoll;
 }
 
 // A replacement that has no node yet may need this one.
@@ -128,7 +147,7 @@ Result<AppliedPlan> ApplyTask::Finish(Client& client) const {
   PassResult& pass = applied.pass;
   pass.moves.insert(pass.moves.begin(), resumed_->skipped.begin(), resumed_->skipped.end());
   if (error_) pass.error = error_;
-  if (!moves_.IsFinished()) pass.stopped = error_ ? error_->message : "interrupted";
+  if (!moves_.IsFinished()) pass.stopped = error_ ? error_->message : stopped_.empty() ? "interrupted" : stopped_;
 
   const NodeTable& nodes = context_.cluster.nodes();
   NodeMask emptied = nodes.None();

@@ -122,7 +122,11 @@ const OwnerReference* MainOwnerOf(const Pod& pod) {
 
 std::string OwnerKeyOf(const Pod& pod) {
   const OwnerReference* owner = MainOwnerOf(pod);
-  return owner ? owner->kind + " " + ObjectKey(pod.meta.ns, owner->name) : std::string();
+  return owner ? OwnerKeyOf(pod.meta.ns, *owner) : std::string();
+}
+
+std::string OwnerKeyOf(std::string_view ns, const OwnerReference& owner) {
+  return owner.kind + " " + ObjectKey(ns, owner.name);
 }
 
 }  // namespace stowage

@@ -32,5 +32,6 @@ std::optional<std::string> WhyNotToDisrupt(const Pod& pod, Time now);
 const OwnerReference* MainOwnerOf(const Pod& pod);
 // That owner, which replaces the pod: "ReplicaSet shop/web-5d8f", or empty. To name it to people, see TopOwnerOf.
 std::string OwnerKeyOf(const Pod& pod);
+std::string OwnerKeyOf(std::string_view ns, const OwnerReference& owner);
 
 }  // namespace stowage

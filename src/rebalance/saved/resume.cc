@@ -26,7 +26,7 @@ class Resumption {
  public:
   Resumption(const SavedPlan& saved, const Pass& pass) : saved_(saved), pass_(pass), cluster_(pass.cluster()) {}
 
-  Result<ResumedPlan> Run() {
+  Result<ResumedPlan> Run(Time now) {
     for (const Move& move : saved_.moves) STOWAGE_TRY(Take(move));
     for (const StrategyContext& context : pass_.strategies()) {
       if (const auto* args = std::get_if<ShrinkArgs>(&context.entry.args)) FindNodesToFree(context, *args);
@@ -51,6 +51,7 @@ class Resumption {
       }
     }
     if (saved_.Cordons()) resumed_.plan.cordons = *closed_;
+    resumed_.earlier = EarlierMoves(saved_, std::move(gone_), now);
     return std::move(resumed_);
   }
 
@@ -73,6 +74,7 @@ class Resumption {
     const std::optional<PodId> id = pass_.FindPod(move);
     if (!id || cluster_.pod(*id).meta.terminating) {
       Skip(move, "it has gone already");
+      gone_.push_back(std::move(move));
     } else if (cluster_.pod(*id).node_name != move.from) {
       Skip(move, "it does not run on " + move.from);
     } else {
@@ -113,6 +115,7 @@ class Resumption {
   const Pass& pass_;
   const Cluster& cluster_;
   std::vector<Move> standing_;
+  std::vector<Move> gone_;
   std::map<std::pair<size_t, std::string>, SharedNames> leaving_;  // By strategy and node.
   SharedNames closed_ = std::make_shared<std::vector<std::string>>();
   ResumedPlan resumed_;
@@ -129,7 +132,7 @@ Result<ResumedPlan> ResumePlan(const SavedPlan& saved, Scheduler& scheduler, con
   const PlanOptions options{.now = now};
   Pass pass(scheduler, policy, options);
   STOWAGE_TRY(pass.Refresh());
-  return Resumption(saved, pass).Run();
+  return Resumption(saved, pass).Run(now);
 }
 
 }  // namespace stowage

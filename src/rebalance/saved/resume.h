@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rebalance/plan/pass_result.h"
+#include "rebalance/saved/earlier_moves.h"
 #include "rebalance/saved/saved_plan.h"
 #include "schedule/scheduler.h"
 
@@ -15,6 +16,7 @@ struct ResumedPlan {
   Plan plan;  // Its moves lack their bounds, and are still to be judged one by one.
   std::vector<MoveResult> skipped;
   std::map<std::string, std::string> held;  // The nodes to free that no longer can be, each with the reason.
+  EarlierMoves earlier;
 };
 
 // What became of a saved plan.

@@ -58,6 +58,7 @@ std::string LastingArgsOf(const ShrinkArgs& args) {
 Move DecodeSavedMove(Field field, const SavedPlan& plan) {
   Move move{.pod = field["pod"].Required().String(),
             .uid = field["uid"].String(),
+            .workload = field["of"].String(),
             .from = field["from"].Required().String(),
             .to = field["to"].String(),
             .reason = field["why"].String("it is in a saved plan"),
@@ -168,6 +169,7 @@ std::string FormatSavedPlan(const SavedPlan& plan) {
       text += fmt::format(", strategy: {}, why: {}", move.strategy, Quoted(move.reason));
       if (move.conditions.strategy > 0) text += fmt::format(", position: {}", move.conditions.strategy);
     }
+    if (!move.workload.empty()) text += ", of: " + Quoted(move.workload);
     text += fmt::format(", uid: {}}}\n", PlanScalar(move.uid));
   }
   for (const auto& [key, value] :
