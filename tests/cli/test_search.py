@@ -90,8 +90,10 @@ def test_shrink_reports_pools_and_prices_in_every_form(stowage, tmp_path):
         ({}, ["empty"]),
         ({"unschedulable": True}, []),
         ({"taints": [{"key": "node-role.kubernetes.io/control-plane", "effect": "NoSchedule"}]}, []),
+        ({"taints": [{"key": "gpu", "effect": "NoSchedule"}]}, []),
+        ({"taints": [{"key": "gpu", "effect": "PreferNoSchedule"}]}, ["empty"]),
     ],
-    ids=["open", "cordoned", "control plane"],
+    ids=["open", "cordoned", "control plane", "tainted", "only avoided"],
 )
 def test_headroom_is_only_where_pods_may_go(stowage, spec, freed):
     filler = deployment("filler", 1, "4", nodeName="full")["spec"]["template"]["spec"]
@@ -99,6 +101,33 @@ def test_headroom_is_only_where_pods_may_go(stowage, spec, freed):
     dump = as_input(*nodes, {"kind": "Pod", "metadata": {"name": "filler"}, "spec": filler})
     result = stowage("shrink", "-f", "-", "--headroom=20", "-l", "pool=spare", "-o=json", input=dump)
     assert json.loads(result.stdout)["freed"] == freed
+
+
+def test_a_tainted_pool_keeps_its_own_headroom(stowage):
+    tainted = [
+        {**node(f"gpu-{i}", "a", pool="gpu"), "spec": {"taints": [{"key": "gpu", "effect": "NoSchedule"}]}}
+        for i in range(3)
+    ]
+    filler = deployment("filler", 1, "4", nodeName="gpu-0")["spec"]["template"]["spec"]
+    dump = as_input(*tainted, node("open", "a"), {"kind": "Pod", "metadata": {"name": "filler"}, "spec": filler})
+    result = stowage("shrink", "-f", "-", "--headroom=20", "-l", "pool=gpu", "-o=json", input=dump)
+    assert json.loads(result.stdout)["freed"] in (["gpu-1"], ["gpu-2"])
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"spec": {"unschedulable": True}},
+        {"status": {"allocatable": {"cpu": "4", "pods": "9"}, "conditions": [{"type": "Ready", "status": "False"}]}},
+        {"spec": {"taints": [{"key": "ToBeDeletedByClusterAutoscaler", "effect": "NoSchedule"}]}},
+    ],
+    ids=["cordoned", "not ready", "being deleted"],
+)
+@pytest.mark.parametrize("least, freed", [(1, 1), (2, 0)])
+def test_min_nodes_counts_only_those_that_take_pods(stowage, fault, least, freed):
+    dump = as_input(node("a", "a", ok="y"), node("b", "a", ok="y"), {**node("c", "a"), **fault})
+    result = stowage("shrink", "-f", "-", f"--min-nodes={least}", "-l", "ok=y", "-o=json", input=dump)
+    assert len(json.loads(result.stdout)["freed"]) == freed
 
 
 def test_make_room_takes_a_workload_and_explain_offers_it(stowage, tmp_path):

@@ -35,7 +35,10 @@ class RemovalRules {
   };
 
   void AddPoolFloors();
-  void AddHeadroomFloor(ResourceId resource);
+  void AddCountFloor(std::span<const NodeId> nodes, int64_t least, std::string reason);
+  void AddHeadroomFloors(ResourceId resource);
+  double SpareOn(ResourceId resource, NodeId node) const;
+  Floor HeadroomFloor(ResourceId resource, const NodeMask& nodes) const;
   void FindLocalVolumes();
 
   const Pass& pass_;
