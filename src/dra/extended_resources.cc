@@ -19,7 +19,7 @@ const DeviceClass* ExtendedResources::ClassOf(std::string_view resource) {
     classes_.clear();
     plugin_nodes_.clear();
     for (const auto& [name, each] : cluster_.objects().All<DeviceClass>()) {
-      if (cluster_.features().dra_extended_resource) classes_["deviceclass.resource.kubernetes.io/" + name] = &each;
+      if (cluster_.features().dra_extended_resource) classes_[std::string(kImplicitResourcePrefix) + name] = &each;
       if (each.extended_resource.empty()) continue;
       const DeviceClass*& serving = classes_[each.extended_resource];
       if (!serving || Supersedes(each, *serving)) serving = &each;
@@ -39,16 +39,24 @@ std::vector<BackedResource> ExtendedResources::RequestedBy(const PodClass& pod) 
   return backed;
 }
 
+std::vector<BackedResource> ExtendedResources::RequestedOn(const PodClass& pod, NodeId node) {
+  std::vector<BackedResource> backed = RequestedBy(pod);
+  std::erase_if(backed, [&](const BackedResource& each) { return HasPlugin(node, each.name); });
+  return backed;
+}
+
+// A kubelet goes on listing the resource of a device plugin that has gone, with 0.
+bool ExtendedResources::HasPlugin(NodeId node, std::string_view resource) const {
+  const ResourceList& allocatable = cluster_.nodes()[node].allocatable;
+  return cluster_.features().dra_serves_resources_listed_as_zero ? allocatable.Amount(resource) > 0
+                                                                 : allocatable.Has(resource);
+}
+
 const NodeMask& ExtendedResources::NodesWithPlugin(std::string_view resource) {
   PluginNodes& known =
       plugin_nodes_.try_emplace(std::string(resource), PluginNodes{ChangeCursor(cluster_)}).first->second;
   known.nodes.Grow(cluster_.nodes().capacity());
-  // A kubelet goes on listing the resource of a device plugin that has gone, with 0. Only 1.34 takes that for a plugin.
-  const bool zero_counts = cluster_.features().version.minor < 35;
-  known.cursor.CatchUp([&](NodeId node) {
-    const ResourceList& allocatable = cluster_.nodes()[node].allocatable;
-    known.nodes.Set(node, zero_counts ? allocatable.Has(resource) : allocatable.Amount(resource) > 0);
-  });
+  known.cursor.CatchUp([&](NodeId node) { known.nodes.Set(node, HasPlugin(node, resource)); });
   return known.nodes;
 }
 

@@ -13,6 +13,9 @@ namespace stowage::dra {
 // Stands for all of them among a plugin's judged_resources.
 inline constexpr std::string_view kBackedResources = "deviceclass.resource.kubernetes.io/*";
 
+// With the name of a class, the extended resource that every class serves.
+inline constexpr std::string_view kImplicitResourcePrefix = "deviceclass.resource.kubernetes.io/";
+
 // An extended resource that a DeviceClass serves on the nodes where no device plugin does.
 struct BackedResource {
   std::string name;
@@ -32,6 +35,8 @@ class ExtendedResources {
     return pod.resources.amounts.size() > Index(ResourceId::kMemory) + 1 && !RequestedBy(pod).empty();
   }
   std::vector<BackedResource> RequestedBy(const PodClass& pod);
+  // Those of them that no device plugin serves on this node.
+  std::vector<BackedResource> RequestedOn(const PodClass& pod, NodeId node);
   // The nodes that have it in their allocatable, and so are judged by that. Valid until the next call.
   const NodeMask& NodesWithPlugin(std::string_view resource);
 
@@ -40,6 +45,8 @@ class ExtendedResources {
     ChangeCursor cursor;
     NodeMask nodes;
   };
+
+  bool HasPlugin(NodeId node, std::string_view resource) const;
 
   const Cluster& cluster_;
   uint64_t known_revision_ = 0;

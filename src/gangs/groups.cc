@@ -137,7 +137,14 @@ void Groups::ReadMemberPod(Entry& group, PodId pod) const {
   const std::optional<Time>& created = member.meta.created;
   if (created && (!group.created || (!group.has_object && *created < *group.created))) group.created = created;
   // What an earlier run of a job asked for does not bind the next.
-  if (!member.IsFinished()) ReadMemberClass(group, cluster_.ClassOf(pod));
+  if (member.IsFinished()) return;
+  const PodClass& own = cluster_.ClassOf(pod);
+  if (cluster_.features().gang_members_share_priority && group.dialect == &kKubernetesDialect &&
+      group.priority != INT32_MIN && group.priority != own.priority) {
+    Ignore(group.rules, "kube-scheduler's rule that members have their group's priority",
+           "Stowage places these members, and kube-scheduler would not");
+  }
+  ReadMemberClass(group, own);
 }
 
 void Groups::ReadMemberClass(Entry& group, const PodClass& pod) {

@@ -14,8 +14,8 @@ constexpr int32_t kNever = INT32_MAX;
 
 // The numbers are minor versions.
 struct FeatureRow {
-  bool Features::* feature = nullptr;
-  int32_t on = kNever;  // On by default from this one.
+  bool Features::* feature = nullptr;  // Null for a gate that no code reads.
+  int32_t on = kNever;                 // On by default from this one.
   int32_t on_patch = 0;
   std::string_view gate;  // Empty for a change that came without a gate, and so has no stages.
   int32_t alpha = kAlways;
@@ -26,6 +26,11 @@ struct FeatureRow {
 
   bool IsOnIn(KubernetesVersion version) const { return version >= KubernetesVersion{1, on, on_patch}; }
   bool ExistsIn(KubernetesVersion version) const { return version.minor >= alpha && version.minor < removed; }
+  // Stowage honours the fields of these gates wherever an object has them.
+  bool IsHonouredWhenOff() const {
+    return !feature || feature == &Features::dra_consumable_capacity || feature == &Features::dra_extended_resource ||
+           feature == &Features::dra_device_taint_rules;
+  }
   // The name that sets all the gates of its stage at once. Empty where there is none.
   std::string_view GroupIn(KubernetesVersion version) const {
     if (gate.empty() || !ExistsIn(version) || version.minor >= stable) return {};
@@ -53,10 +58,11 @@ constexpr FeatureRow kFeatures[] = {
     {&F::config_has_dynamic_resources_filter_timeout, 34},
     {&F::hides_untolerated_taints, 34, 2},
 
-    {&F::dra_taint_rules_have_own_gate, 35},
     {&F::dra_skips_incomplete_pools, 35},
     {&F::dra_scores_choices, 35},
     {&F::dra_init_containers_reuse_devices, 35},
+    {&F::dra_serves_resources_listed_as_zero, 35},
+    {&F::dra_quota_counts_extended_resources, 35},
     {&F::config_has_dynamic_resources_binding_timeout, 35},
     {&F::config_has_node_declared_features, 35},
     {&F::config_has_gang_scheduling, 35},
@@ -66,7 +72,6 @@ constexpr FeatureRow kFeatures[] = {
     {&F::requeues_waiting_victims, 36},
     {&F::hides_missing_node_features, 36},
     {&F::drivers_opt_in_to_being_required, 36},
-    {&F::dra_orders_pools_by_name, 36},
     {&F::config_has_placements, 36},
 
     {&F::resizes_compare_totals, 37},
@@ -109,17 +114,17 @@ constexpr FeatureRow kFeatures[] = {
     {&F::in_place_pod_vertical_scaling_scheduler_preemption,
      kNever,  0, "InPlacePodVerticalScalingSchedulerPreemption", 37},
 
-    {&F::dynamic_resource_allocation,
+    {nullptr,
      34,      0, "DynamicResourceAllocation",                    kAlways, 32,      34,     35},
-    {&F::dra_admin_access,
+    {nullptr,
      34,      0, "DRAAdminAccess",                               32,      34,      36},
-    {&F::dra_prioritized_list,
+    {nullptr,
      34,      0, "DRAPrioritizedList",                           33,      34,      36,     37},
-    {&F::dra_scheduler_filter_timeout,
+    {nullptr,
      34,      0, "DRASchedulerFilterTimeout",                    34,      34},
-    {&F::dra_partitionable_devices,
+    {nullptr,
      36,      0, "DRAPartitionableDevices",                      33,      36},
-    {&F::dra_device_taints,
+    {nullptr,
      36,      0, "DRADeviceTaints",                              33,      36},
     {&F::dra_consumable_capacity,
      36,      0, "DRAConsumableCapacity",                        34,      36},
@@ -130,13 +135,13 @@ constexpr FeatureRow kFeatures[] = {
     {&F::dra_device_taint_rules,
      37,      0, "DRADeviceTaintRules",                          35,      36},
 
-    {&F::generic_workload,
+    {nullptr,
      kNever,  0, "GenericWorkload",                              35,      37},
-    {&F::gang_scheduling,
+    {nullptr,
      kNever,  0, "GangScheduling",                               35,      kNever,  kNever, kNever, 37},
-    {&F::topology_aware_workload_scheduling,
+    {nullptr,
      kNever,  0, "TopologyAwareWorkloadScheduling",              36},
-    {&F::composite_pod_group,
+    {nullptr,
      kNever,  0, "CompositePodGroup",                            37},
 };
 // clang-format on
@@ -174,22 +179,33 @@ Error UnknownGate(std::string_view name) {
 }  // namespace
 
 Features::Features(KubernetesVersion of, VersionSource source) : version(of), version_source(source) {
-  for (const FeatureRow& row : kFeatures) this->*row.feature = row.IsOnIn(version);
+  for (const FeatureRow& row : kFeatures) {
+    if (row.feature) this->*row.feature = row.IsOnIn(version);
+  }
 }
 
 void Features::Emulate(KubernetesVersion older) {
   for (const FeatureRow& row : kFeatures) {
-    if (!row.gate.empty()) this->*row.feature = row.IsOnIn(older);
+    if (row.feature && !row.gate.empty()) this->*row.feature = row.IsOnIn(older);
   }
 }
 
 Result<std::vector<std::string>> Features::SetGates(std::string_view gates) {
   STOWAGE_ASSIGN(const GateSettings settings, ParseGateSettings(gates));
+  std::vector<std::string_view> unmodelled;
   for (const FeatureRow& row : kFeatures) {
-    if (const auto group = settings.find(row.GroupIn(version)); group != settings.end())
-      this->*row.feature = group->second;
+    const auto named = settings.find(row.gate);
+    const auto group = settings.find(row.GroupIn(version));
+    if (row.feature && group != settings.end()) this->*row.feature = group->second;
+    const bool is_turned_off =
+        named != settings.end() ? !named->second : group != settings.end() && !group->second && row.IsOnIn(version);
+    if (is_turned_off && row.IsHonouredWhenOff() && row.ExistsIn(version)) unmodelled.push_back(row.gate);
   }
   std::vector<std::string> warnings;
+  if (!unmodelled.empty()) {
+    warnings.push_back(fmt::format("turning off {} is not modelled; claims, devices and groups are honoured as written",
+                                   Join(unmodelled, ", ")));
+  }
   for (const auto& [name, is_on] : settings) {
     const auto* row = std::ranges::find(kFeatures, name, &FeatureRow::gate);
     if (row == std::end(kFeatures)) {
@@ -198,7 +214,7 @@ Result<std::vector<std::string>> Features::SetGates(std::string_view gates) {
         warnings.push_back(fmt::format("Stowage does not follow the gate {}, which can change an answer", name));
       continue;
     }
-    if (is_on == this->*row->feature) continue;
+    if (is_on == (row->feature ? this->*row->feature : row->IsOnIn(version))) continue;
     if (version.minor >= row->locked && is_on != row->IsOnIn(version))
       return Fail("{} is locked to {} from Kubernetes 1.{}; remove it", name, !is_on, row->locked);
     if (!row->ExistsIn(version)) {
@@ -209,7 +225,7 @@ Result<std::vector<std::string>> Features::SetGates(std::string_view gates) {
       if (version_source == VersionSource::kUser) return Fail("{}; remove it, or name another version", fault);
       warnings.push_back(fault + "; it is followed all the same");
     }
-    this->*row->feature = is_on;
+    if (row->feature) this->*row->feature = is_on;
   }
   return warnings;
 }

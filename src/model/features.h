@@ -71,27 +71,17 @@ struct Features {
   bool reports_successful_preemption = false;
 
   // Dynamic resource allocation.
-  bool dynamic_resource_allocation = false;
-  bool dra_admin_access = false;
-  bool dra_prioritized_list = false;
-  bool dra_partitionable_devices = false;
-  bool dra_device_taints = false;
   bool dra_device_taint_rules = false;
   bool dra_consumable_capacity = false;
   bool dra_extended_resource = false;
   bool dra_device_binding_conditions = false;
-  bool dra_scheduler_filter_timeout = false;
-  bool dra_taint_rules_have_own_gate = false;  // Before this, they came with dra_device_taints.
   bool dra_skips_incomplete_pools = false;
   bool dra_scores_choices = false;  // Those of firstAvailable.
   bool dra_init_containers_reuse_devices = false;
-  bool dra_orders_pools_by_name = false;
+  bool dra_serves_resources_listed_as_zero = false;  // In a node's allocatable.
+  bool dra_quota_counts_extended_resources = false;  // A claim's devices count as those that its class serves.
 
   // Upstream's gangs.
-  bool generic_workload = false;
-  bool gang_scheduling = false;
-  bool topology_aware_workload_scheduling = false;
-  bool composite_pod_group = false;
   bool gang_members_share_priority = false;
 
   // Names that a config may have.

@@ -63,7 +63,7 @@ TEST(Gates, AreOnFromTheirVersions) {
       {&Features::in_place_pod_vertical_scaling, "1.32", "1.33"},
       {&Features::pod_level_resources, "1.33", "1.34"},
       {&Features::volume_attributes_class, "1.33", "1.34"},
-      {&Features::dynamic_resource_allocation, "1.33", "1.34"},
+      {&Features::dra_extended_resource, "1.35", "1.36"},
       {&Features::hides_untolerated_taints, "1.34.1", "1.34.2"},
       {&Features::nominated_node_name_for_expectation, "1.34", "1.35"},
       {&Features::in_place_pod_level_resources_vertical_scaling, "1.35", "1.36"},
@@ -85,6 +85,7 @@ TEST(Gates, AreRefusedWhereKubeSchedulerWouldStop) {
       {"1.35", "InPlacePodVerticalScaling=false", "locked to true"},
       {"1.35", "InPlacePodVerticalScaling=true", "none"},
       {"1.33", "SidecarContainers=false", "locked"},
+      {"1.35", "DynamicResourceAllocation=false", "locked"},
       {"1.36", "VolumeAttributesClass=false", "locked"},
       {"1.31", "PodLevelResources=true", "came in 1.32"},
       {"1.34", "PodLevelResource=true", "did you mean \"PodLevelResources\""},
@@ -95,6 +96,33 @@ TEST(Gates, AreRefusedWhereKubeSchedulerWouldStop) {
     const Result<Features> features = FeaturesOf(c.version, std::string(c.gates));
     EXPECT_THAT(features ? "none" : features.error().message, HasSubstr(c.error)) << c.gates;
   }
+}
+
+TEST(Gates, TurningOffOneThatIsNotModelledBringsAWarning) {
+  const auto warnings_of = [](std::string_view version, std::string gates) {
+    std::vector<std::string> warnings;
+    EXPECT_TRUE(FeatureChoice::Parse(version, std::move(gates))->Resolve({}, warnings).has_value());
+    return warnings;
+  };
+  const std::pair<std::string_view, std::string> cases[] = {{"1.34", "DynamicResourceAllocation"},
+                                                            {"1.34", "DRAAdminAccess"},
+                                                            {"1.34", "DRAPrioritizedList"},
+                                                            {"1.34", "DRASchedulerFilterTimeout"},
+                                                            {"1.36", "DRAPartitionableDevices"},
+                                                            {"1.36", "DRADeviceTaints"},
+                                                            {"1.36", "DRAConsumableCapacity"},
+                                                            {"1.36", "DRAExtendedResource"},
+                                                            {"1.37", "DRADeviceTaintRules"},
+                                                            {"1.36", "GenericWorkload"},
+                                                            {"1.36", "GangScheduling"},
+                                                            {"1.36", "TopologyAwareWorkloadScheduling"},
+                                                            {"1.37", "CompositePodGroup"}};
+  for (const auto& [version, gate] : cases) {
+    EXPECT_THAT(warnings_of(version, gate + "=false"), ElementsAre(HasSubstr(gate + " is not modelled")));
+    EXPECT_THAT(warnings_of(version, gate + "=true"), ElementsAre());
+  }
+  EXPECT_THAT(warnings_of("1.34", "AllBeta=false"), ElementsAre(HasSubstr("DRAPrioritizedList")));
+  EXPECT_THAT(warnings_of("1.34", "AllAlpha=false,PodLevelResources=false"), ElementsAre());
 }
 
 TEST(Gates, ANamedOneWinsOverItsGroup) {
