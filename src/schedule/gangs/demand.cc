@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "plugins/gangs/gang_scheduling.h"
+#include "schedule/gangs/label_traits.h"
 
 namespace stowage {
 namespace {
@@ -17,8 +18,7 @@ Demand::Shape ShapeOf(const Scheduler& scheduler, PodId pod) {
           .is_local = framework.PlacementScopeOf(pod_class, GangScheduling::kName) != PlacementScope::kAnyNode};
 }
 
-// Labels do not set shapes apart, since each pod of an indexed Job has its own. The filters still see every pod's.
-void AddShapes(const Scheduler& scheduler, std::span<const PodId> pods, Demand::Part& part) {
+void AddShapes(const Scheduler& scheduler, std::span<const PodId> pods, const LabelTraits& traits, Demand::Part& part) {
   const Cluster& cluster = scheduler.cluster();
   Groups& index = cluster.index<Groups>();
   FlatMap<uint64_t, size_t> positions;
@@ -31,8 +31,8 @@ void AddShapes(const Scheduler& scheduler, std::span<const PodId> pods, Demand::
       if (own == part.groups.end()) continue;
       const auto group = static_cast<size_t>(own - part.groups.begin());
       const std::optional<size_t> role = index.RoleOf(**own, member);
-      const uint64_t hash =
-          MixHash(MixHash(member.spec.hash(), member.annotations.hash()), MixHash(group, role ? *role + 1 : 0));
+      const uint64_t hash = MixHash(MixHash(MixHash(member.spec.hash(), member.annotations.hash()), traits.Of(member)),
+                                    MixHash(group, role ? *role + 1 : 0));
       position = positions.try_emplace(hash, part.shapes.size()).first->second;
       if (position == part.shapes.size()) {
         Demand::Shape& shape = part.shapes.emplace_back(ShapeOf(scheduler, pod));
@@ -101,8 +101,9 @@ Demand Demand::Of(const Scheduler& scheduler, const Gang& gang, std::span<const 
                   std::span<const PodId> pods) {
   const Cluster& cluster = scheduler.cluster();
   Demand demand{.parts = PartsOf(groups), .gang_groups = gang.groups, .gang_topology = gang.required_topology};
+  const LabelTraits traits(cluster, pods);
   for (Part& part : demand.parts) {
-    AddShapes(scheduler, pods, part);
+    AddShapes(scheduler, pods, traits, part);
     SortBySize(cluster, part.shapes);
     if (part.preferred_topology.empty()) part.preferred_topology = TopologyOfOwnAffinity(cluster, part);
     for (const Shape& shape : part.shapes) {

@@ -18,7 +18,7 @@ struct Site {
 
 // The pods that one decision may place, arranged for the search.
 struct Demand {
-  // Members that can stand in for each other: of one group and role, with the same spec and annotations.
+  // Members that can stand in for each other: of one group and role, with the same spec, annotations and LabelTraits.
   struct Shape {
     std::vector<PodId> pods;
     size_t group = 0;  // Among its part's.
