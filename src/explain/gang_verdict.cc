@@ -99,7 +99,8 @@ class GangRemedies {
   std::vector<std::string> remedies_;
 };
 
-int32_t CountInPlace(const Cluster& cluster, const Gang& gang) {
+// The members in place, and those that have succeeded where they count.
+int32_t CountTowardMinimum(const Cluster& cluster, const Gang& gang) {
   int32_t members = 0;
   for (const GroupPtr& group : gang.groups) members += Headcount::OfPlaced(cluster, *group).total();
   return members;
@@ -116,7 +117,7 @@ GangVerdict JudgeGang(Scheduler& scheduler, const Gang& gang) {
   {
     Trial trial(cluster);
     verdict.placement = gangs.Place(trial, gang, pods);
-    verdict.fitting = CountInPlace(cluster, gang);
+    verdict.fitting = CountTowardMinimum(cluster, gang);
     for (const PodId pod : verdict.placement.placed)
       verdict.landings[pod] = {*cluster.NodeOf(pod), cluster.AllocationOf(pod)};
     if (!verdict.landings.empty() && verdict.placement.victims.empty()) {

@@ -96,6 +96,12 @@ TEST(GangDialects, AFieldThatIsNotHonouredIsNamedInAWarning) {
       {MakeGang("g", 3, "priorityClassName: gone"), std::string(kInKubernetes), "no such PriorityClass"},
       {MakeGroup(kKaiApi, "g", "minMember: 3, queue: team"), "annotations: {pod-group-name: g}", "spec.queue (team)"},
       {"", InKoordinator("3", "gang.scheduling.koordinator.sh/mode: NonStrict"), "NonStrict"},
+      {"", InKoordinator("3", "gang.scheduling.koordinator.sh/waiting-time: 30s"), "waiting-time"},
+      {"", InKoordinator("3", "gang.scheduling.koordinator.sh/total-number: '5'"), "total-number"},
+      {MakeGroup(kCoschedulingApi, "g", "minMember: 3, scheduleTimeoutSeconds: 10"), "scheduling.x-k8s.io/pod-group: g",
+       "scheduleTimeoutSeconds"},
+      {MakeGroup("scheduling.sigs.k8s.io/v1alpha1", "g", "minMember: 3, scheduleTimeoutSeconds: 10"),
+       "pod-group.scheduling.sigs.k8s.io: g", "scheduleTimeoutSeconds"},
   };
   for (const auto& [group, marks, warning] : cases) {
     SCOPED_TRACE(group + marks);

@@ -9,9 +9,10 @@ namespace {
 
 constexpr std::string_view kCoschedulingLabel[] = {"scheduling.x-k8s.io/pod-group"};
 
-// scheduleTimeoutSeconds bounds how long reserved members wait for the rest. Here none ever does.
 Object DecodeCoschedulingGroup(Field object, ObjectMeta meta, const Schema& /*schema*/) {
-  return MakePodGroup(kCoschedulingDialect, object, std::move(meta), DecodeMinimums(object["spec"]));
+  GroupRules rules = DecodeMinimums(object["spec"]);
+  IgnoreTimeout(object["spec"], rules);
+  return MakePodGroup(kCoschedulingDialect, object, std::move(meta), std::move(rules));
 }
 
 constexpr KindInfo kCoschedulingKind =

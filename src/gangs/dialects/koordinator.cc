@@ -20,8 +20,10 @@ constexpr std::string_view kKoordLinks = "gang.scheduling.koordinator.sh/groups"
 constexpr std::string_view kKoordMode = "gang.scheduling.koordinator.sh/mode";
 constexpr std::string_view kKoordMatchPolicy = "gang.scheduling.koordinator.sh/match-policy";
 constexpr std::string_view kKoordTopology = "gang.scheduling.koordinator.sh/network-topology-spec";
-constexpr std::string_view kKoordAnnotations[] = {kKoordMinimum, kKoordLinks, kKoordMode, kKoordMatchPolicy,
-                                                  kKoordTopology};
+constexpr std::string_view kKoordWaitingTime = "gang.scheduling.koordinator.sh/waiting-time";
+constexpr std::string_view kKoordTotal = "gang.scheduling.koordinator.sh/total-number";
+constexpr std::string_view kKoordAnnotations[] = {kKoordWaitingTime, kKoordTotal,       kKoordMinimum, kKoordLinks,
+                                                  kKoordMode,        kKoordMatchPolicy, kKoordTopology};
 
 void ReadLinks(std::string_view text, GroupRules& rules) {
   JsonParser parser;
@@ -42,6 +44,9 @@ void ReadKoordinatorAnnotations(const Labels& annotations, GroupRules& rules) {
   if (const std::string_view links = annotations.Value(kKoordLinks); !links.empty()) ReadLinks(links, rules);
   if (annotations.Value(kKoordMode) == "NonStrict")
     Ignore(rules, fmt::format("{} (NonStrict)", kKoordMode), "a gang that does not fit holds no nodes");
+  if (annotations.Has(kKoordWaitingTime)) Ignore(rules, kKoordWaitingTime, kNoMemberWaits);
+  if (annotations.Has(kKoordTotal))
+    Ignore(rules, kKoordTotal, "the gang is tried as soon as it has its minimum of pods");
   // By default Koordinator lets pods go singly after the first quorum, so a Job's last pods must not wait for more.
   const std::string_view policy = annotations.Value(kKoordMatchPolicy);
   rules.counts_succeeded = rules.counts_succeeded || policy.empty() || policy == "once-satisfied";
@@ -73,6 +78,7 @@ bool DeclareKoordinatorGang(const PodMarks& pod, GroupRules& rules) {
 
 Object DecodeKoordinatorGroup(Field object, ObjectMeta meta, const Schema& /*schema*/) {
   GroupRules rules = DecodeMinimums(object["spec"]);
+  IgnoreTimeout(object["spec"], rules);
   ReadKoordinatorAnnotations(meta.annotations, rules);
   return MakePodGroup(kKoordinatorDialect, object, std::move(meta), std::move(rules));
 }

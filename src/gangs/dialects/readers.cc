@@ -61,6 +61,11 @@ void IgnoreQueue(Field queue, GroupRules& rules) {
     Ignore(rules, fmt::format("spec.queue ({})", name), "Stowage has one queue, and limits a team by ElasticQuota");
 }
 
+void IgnoreTimeout(Field spec, GroupRules& rules) {
+  if (spec["scheduleTimeoutSeconds"].Int().value_or(0) > 0)
+    Ignore(rules, "spec.scheduleTimeoutSeconds", kNoMemberWaits);
+}
+
 void RefuseTopology(GroupRules& rules, std::string_view what) {
   rules.fault = fmt::format(
       "{} is not honoured; replace it with the annotation kueue.x-k8s.io/podset-required-topology on its pods", what);

@@ -32,9 +32,13 @@ std::string_view FirstOf(std::initializer_list<std::string_view> values);
 // Nothing for an empty name.
 std::optional<Membership> MemberOf(std::string_view name, std::string_view role = {});
 
+inline constexpr std::string_view kNoMemberWaits = "no member holds a node while it waits for the rest";
+
 // Notes that `what` is passed over.
 void Ignore(GroupRules& rules, std::string_view what, std::string_view consequence);
 void IgnoreQueue(Field queue, GroupRules& rules);
+// For scheduleTimeoutSeconds.
+void IgnoreTimeout(Field spec, GroupRules& rules);
 // For a hard topology that cannot be read from node labels. Its pods wait, since they might otherwise be scattered.
 void RefuseTopology(GroupRules& rules, std::string_view what);
 
