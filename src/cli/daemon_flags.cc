@@ -69,15 +69,18 @@ std::vector<Flag> DaemonFlags::Flags() {
 }
 
 Result<> DaemonFlags::Override(ClientConnection& client) const {
+  // kube-scheduler hands a flag's 0 to client-go, which takes it for these.
+  constexpr double kClientGoQps = 5;
+  constexpr int32_t kClientGoBurst = 10;
   if (!qps.empty()) {
     const auto [end, error] = std::from_chars(qps.data(), qps.data() + qps.size(), client.qps);
     if (error != std::errc() || end != qps.data() + qps.size() || !std::isfinite(client.qps))
       return Fail("--kube-api-qps: \"{}\" is not a number", qps);
-    if (client.qps == 0)
-      return Fail("--kube-api-qps: 0 would allow no writes; use a positive rate, or -1 for no limit");
+    if (client.qps == 0) client.qps = kClientGoQps;
   }
-  if (burst && *burst < 1) return Fail("--kube-api-burst: must be at least 1");
+  if (burst && *burst < 0) return Fail("--kube-api-burst: must not be negative");
   if (burst) client.burst = static_cast<int32_t>(std::min<int64_t>(*burst, std::numeric_limits<int32_t>::max()));
+  if (burst == 0) client.burst = kClientGoBurst;
   if (!cluster.kubeconfig.empty()) client.kubeconfig = cluster.kubeconfig;
   return {};
 }

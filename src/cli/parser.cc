@@ -45,6 +45,16 @@ void AddCommand(CLI::App& root, const Command::Usage& usage) {
   }
 }
 
+// Kubernetes' programs take an underscore for a dash in a flag's name.
+std::vector<std::string> WithDashes(std::span<const std::string> given) {
+  std::vector<std::string> arguments(given.begin(), given.end());
+  for (std::string& each : arguments) {
+    if (each == "--") break;
+    if (each.starts_with("--")) std::replace(each.begin(), std::ranges::find(each, '='), '_', '-');
+  }
+  return arguments;
+}
+
 // As kubectl does, it takes flags before the command, and `help` and `version` for the flags of those names.
 std::vector<std::string> WithCommandFirst(std::span<const std::string> given, std::span<const Command::Usage> usages) {
   const auto takes_value = [&](std::string_view name) {
@@ -137,7 +147,7 @@ Result<Command*> ParseCommandLine(const Commands& commands, std::span<const std:
 
   bool asks_for_help = false;
   try {
-    root.parse(ReversedArguments(WithCommandFirst(arguments, usages)));
+    root.parse(ReversedArguments(WithCommandFirst(WithDashes(arguments), usages)));
   } catch (const CLI::CallForHelp&) {
     asks_for_help = true;
   } catch (const CLI::Success& request) {

@@ -68,3 +68,10 @@ def test_a_toleration_that_compares_is_refused_without_its_gate(stowage, tmp_pat
 )
 def test_a_faulty_flag_of_run_is_named(stowage, flags, error):
     assert error in stowage("run", *flags.split(), status=2).stderr
+
+
+def test_run_takes_underscores_and_zero_limits_as_kube_scheduler_does(stowage, tmp_path):
+    path = tmp_path / "written_config.yaml"
+    stowage("run", "--leader_elect=false", "--kube_api_qps", "0", "--kube-api-burst=0", f"--write_config_to={path}")
+    written = " ".join(path.read_text().replace('"', "").replace(",", " ").split()) + " "
+    assert all(each in written for each in ("leaderElect: false ", "qps: 5 ", "burst: 10 ")), written
