@@ -6,6 +6,8 @@
 void Fuzz(std::string_view text) {
   using namespace stowage::dra;
   using Type = Attribute::Type;
+  const auto objection = ValidateSelector(text, true);
+  Require(!objection || !objection->message.empty());
   DeviceSelector remembering(text);
   for (const char* index : {"0", "1", "0"}) {
     const SliceDevice device{.attributes = {{"index", Type::kInt, index},

@@ -40,6 +40,7 @@ struct Expression {
   const Function* function = nullptr;
   std::optional<Pattern> pattern;  // Of a call whose pattern is a literal.
   size_t depth = 1;
+  bool names_field = false;  // Of an index: it was written a.b, and not a[b].
 };
 
 // Kubernetes' limits.

@@ -27,7 +27,7 @@ struct Call {
 
 enum class CallStyle { kGlobal, kMethod, kEither };
 
-// A function or an operator. There is no type checker, so each looks at the types of its own arguments.
+// A function or an operator. An expression runs unchecked, so each looks at the types of its own arguments.
 struct Function {
   std::string_view name;
   CallStyle style = CallStyle::kGlobal;

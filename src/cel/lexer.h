@@ -16,6 +16,8 @@ struct Token {
   Value literal;
 };
 
+inline constexpr std::string_view kNoBytesLiterals = "Stowage has no bytes literals";
+
 // The last token is of Kind::kEnd. A minus sign that cannot be a subtraction is part of the number that follows it.
 [[nodiscard]] Result<std::vector<Token>> Tokenize(std::string_view source);
 

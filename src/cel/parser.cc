@@ -141,6 +141,7 @@ class Parser {
         target = Method(name, std::move(target));
       } else {
         target = Make(kind, ListOf(std::move(target), Expression{.literal = std::string(name.text)}));
+        target.names_field = true;
       }
     }
     return target;

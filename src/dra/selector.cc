@@ -149,6 +149,19 @@ void AppendAll(const std::vector<T>& all, std::string& key) {
 
 }  // namespace
 
+std::optional<cel::Objection> ValidateSelector(std::string_view source, bool has_consumable_capacity) {
+  const auto qualified = [](const cel::Type& value) {
+    return cel::Type{"map", {{"string"}, {"map", {{"string"}, value}}}};
+  };
+  cel::Variable device{
+      "device", {{"driver", {"string"}}, {"attributes", qualified({"any"})}, {"capacity", qualified({"Quantity"})}}};
+  if (has_consumable_capacity) device.fields.push_back({"allowMultipleAllocations", {"bool"}});
+  std::optional<cel::Objection> objection = cel::Validate(source, device);
+  if (objection && objection->message.ends_with("'allowMultipleAllocations'"))
+    objection->message += ", which needs the gate DRAConsumableCapacity";
+  return objection;
+}
+
 void DeviceSelector::SetKey(std::string_view driver, const SliceDevice& device) {
   key_.assign(1, device.allows_multiple_allocations ? '+' : '-');
   AppendText(driver, key_);

@@ -6,6 +6,7 @@
 
 #include "base/flat_map.h"
 #include "cel/expression.h"
+#include "cel/validation.h"
 #include "dra/devices.h"
 
 namespace stowage::dra {
@@ -47,5 +48,8 @@ class DeviceSelector {
   size_t evaluations_ = 0;
   int64_t cost_ = 0;
 };
+
+// What the API server would have against a new selector. `allowMultipleAllocations` comes with DRAConsumableCapacity.
+std::optional<cel::Objection> ValidateSelector(std::string_view source, bool has_consumable_capacity);
 
 }  // namespace stowage::dra

@@ -11,7 +11,7 @@ from harness.control_plane import DEVICE_GATES
 from harness.objects import HOSTNAME, condition, gpu_pod, make, node, pod, workload
 from harness.proxy import Fault
 from harness.stowage import stowage
-from harness.system import wait_for
+from harness.system import ROOT, wait_for
 
 DRIVER = "gpu.example.com"
 ONE_GPU = {"devices": {"requests": [{"name": "gpu", "exactly": {"deviceClassName": "gpu"}}]}}
@@ -219,3 +219,14 @@ def test_pods_say_why_where_claims_are_in_no_version_that_can_be_read(gpus):
     gpus.run(kubeconfig=gpus.kubeconfig(server=proxy.url))
     wait_for_message(gpus, "p", "has resource.k8s.io only in v1, where Stowage cannot read resourceclaims")
     assert gpus.wait_until_bound(1) == {"plain": "n0"}
+
+
+def test_the_recorded_verdicts_on_selectors_are_the_servers(cluster):
+    for line in (ROOT / "tests/cli/selectors.txt").read_text().splitlines():
+        recorded, expression = line.split(maxsplit=1)
+        probe = make("DeviceClass", "probe", spec={"selectors": [{"cel": {"expression": expression}}]})
+        try:
+            cluster.api.call("POST", path_of("DeviceClass") + "?dryRun=All", probe)
+            assert recorded == "taken", expression
+        except ApiError as error:
+            assert (recorded, error.status) == ("refused", 422), expression
