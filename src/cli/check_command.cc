@@ -45,6 +45,7 @@ class CheckCommand final : public Command {
              (each.result == RolloutVerdict::Result::kUnknown && inputs_.allow_unknown);
     };
     const bool fails = !std::ranges::all_of(result.workloads, passes) || !result.refused.empty() ||
+                       !result.stranded.empty() || (!inputs_.allow_unknown && !result.unjudged.empty()) ||
                        (fail_on_displaced_ && !result.displaced.empty());
     if (fail_on_warning_ && !result.warnings.empty()) {
       PrintError("--fail-on-warning: the release has " + Counted(result.warnings.size(), "warning"));

@@ -97,7 +97,8 @@ void Quotas::AddQuota(const ResourceQuota& quota, const ResourceList& used) {
     added.lines.push_back({name, AmountFor(name, hard), AmountFor(name, used.Find(name).value_or(Quantity()))});
 }
 
-Quotas::Quotas(const ObjectStore& objects, std::string_view ns) {
+Quotas::Quotas(const ObjectStore& objects, std::string_view ns, DeviceNames device_names)
+    : device_names_(std::move(device_names)) {
   for (const auto& [key, quota] : objects.InNamespace<ResourceQuota>(ns)) AddQuota(quota, {});
   if (empty()) return;
   for (const auto& [key, claim] : objects.InNamespace<PersistentVolumeClaim>(ns)) Add(ChargeOf(claim.spec));
@@ -168,11 +169,14 @@ Quotas::Charge Quotas::ChargeOf(const PodSpec& pod, bool holds_resources) const 
   return charge;
 }
 
-Quotas::Charge Quotas::ChargeOf(const ResourceClaimSpec& claim) const {
+Quotas::Charge Quotas::ChargeOf(const ResourceClaimSpec& claim, const ResourceList& already) const {
   constexpr std::string_view kOfClass = ".deviceclass.resource.k8s.io/devices";
   return ChargeBy([&](const Quota& quota, std::string_view line) -> int64_t {
     if (!quota.scopes.empty()) return 0;
     if (line == "count/resourceclaims.resource.k8s.io") return 1;
+    const std::string_view resource = line.starts_with(kRequestsPrefix) ? line.substr(kRequestsPrefix.size()) : "";
+    if (const auto served = device_names_.find(resource); served != device_names_.end())
+      return std::max<int64_t>(0, claim.MostDevicesOf(served->second) - already.Amount(resource));
     return line.ends_with(kOfClass) ? claim.MostDevicesOf(line.substr(0, line.size() - kOfClass.size())) : 0;
   });
 }

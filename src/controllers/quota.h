@@ -38,8 +38,11 @@ class Quotas {
     Charge& operator+=(const Charge& other);
   };
 
+  // The DeviceClass of each extended resource whose "requests." line also counts the devices of claims.
+  using DeviceNames = std::map<std::string, std::string, std::less<>>;
+
   // The namespace's claims and workloads are charged already. Its pods are for the caller to add.
-  Quotas(const ObjectStore& objects, std::string_view ns);
+  Quotas(const ObjectStore& objects, std::string_view ns, DeviceNames device_names = {});
   // With the use that each quota's status reports, for a caller that has no pods to count.
   static Quotas AsReported(const ObjectStore& objects, std::string_view ns);
 
@@ -53,7 +56,8 @@ class Quotas {
   // The ResourceClaims that are made from templates are charged with their pod.
   Charge ChargeOf(const PodSpec& pod, bool holds_resources = true) const;
   Charge ChargeOf(const ClaimSpec& claim) const;
-  Charge ChargeOf(const ResourceClaimSpec& claim) const;
+  // A claim that stands for a pod's extended resources leaves out what the pod is `already` charged for.
+  Charge ChargeOf(const ResourceClaimSpec& claim, const ResourceList& already = {}) const;
   Charge ChargeOfWorkload(std::string_view kind) const;
 
   // A negative number of times gives it back.
@@ -70,6 +74,7 @@ class Quotas {
   Charge ChargeBy(AmountOf amount_of) const;
 
   std::vector<Quota> quotas_;
+  DeviceNames device_names_;
   std::map<std::string, Shared<ResourceClaimSpec>> claim_templates_;  // By name.
 };
 

@@ -8,10 +8,11 @@
 #include "controllers/jobs.h"
 #include "controllers/limit_ranges.h"
 #include "controllers/manifests.h"
-#include "controllers/resource_claims.h"
+#include "dra/admin_access.h"
 #include "dra/devices.h"
 #include "rehearsal/controllers.h"
 #include "rehearsal/creation.h"
+#include "rehearsal/device_admission.h"
 #include "rehearsal/validation.h"
 
 namespace stowage {
@@ -160,18 +161,42 @@ std::optional<std::string> CreateResourceClaim(Rehearsal& rehearsal, const Resou
   return refusal;
 }
 
+// A label that a manifest leaves out goes only if the last manifest had it, which is not known.
+void ApplyNamespace(Rehearsal& rehearsal, const Release::Other& applied, std::vector<RefusedObject>& refused) {
+  const ObjectStore& objects = rehearsal.cluster().objects();
+  Object object = WithStoredParts(applied.object, objects);
+  ObjectMeta& meta = object.Edit<Namespace>()->meta;
+  const auto* stored = objects.Find<Namespace>(meta.name);
+  if (stored && stored->meta.labels.Value(dra::kAdminAccessLabel) == "true" &&
+      !meta.labels.Has(dra::kAdminAccessLabel)) {
+    meta.labels = meta.labels.With(dra::kAdminAccessLabel, "true");
+    refused.push_back({applied.kind, meta.name,
+                       fmt::format("its manifest leaves out the label {}; if that takes the label away, no claim with "
+                                   "adminAccess can be made there",
+                                   dra::kAdminAccessLabel),
+                       false});
+  }
+  rehearsal.SetPolicy(std::move(object));
+}
+
 }  // namespace
 
 std::vector<RefusedObject> ApplyObjects(Rehearsal& rehearsal, std::span<const Release::Other> objects) {
   std::vector<RefusedObject> refused;
-  for (const auto& [object, kind, turn] : objects) {
-    if (std::optional<std::string> refusal = WhyResourceClaimCannotChange(object, rehearsal.cluster().objects())) {
-      refused.push_back({kind, object.meta().Key(), std::move(*refusal)});
-    } else if (!object.Is<Node>() && !object.Is<PersistentVolumeClaim>() && !object.Is<ResourceClaim>()) {
-      rehearsal.SetPolicy(WithStoredParts(object, rehearsal.cluster().objects()));
-    }
+  for (const Release::Other& each : objects) {
+    if (each.object.Is<Namespace>()) ApplyNamespace(rehearsal, each, refused);
   }
-  for (const auto& [object, kind, turn] : objects) {
+  std::vector<const Release::Other*> taken;
+  for (const Release::Other& each : objects) {
+    const std::optional<RefusedObject> objection = JudgeDeviceObject(each, rehearsal.cluster());
+    if (objection) refused.push_back(*objection);
+    if ((objection && objection->is_certain) || each.object.Is<Namespace>()) continue;
+    taken.push_back(&each);
+    if (!each.object.Is<Node>() && !each.object.Is<PersistentVolumeClaim>() && !each.object.Is<ResourceClaim>())
+      rehearsal.SetPolicy(WithStoredParts(each.object, rehearsal.cluster().objects()));
+  }
+  for (const Release::Other* each : taken) {
+    const auto& [object, kind, turn] = *each;
     std::optional<std::string> refusal = WhyNoNamespace(rehearsal, object.meta().ns);
     if (const auto* node = object.As<Node>()) {
       const bool is_new = !rehearsal.cluster().nodes().Find(node->meta.name);

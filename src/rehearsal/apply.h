@@ -10,7 +10,7 @@
 // What `kubectl apply` and the API server make of a release's objects.
 namespace stowage {
 
-// For all but workloads. Returns those that are refused.
+// For all but workloads. Returns those that are refused, or may be.
 std::vector<RefusedObject> ApplyObjects(Rehearsal& rehearsal, std::span<const Release::Other> objects);
 
 // The manifest with what applying it keeps of the stored workload, which may be null: its count, and its status.

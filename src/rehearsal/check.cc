@@ -1,12 +1,11 @@
 #include "rehearsal/check.h"
 
 #include <algorithm>
-#include <map>
 
-#include "gangs/gang.h"
 #include "rehearsal/apply.h"
 #include "rehearsal/controllers.h"
 #include "rehearsal/obstacles.h"
+#include "rehearsal/release_gangs.h"
 #include "rehearsal/release_play.h"
 
 namespace stowage {
@@ -27,19 +26,6 @@ std::optional<std::string> CaveatOfNewWorkload(const Owner& owner, const ObjectS
     return fmt::format("{} is new; if {} is meant, add -n {}", owner.Title(), other.meta.Key(), other.meta.ns);
   }
   return std::nullopt;
-}
-
-// The titles of the gangs that have members in place, but too few, by key.
-std::map<std::string, std::string> StrandedGangs(const Cluster& cluster) {
-  std::map<std::string, std::string> titles;
-  FlatSet<const Group*> judged;
-  for (const PodId pod : cluster.AllPods()) {
-    const PodClass& member = cluster.ClassOf(pod);
-    if (!MayNameGroup(member) || !judged.insert(cluster.index<Groups>().Of(member).get()).second) continue;
-    if (const std::optional<Gang> gang = GangOf(cluster, member); gang && gang->IsStranded(cluster))
-      titles.emplace(gang->Key(), gang->Title());
-  }
-  return titles;
 }
 
 class ReleaseCheck {
@@ -72,7 +58,7 @@ class ReleaseCheck {
  private:
   // Returns whether the pods of several workloads were made or placed, so that their order may have mattered.
   bool PlayAsItIs() {
-    const std::map<std::string, std::string> stranded_before = StrandedGangs(baseline_.cluster());
+    ReleaseGangs gangs(baseline_.cluster());
     ReleasePlay play(baseline_, release_);
     Rehearsal& rehearsal = play.rehearsal();
     size_t contenders = 0;
@@ -81,15 +67,15 @@ class ReleaseCheck {
                  const RolloutProgress& progress) { contenders += Judge(item, rehearsal, id, progress) ? 1 : 0; },
              [&](Release::Turn turn) {
                if (turn == Release::Turn::kBefore) return;  // What a hook has cost for good still shows later.
+               gangs.Inspect(rehearsal);
                const size_t count = NoteOtherWorkloads(rehearsal);
                if (!gainers) gainers = count;
              });
-    for (const auto& [key, title] : StrandedGangs(rehearsal.cluster())) {
-      if (!stranded_before.contains(key))
-        rehearsal.warnings.insert(fmt::format("the release leaves the gang {} under its minimum", title));
-    }
+    result_.stranded = gangs.stranded();
+    WarnOfIdleElasticQuotas(release_, rehearsal);
     result_.refused = release_.invalid;
-    result_.refused.insert(result_.refused.end(), play.refused().begin(), play.refused().end());
+    for (const RefusedObject& each : play.refused())
+      (each.is_certain ? result_.refused : result_.unjudged).push_back(each);
     result_.warnings.assign(rehearsal.warnings.begin(), rehearsal.warnings.end());
     return contenders + gainers.value_or(0) > 1;
   }

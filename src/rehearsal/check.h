@@ -29,10 +29,18 @@ struct RolloutVerdict {
   std::vector<Remedy> remedies;
 };
 
+// A gang that a release leaves with members on nodes, but too few.
+struct StrandedGang {
+  std::string name;
+  std::string reason;
+};
+
 struct CheckResult {
   std::vector<RolloutVerdict> workloads;  // In the release's order.
   std::vector<Shortfall> displaced;       // Other workloads that end with fewer running pods, the worst first.
   std::vector<RefusedObject> refused;
+  std::vector<RefusedObject> unjudged;  // The API server may refuse these.
+  std::vector<StrandedGang> stranded;
   size_t pending_before = 0;
   std::vector<std::string> warnings;
 };

@@ -4,7 +4,6 @@
 #include <map>
 #include <numeric>
 #include <set>
-#include <span>
 
 #include "base/text.h"
 #include "gangs/gang.h"
@@ -39,34 +38,6 @@ std::optional<PodId> NewestPodOf(const Rehearsal& rehearsal, OwnerId workload) {
   return std::nullopt;
 }
 
-// The members of each group that ran while the pods that some workloads had lost were being replaced.
-class LowestHeadcounts {
- public:
-  LowestHeadcounts(const Rehearsal& rehearsal, std::span<const OwnerId> workloads) : cluster_(rehearsal.cluster()) {
-    for (const OwnerId id : workloads) {
-      const Owner& owner = rehearsal.owner(id);
-      const std::optional<PodId> pod = NewestPodOf(rehearsal, id);
-      if (!pod || !GangOf(cluster_, *pod)) continue;
-      Of(cluster_.index<Groups>().Of(cluster_.ClassOf(*pod))).Add(*pod, owner.fewest_running - owner.totals.running);
-    }
-  }
-
-  bool WasUnderMinimum(const Gang& gang) {
-    const auto is_whole = [&](const GroupPtr& group) { return Of(group).Missing() == 0; };
-    return static_cast<size_t>(std::ranges::count_if(gang.groups, is_whole)) < gang.min_groups;
-  }
-
- private:
-  Headcount& Of(const GroupPtr& group) {
-    auto known = counts_.find(group);
-    if (known == counts_.end()) known = counts_.emplace(group, Headcount::OfPlaced(cluster_, *group)).first;
-    return known->second;
-  }
-
-  const Cluster& cluster_;
-  std::map<GroupPtr, Headcount> counts_;
-};
-
 class DrillRunner {
  public:
   explicit DrillRunner(const DrillPlayer& player) : player_(player) {}
@@ -83,13 +54,8 @@ class DrillRunner {
                                 each.budget ? std::optional(cluster.budgets()[*each.budget].meta.Key()) : std::nullopt,
                                 each.reason});
     }
-    const std::vector<OwnerId> changed = rehearsal.ChangedWorkloads();
-    // An outage takes the pods of all workloads at once. In a drain, each may have had its turn.
-    std::optional<LowestHeadcounts> lowest;
-    if (drill.kind == Drill::Kind::kOutage) lowest.emplace(rehearsal, changed);
-    for (const OwnerId& workload : changed) {
-      if (drill.kind == Drill::Kind::kDrain) lowest.emplace(rehearsal, std::span(&workload, 1));
-      if (!BelongsToNodes(rehearsal, workload)) Judge(rehearsal, workload, drill, *lowest, findings);
+    for (const OwnerId workload : rehearsal.ChangedWorkloads()) {
+      if (!BelongsToNodes(rehearsal, workload)) Judge(rehearsal, workload, drill, findings);
     }
     for (auto* list : {&result.workloads, &result.unknown, &result.down_until_replaced})
       std::ranges::sort(*list, IsWorse);
@@ -99,8 +65,7 @@ class DrillRunner {
   }
 
  private:
-  static void Judge(Rehearsal& rehearsal, OwnerId id, const Drill& drill, LowestHeadcounts& lowest,
-                    DrillFindings& findings) {
+  static void Judge(Rehearsal& rehearsal, OwnerId id, const Drill& drill, DrillFindings& findings) {
     const Owner& owner = rehearsal.owner(id);
     if (owner.fewest_running >= owner.running_before) return;
     Shortfall entry{owner.kind, owner.Key(), ReplicasOf(owner), RunningAfter(drill, rehearsal, id)};
@@ -138,7 +103,7 @@ class DrillRunner {
           "the input has no template for the pods of a {}, so each is taken to be replaced by a copy of itself",
           guessed.kind));
     }
-    if (owner.fewest_running == 0 || (gang && lowest.WasUnderMinimum(*gang)))
+    if (owner.fewest_running == 0 || rehearsal.gang_stops().HasStopped(id))
       findings.result.down_until_replaced.push_back(std::move(entry));
   }
 

@@ -144,6 +144,10 @@ Obstacle FindObstacle(Rehearsal& rehearsal, OwnerId workload) {
   }
   const Owner& owner = rehearsal.owner(workload);
   const Laggards laggards = FindLaggards(rehearsal, family);
+  // The other pods of its class are not tried, and would seem to fit.
+  for (const PodId pod : laggards.not_started) {
+    if (const Obstacle& own = *rehearsal.ObstacleOf(pod); own.kind == Obstacle::Kind::kQuota) return own;
+  }
   const bool has_new_pending = !laggards.unscheduled.empty() && rehearsal.state(laggards.unscheduled.back()).serial > 0;
   if (has_new_pending) return WhyUnscheduled(rehearsal, workload, laggards.unscheduled);
   if (!laggards.not_started.empty()) return *rehearsal.ObstacleOf(laggards.not_started.back());

@@ -33,6 +33,7 @@ struct PodState {
 
   // Whether its controller counts it as a replica.
   bool IsActive() const { return stage >= PodStage::kUnscheduled; }
+  bool HoldsNode() const { return stage >= PodStage::kBound; }
   bool IsAvailable() const { return stage == PodStage::kRunning && ready; }
 };
 

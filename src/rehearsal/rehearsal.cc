@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <span>
 
+#include "dra/devices.h"
 #include "gangs/pod_group.h"
 #include "plugins/gangs/elastic_quota.h"
+#include "rehearsal/device_quota.h"
 
 namespace stowage {
 
@@ -123,9 +125,12 @@ std::vector<PodId> Rehearsal::UsersOf(const std::string& claim_key) const {
 void Rehearsal::SetState(PodId pod, PodState next) {
   const PodState old = state(pod);
   ChargeQuotas(cluster().pod(pod), old.stage, next.stage);
+  ChargeExtendedResources(pod, old, next);
   if (old.IsAvailable() != next.IsAvailable()) ChargeBudgets(pod, next.IsAvailable() ? 1 : -1);
   saved_states_.emplace_back(pod, old);
   baseline_.states_[pod] = next;
+  if (const bool runs = next.stage == PodStage::kRunning; runs != (old.stage == PodStage::kRunning))
+    gang_stops_.OnRunningChange(*this, pod, runs ? 1 : -1);
   for (std::optional<OwnerId> each = next.owner; each; each = owner(*each).parent) {
     Owner& edited = Edit(*each);
     edited.totals.Add(old, -1);
@@ -142,6 +147,8 @@ void Rehearsal::SetPolicy(Object object) {
     quotas_.erase(object.meta().ns);
     WakeQuotaWaiters(object.meta().ns);
   }
+  if (object.Is<dra::DeviceClass>()) quotas_.clear();
+  if (object.Is<PodGroup>()) gang_stops_.Recount();
   if (object.Is<PodGroup>() || object.Is<ElasticQuota>()) NoteNewRoom();
   trial_.SetObject(std::move(object));
 }
@@ -150,11 +157,13 @@ Quotas& Rehearsal::QuotasOf(const std::string& ns) {
   if (Quotas* known = FindOrNull(quotas_, ns)) return *known;
   if (const Quotas* shared = is_as_baseline_ ? FindOrNull(baseline_.quotas_, ns) : nullptr)
     return quotas_.emplace(ns, *shared).first->second;
-  Quotas quotas(cluster().objects(), ns);
+  Quotas quotas(cluster().objects(), ns, DeviceQuotaNamesOf(cluster()));
   if (!quotas.empty()) {
     const auto charge = [&](PodId pod) {
-      if (state(pod).stage != PodStage::kGone && cluster().pod(pod).meta.ns == ns)
-        quotas.Add(quotas.ChargeOf(*cluster().pod(pod).spec, state(pod).IsActive()));
+      if (state(pod).stage == PodStage::kGone || cluster().pod(pod).meta.ns != ns) return;
+      quotas.Add(quotas.ChargeOf(*cluster().pod(pod).spec, state(pod).IsActive()));
+      if (!state(pod).HoldsNode()) return;
+      if (const auto claim = ChargeOfExtendedResources(quotas, cluster(), pod, *state(pod).node)) quotas.Add(*claim);
     };
     std::ranges::for_each(baseline_.PodsIn(ns), charge);
     std::ranges::for_each(made_, charge);
@@ -179,6 +188,14 @@ void Rehearsal::ChargeQuotas(const Pod& pod, PodStage from, PodStage to) {
     }
   }
   WakeQuotaWaiters(pod.meta.ns);
+}
+
+// Their claim is made when the pod is bound, since on another node a device plugin may serve them.
+void Rehearsal::ChargeExtendedResources(PodId pod, const PodState& from, const PodState& to) {
+  if (from.HoldsNode() == to.HoldsNode()) return;
+  Quotas& quotas = QuotasOf(cluster().pod(pod).meta.ns);
+  if (const auto claim = ChargeOfExtendedResources(quotas, cluster(), pod, *(to.HoldsNode() ? to : from).node))
+    quotas.Add(*claim, to.HoldsNode() ? 1 : -1);
 }
 
 void Rehearsal::WakeQuotaWaiters(std::string_view ns) {

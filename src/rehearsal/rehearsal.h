@@ -9,6 +9,7 @@
 
 #include "cluster/trial.h"
 #include "rehearsal/baseline.h"
+#include "rehearsal/gang_stops.h"
 
 namespace stowage {
 
@@ -65,6 +66,7 @@ class Rehearsal {
   // Those of the input, and the new ones.
   std::vector<PodId> UsersOf(const std::string& claim_key) const;
   size_t pods_made() const { return made_.size(); }
+  const GangStops& gang_stops() const { return gang_stops_; }
 
   // For an object that admission reads. It holds for the pods that are made from then on.
   void SetPolicy(Object object);
@@ -89,6 +91,7 @@ class Rehearsal {
  private:
   void SetState(PodId pod, PodState next);
   void ChargeQuotas(const Pod& pod, PodStage from, PodStage to);
+  void ChargeExtendedResources(PodId pod, const PodState& from, const PodState& to);
   void ChargeBudgets(PodId pod, int32_t healthy);
   void WakeQuotaWaiters(std::string_view ns);
   PodId AddToCluster(Pod pod);
@@ -107,6 +110,7 @@ class Rehearsal {
   std::map<std::string, Quotas, std::less<>> quotas_;
   Prototypes prototypes_;
   std::map<BudgetId, BudgetChange> budget_changes_;
+  GangStops gang_stops_;
   FlatMap<PodId, Obstacle> obstacles_;
   FlatMap<std::string, std::vector<PodId>> new_users_;
 

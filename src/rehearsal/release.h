@@ -15,6 +15,7 @@ struct RefusedObject {
   std::string kind;
   std::string name;
   std::string reason;
+  bool is_certain = true;  // Otherwise Stowage cannot tell, and plays on as if it were taken.
 };
 
 // The objects that a release applies, whether or not a dry run has given them uids.

@@ -1,13 +1,17 @@
 // The scheduler's queue, and what a provisioner and a kubelet do with a pod once it has a node.
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "base/text.h"
 #include "controllers/resource_claims.h"
 #include "controllers/volumes.h"
+#include "dra/extended_resources.h"
 #include "model/resource_claim.h"
 #include "rehearsal/controllers.h"
+#include "rehearsal/device_quota.h"
+#include "schedule/gangs/demand.h"
 #include "schedule/gangs/gang_scheduler.h"
 
 namespace stowage {
@@ -97,6 +101,10 @@ std::optional<std::string> WhyKubeletRejects(Rehearsal& rehearsal, PodId id, Nod
         !MatchesAny(*claim->allocation->nodes, rehearsal.cluster().nodes()[node].meta))
       return fmt::format("the devices of its resource claim {} are on another node", entry.name);
   }
+  // A kubelet may even start such a pod, but without the devices.
+  const std::vector<dra::BackedResource> backed =
+      rehearsal.cluster().index<dra::ExtendedResources>().RequestedOn(rehearsal.cluster().ClassOf(id), node);
+  if (!backed.empty()) return fmt::format("only a scheduler allocates the devices that serve {} there", backed[0].name);
   Tolerations tolerations = *pod.spec->tolerations;
   tolerations.push_back({.any_value = true, .effect = TaintEffect::kNoSchedule});
   const PodSpec checked{.scheduler_name = pod.spec->scheduler_name,
@@ -175,19 +183,44 @@ void Bind(Rehearsal& rehearsal, PodId id, NodeId node, std::optional<AllocationP
   Start(rehearsal, id);
 }
 
+// The scheduler makes a claim for the extended resources that devices serve, and binds no pod whose claim is refused.
+bool HasQuotaForClaims(Rehearsal& rehearsal, std::span<const Site> sites) {
+  std::map<std::string_view, Quotas> charged;  // By namespace.
+  for (const auto& [pod, node] : sites) {
+    const std::string& ns = rehearsal.cluster().pod(pod).meta.ns;
+    const auto charge = ChargeOfExtendedResources(rehearsal.QuotasOf(ns), rehearsal.cluster(), pod, node);
+    if (!charge) continue;
+    Quotas& quotas = charged.try_emplace(ns, rehearsal.QuotasOf(ns)).first->second;
+    if (const std::optional<std::string> refusal = quotas.WhyRefused(*charge)) {
+      for (const Site& site : sites) {
+        rehearsal.SetUnplaced(
+            site.pod,
+            {Obstacle::Kind::kQuota, "the claim for a new pod's extended resources is refused: " + *refusal, site.pod});
+      }
+      return false;
+    }
+    quotas.Add(*charge);
+  }
+  return true;
+}
+
 // Returns whether any was placed.
 bool ScheduleGang(Rehearsal& rehearsal, const Gang& gang) {
   Scheduler& scheduler = rehearsal.scheduler();
   const Cluster& cluster = rehearsal.cluster();
   std::vector<std::tuple<PodId, NodeId, AllocationPtr>> landings;
+  std::vector<Site> sites;
   GangPlacement placement;
   {
     Trial trial(scheduler.cluster());
     placement = GangScheduler(scheduler).Place(trial, gang, UnscheduledMembers(rehearsal, gang));
-    for (const PodId pod : placement.placed)
+    for (const PodId pod : placement.placed) {
       landings.emplace_back(pod, *cluster.NodeOf(pod), cluster.AllocationOf(pod));
+      sites.push_back({pod, *cluster.NodeOf(pod)});
+    }
   }
-  if (landings.empty() || !Preempt(rehearsal, placement.victims, placement.placed[0])) return false;
+  if (landings.empty() || !HasQuotaForClaims(rehearsal, sites)) return false;
+  if (!Preempt(rehearsal, placement.victims, placement.placed[0])) return false;
   for (const auto& [pod, node, allocation] : landings) {
     rehearsal.trial().Nominate(pod, std::nullopt);
     Bind(rehearsal, pod, node, allocation);
@@ -204,7 +237,9 @@ bool SchedulePod(Rehearsal& rehearsal, PodId id) {
   if (scheduler.WhySkipped(rehearsal.cluster().ClassOf(id))) return false;
   if (const std::optional<Gang> gang = GangOf(rehearsal.cluster(), id)) return ScheduleGang(rehearsal, *gang);
   const Decision decision = scheduler.Decide(id);
-  if (decision.kind == Decision::Kind::kDoesNotFit || !Preempt(rehearsal, decision.victims, id)) return false;
+  if (decision.kind == Decision::Kind::kDoesNotFit) return false;
+  const Site site{id, decision.node};
+  if (!HasQuotaForClaims(rehearsal, {&site, 1}) || !Preempt(rehearsal, decision.victims, id)) return false;
   Bind(rehearsal, id, decision.node, decision.victims.empty() ? std::optional(decision.allocation) : std::nullopt);
   return true;
 }

@@ -52,8 +52,10 @@ std::string CheckHeadline(const CheckResult& result) {
   const size_t total = result.workloads.size();
   const size_t stalls = CountNamed(result, "stalls");
   const size_t unknown = CountNamed(result, "unknown");
-  if (total == 0 && result.refused.empty()) return "The release has no workloads";
-  std::string text = result.refused.empty() ? "The release completes" : "The release fails";
+  std::string text = !result.refused.empty() || !result.stranded.empty() ? "The release fails"
+                     : !result.unjudged.empty()                          ? "The release cannot be judged"
+                     : total == 0                                        ? "The release has no workloads"
+                                                                         : "The release completes";
   if (total == 1 && stalls + unknown == 1) {
     text = stalls > 0 ? "The release stalls" : "The release cannot be judged";
   } else if (stalls > 0) {
@@ -63,6 +65,9 @@ std::string CheckHeadline(const CheckResult& result) {
     text = fmt::format("{} of {} cannot be judged", unknown, Counted(total, "workload"));
   }
   if (!result.refused.empty()) text += "; the API server refuses " + Counted(result.refused.size(), "object");
+  if (!result.unjudged.empty()) text += "; the API server may refuse " + Counted(result.unjudged.size(), "object");
+  if (!result.stranded.empty())
+    text += fmt::format("; it leaves {} with too few members", Counted(result.stranded.size(), "gang"));
   if (!result.displaced.empty())
     text += fmt::format("; it leaves {} short", Counted(result.displaced.size(), "other workload"));
   return text;
@@ -84,9 +89,15 @@ void WriteCheckJson(const CheckResult& result, JsonWriter& json) {
     json.EndObject();
   }
   WriteShortfalls("displaced", result.displaced, json.EndArray());
-  json.BeginArray("refused");
-  for (const RefusedObject& each : result.refused)
-    json.BeginObject().Member("kind", each.kind).Member("name", each.name).Member("reason", each.reason).EndObject();
+  for (const auto& [key, objects] : {std::pair("refused", &result.refused), {"unjudged", &result.unjudged}}) {
+    json.BeginArray(key);
+    for (const RefusedObject& each : *objects)
+      json.BeginObject().Member("kind", each.kind).Member("name", each.name).Member("reason", each.reason).EndObject();
+    json.EndArray();
+  }
+  json.BeginArray("gangsUnderMinimum");
+  for (const StrandedGang& each : result.stranded)
+    json.BeginObject().Member("name", each.name).Member("reason", each.reason).EndObject();
   json.EndArray();
   json.Member("pendingBefore", result.pending_before).ArrayMember("warnings", result.warnings).EndObject();
 }
@@ -111,13 +122,23 @@ void PrintCheck(const CheckResult& result, Output& out) {
     PrintReason(each.reason, {}, out);
     out.Line();
   }
+  for (const RefusedObject& each : result.unjudged) {
+    out.Line(fmt::format("{} {} cannot be judged", each.kind, each.name), Tone::kHeading);
+    PrintReason(each.reason, {}, out);
+    out.Line();
+  }
+  for (const StrandedGang& each : result.stranded) {
+    out.Line(fmt::format("The release leaves the gang {} under its minimum", each.name), Tone::kBad);
+    PrintReason(each.reason, {}, out);
+    out.Line();
+  }
   for (const Shortfall& each : result.displaced) {
     out.Line(fmt::format("{} {} is displaced, and ends at {}", each.kind, each.name, RunningOf(each)), Tone::kBad);
     PrintReason(each.reason, each.remedies, out);
     out.Line();
   }
-  const bool is_fine =
-      CountNamed(result, "completes") == verdicts.size() && result.displaced.empty() && result.refused.empty();
+  const bool is_fine = CountNamed(result, "completes") == verdicts.size() && result.displaced.empty() &&
+                       result.refused.empty() && result.unjudged.empty() && result.stranded.empty();
   out.Line(CheckHeadline(result) + ".", is_fine ? Tone::kGood : Tone::kHeading);
   if (result.pending_before > 0) out.Line(PendingNote(result), Tone::kFaint);
 }
@@ -145,15 +166,19 @@ Page CheckPage(const CheckResult& result, const std::string& question) {
     displaced.rows.push_back({each.kind + " " + each.name, RunningOf(each), each.reason});
   Page::Listing refused{"Refused", "Other objects that the API server does not take.", {"Object", "Why"}};
   for (const RefusedObject& each : result.refused) refused.rows.push_back({each.kind + " " + each.name, each.reason});
-  return {
-      .kind = "Release check",
-      .headline = CheckHeadline(result),
-      .context = std::string(Trim(question + " " + PendingNote(result))),
-      .figures = {{"Complete", std::to_string(CountNamed(result, "completes"))},
-                  figure("Stall", CountNamed(result, "stalls")),
-                  figure("Unknown", CountNamed(result, "unknown")),
-                  figure("Displaced", result.displaced.size())},
-      .listings = {std::move(workloads), std::move(refused), std::move(displaced), WarningListing(result.warnings)}};
+  Page::Listing unjudged{"Not judged", "Other objects that the API server may refuse.", {"Object", "Why"}};
+  for (const RefusedObject& each : result.unjudged) unjudged.rows.push_back({each.kind + " " + each.name, each.reason});
+  Page::Listing gangs{"Gangs", "Those that the release leaves under their minimum.", {"Gang", "Why"}};
+  for (const StrandedGang& each : result.stranded) gangs.rows.push_back({each.name, each.reason});
+  return {.kind = "Release check",
+          .headline = CheckHeadline(result),
+          .context = std::string(Trim(question + " " + PendingNote(result))),
+          .figures = {{"Complete", std::to_string(CountNamed(result, "completes"))},
+                      figure("Stall", CountNamed(result, "stalls")),
+                      figure("Unknown", CountNamed(result, "unknown")),
+                      figure("Displaced", result.displaced.size())},
+          .listings = {std::move(workloads), std::move(refused), std::move(unjudged), std::move(gangs),
+                       std::move(displaced), WarningListing(result.warnings)}};
 }
 
 }  // namespace stowage

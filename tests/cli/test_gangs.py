@@ -137,13 +137,53 @@ def test_the_topology_of_a_composite_group_bounds_capacity_and_moves(ask):
     assert [move["to"] for move in ask("rebalance", [*cluster, node("a3")], policy=POLICY)["moves"]] == ["a3"]
 
 
-@pytest.mark.parametrize("change, warns", [(workers(2), True), (group(4), True), (group(2), False)])
-def test_check_warns_of_a_gang_that_it_leaves_under_its_minimum(stowage, tmp_path, change, warns):
-    cluster, release = tmp_path / "cluster.json", tmp_path / "release.json"
-    cluster.write_text(json.dumps({"kind": "List", "items": [*NODES, group(3), *running_on("a1", "a2", "b1")]}))
-    release.write_text(json.dumps(change))
-    result = stowage("check", "-f", cluster, "--release", release)
-    assert ("leaves the gang default/train under its minimum" in result.stderr) == warns
+@pytest.mark.parametrize(
+    "change, lack", [(workers(2), "2 of 3"), (group(4), "3 of 4"), (group(2), ""), (workers(0), "")]
+)
+def test_check_fails_a_release_that_leaves_a_gang_under_its_minimum(ask, change, lack):
+    answer = ask("check", [*NODES, group(3), *running_on("a1", "a2", "b1")], release=change, status=1 if lack else 0)
+    found = [(each["name"], lack in each["reason"]) for each in answer["gangsUnderMinimum"]]
+    assert found == ([("default/train", True)] if lack else [])
+
+
+def test_check_does_not_blame_a_release_for_a_gang_that_was_short_or_has_done_its_work(ask):
+    ask("check", [*NODES, group(3), *running_on("a1", "a2")], release=group(4))
+    template = workers(1)["spec"]["template"]
+    template["spec"]["restartPolicy"] = "Never"
+    launcher = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "launch"}, "spec": {"template": template}}
+    ask("check", NODES, release=[group(3), workers(2), launcher])
+
+
+@pytest.mark.parametrize("minimum, warns", [(3, True), (2, False)])
+def test_check_warns_of_a_rollout_that_stops_a_gang_for_a_while(ask, minimum, warns):
+    old, new = ({**workers(3), "kind": "Deployment"} for _ in range(2))
+    new["spec"]["strategy"] = {"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}}
+    new["spec"]["template"]["spec"]["containers"][0]["image"] = "newer"
+    warnings = ask("check", [*NODES, group(minimum), old], release=new)["warnings"]
+    assert ("the gang default/train is under its minimum until its pods are replaced" in warnings) == warns
+
+
+def test_check_says_that_an_elastic_quota_is_not_judged_without_its_plugin(ask):
+    quota = {**group(0), "kind": "ElasticQuota", "spec": {"min": {"cpu": 1}, "max": {"cpu": 1}}}
+    config = {
+        "apiVersion": "kubescheduler.config.k8s.io/v1",
+        "kind": "KubeSchedulerConfiguration",
+        "profiles": [{"plugins": {"multiPoint": {"enabled": [{"name": "CapacityScheduling"}]}}}],
+    }
+    for cluster, release in ([*NODES, quota], [group(1), workers(2)]), (NODES, [quota]):
+        [warning] = ask("check", cluster, release=release)["warnings"]
+        assert warning.startswith("ElasticQuota default/train is not judged")
+    assert ask("check", [*NODES, quota], release=[group(1), workers(2)], config=config, status=1)["warnings"] == []
+
+
+@pytest.mark.parametrize("together, minimum, down", [(True, 3, 2), (True, 2, 0), (False, 3, 0)])
+def test_a_drain_adds_up_what_the_workloads_of_a_gang_lose_at_once(ask, together, minimum, down):
+    nodes = [node(name) for name in ("a1", "a2", "a3", "a4", "b1", "b2")]
+    nodes[4]["status"]["allocatable"]["cpu"] = 2
+    pods = [*running_on("a1", "b1"), *running_on("a2", "b2", owner=named("servers", workers(2)))]
+    pods[-1]["spec"]["nodeName"] = "b1" if together else "b2"
+    [drill] = ask(f"drill drain --nodes {RACK}=b", [*nodes, group(minimum), *pods])["drills"]
+    assert len(drill["downUntilReplaced"]) == down
 
 
 @pytest.mark.parametrize("minimum, down", [(3, 2), (2, 0)])
@@ -179,3 +219,41 @@ def test_a_wave_of_moves_leaves_a_gang_its_minimum(ask, minimum, moves):
     plan = ask("rebalance", cluster, policy=POLICY)
     assert [move["wave"] for move in plan["moves"]].count(1) == moves
     assert ["gang default/train" in each["reason"] for each in plan["kept"]] == ([] if moves else [True, True])
+
+
+def member(name, labels, **spec):
+    template = workers(1)["spec"]["template"]
+    metadata = {"name": name, "labels": {**GROUP_LABEL, **labels}}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {**template["spec"], **spec}}
+
+
+def near_or_far(kind, **labels):
+    term = {"labelSelector": {"matchLabels": labels}, "topologyKey": RACK}
+    return {kind: {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+
+
+@pytest.mark.parametrize("first, second", [("x", "y"), ("y", "x")])
+@pytest.mark.parametrize("rack", ["a", "b"])
+def test_members_that_a_running_pod_tells_apart_by_their_labels_are_not_alike(ask, first, second, rack):
+    guard = member("guard", {}, nodeName=f"{rack}1", affinity=near_or_far("podAntiAffinity", role="x"))
+    guard["metadata"]["labels"], guard["spec"]["containers"] = {}, [{"name": "main"}]
+    members = [member("m0", {"role": first}), member("m1", {"role": second})]
+    placed = ask("schedule", [node("a1"), node("b1"), guard, group(2), *members])["placements"]
+    assert [each["pod"] for each in placed if each["node"] == f"{rack}1"] == [f"default/m{int(second == 'y')}"]
+
+
+@pytest.mark.parametrize("roles", [("worker", "leader"), ("leader", "worker")])
+def test_members_that_their_own_rules_tell_apart_by_their_labels_are_not_alike(ask, roles):
+    affinity = near_or_far("podAffinity", role="leader")
+    members = [member(f"m{i}", {"role": role}, affinity=affinity) for i, role in enumerate(roles)]
+    assert sorted(each["node"] for each in ask("schedule", [*NODES, group(2), *members])["placements"]) == ["a1", "a2"]
+
+
+@pytest.mark.parametrize("version, priority, warns", [("1.37", 5, True), ("1.37", 0, False), ("1.36", 5, False)])
+def test_members_of_another_priority_than_their_group_bring_a_warning(stowage, version, priority, warns):
+    spec = {"schedulingPolicy": {"gang": {"minCount": 1}}, "priority": 0}
+    declared = {**group(1), "apiVersion": "scheduling.k8s.io/v1beta1", "spec": spec}
+    pod = member("m", {}, schedulingGroup={"podGroupName": "train"}, priority=priority)
+    dump = json.dumps({"kind": "List", "items": [*NODES, declared, pod]})
+    result = stowage("schedule", "-f", "-", f"--kubernetes-version={version}", input=dump)
+    assert ("their group's priority" in " ".join(result.stderr.split())) == warns

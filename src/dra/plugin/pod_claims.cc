@@ -2,27 +2,15 @@
 
 #include <algorithm>
 
+#include "dra/admin_access.h"
 #include "framework/diagnosis.h"
 #include "model/served_kind.h"
 
 namespace stowage::dra {
 namespace {
 
-constexpr std::string_view kAdminAccessLabel = "resource.kubernetes.io/admin-access";
-
 tl::unexpected<Error> NotCreatedYet(const PodClass& pod) {
   return Fail("pod \"{}/{}\": ResourceClaim not created yet", pod.ns, kPodNamePlaceholder);
-}
-
-// The API server checks this when a claim is made.
-Result<> CheckAdminAccess(const ResourceClaimSpec& spec, const std::string& ns, const ObjectStore& objects) {
-  const auto asks = [](const DeviceRequest& request) {
-    return std::ranges::any_of(request.choices, &DeviceChoice::admin_access);
-  };
-  const auto* stored = std::ranges::any_of(spec.requests, asks) ? objects.Find<Namespace>(ns) : nullptr;
-  if (!stored || stored->meta.IsManifest() || stored->meta.labels.Value(kAdminAccessLabel) == "true") return {};
-  return Fail("a claim with adminAccess cannot be made, as namespace {} lacks the label {}=true", ns,
-              kAdminAccessLabel);
 }
 
 }  // namespace
