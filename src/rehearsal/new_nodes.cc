@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "explain/nearness.h"
+#include "gangs/gang.h"
 #include "rehearsal/controllers.h"
 #include "rehearsal/obstacles.h"
 
@@ -30,6 +31,13 @@ std::optional<NodeId> NodeToCopyFor(Scheduler& scheduler, PodId pod, const std::
   return std::nullopt;
 }
 
+// A gang shows no gain until all its members fit, and pods that were Pending before may take some of the nodes.
+size_t MostNodesWorthAdding(Rehearsal& rehearsal, PodId pod) {
+  const std::optional<Gang> gang = GangOf(rehearsal.cluster(), pod);
+  if (!gang) return 1;
+  return std::max<size_t>(1, UnscheduledMembers(rehearsal, *gang).size() + rehearsal.baseline().pending().size());
+}
+
 }  // namespace
 
 std::vector<NodeId> GrowFor(Rehearsal& rehearsal, OwnerId workload, const NodeMask& input_nodes) {
@@ -37,17 +45,24 @@ std::vector<NodeId> GrowFor(Rehearsal& rehearsal, OwnerId workload, const NodeMa
   const Cluster& cluster = rehearsal.cluster();
   std::vector<NodeId> models;
   std::set<std::string> tried_zones;
-  for (size_t added = 0; added < kMostAdded; ++added) {
+  for (size_t added = 0; added < kMostAdded;) {
     const Obstacle obstacle = FindObstacle(rehearsal, workload);
     if (obstacle.kind != Obstacle::Kind::kUnschedulable) break;
     const std::optional<NodeId> model = NodeToCopyFor(rehearsal.scheduler(), *obstacle.pod, tried_zones, input_nodes);
     if (!model) break;
     const int32_t running = rehearsal.owner(workload).totals.running;
-    AddNodeLike(rehearsal, *model);
-    Settle(rehearsal);
-    if (rehearsal.state(*obstacle.pod).stage != PodStage::kUnscheduled ||
-        rehearsal.owner(workload).totals.running > running) {
-      models.push_back(*model);
+    const size_t most = std::min(MostNodesWorthAdding(rehearsal, *obstacle.pod), kMostAdded - added);
+    size_t copies = 0;
+    bool has_helped = false;
+    for (; copies < most && !has_helped; ++copies) {
+      AddNodeLike(rehearsal, *model);
+      Settle(rehearsal);
+      has_helped = rehearsal.state(*obstacle.pod).stage != PodStage::kUnscheduled ||
+                   rehearsal.owner(workload).totals.running > running;
+    }
+    added += copies;
+    if (has_helped) {
+      models.insert(models.end(), copies, *model);
       tried_zones.clear();
     } else {
       tried_zones.emplace(cluster.nodes()[*model].meta.labels.Value(kZoneLabel));

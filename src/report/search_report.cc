@@ -216,8 +216,8 @@ std::string RemarksOn(const RoomOutcome& outcome) {
   if (*outcome.steered_pods <= outcome.admitted.size())
     return text + " No plan was found that admits more with Stowage as the scheduler.";
   return text + fmt::format(
-                    " With Stowage as the scheduler, a plan would admit {}. Another scheduler may put the moved pods "
-                    "in the way again; for it, `stowage schedule --add-nodes auto` says how many more nodes would do.",
+                    " With Stowage as the scheduler, a plan would admit {}. For another scheduler, "
+                    "`stowage schedule --add-nodes auto` says how many more nodes would do.",
                     Counted(*outcome.steered_pods, "pod"));
 }
 

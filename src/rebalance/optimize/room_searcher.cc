@@ -69,6 +69,8 @@ std::unique_ptr<search::Objective> RoomSearcher::MakeObjective() {
     candidates_.push_back(waiter);
     search::GroupPrize& prize = prizes.emplace_back(search::GroupPrize{.value = ValueOf(*waiter)});
     for (const PodId pod : waiter->pods) prize.pods.push_back(*model_->ShapeOf(pod));
+    if (const Setback* setback = FindOrNull(setbacks_, waiter))
+      prize.pods.insert(prize.pods.end(), setback->spare_places, *model_->ShapeOf(waiter->pods.back()));
   }
   if (!bound_) {
     const search::Problem loose = model_->WithoutPrecautions();
@@ -86,8 +88,12 @@ void RoomSearcher::Try(const search::Solution& solution) {
   Proposal proposal{model_->MovesOf(solution.steps)};
   for (const search::Step& step : solution.steps) {
     if (step.from != search::kNowhere) continue;
-    proposal.places[waiting[step.shape].back()] = step.to;
-    waiting[step.shape].pop_back();
+    if (std::vector<PodId>& pods = waiting[step.shape]; pods.empty()) {
+      proposal.spare_places.push_back(step.to);
+    } else {
+      proposal.places[pods.back()] = step.to;
+      pods.pop_back();
+    }
   }
   Judge(std::move(proposal), steers_);
 }
@@ -149,9 +155,43 @@ void RoomSearcher::Admit(const FlatMap<PodId, NodeId>& places) {
   trial.Commit();
 }
 
+// An emptied node scores best, so a pod that is earlier in the queue goes there even if it has room elsewhere.
+void RoomSearcher::NoteSetbacks(const Proposal& proposal) {
+  FlatMap<NodeId, PodId> rivals;
+  for (const Waiter& waiter : queue_.waiters) {
+    for (const PodId pod : waiter.pods) {
+      if (const std::optional<NodeId> node = cluster_.NodeOf(pod)) rivals.try_emplace(*node, pod);
+    }
+  }
+  const auto refused = std::ranges::find_if(missed_, [](const MissedMove& each) { return each.refusal.has_value(); });
+  for (const Waiter* waiter : candidates_) {
+    if (IsPlaced(*waiter) || !proposal.places.contains(waiter->pods[0])) continue;
+    std::vector<NodeId> taken = proposal.spare_places;
+    for (const PodId pod : waiter->pods) {
+      if (const NodeId* node = FindOrNull(proposal.places, pod)) taken.push_back(*node);
+    }
+    std::erase_if(taken, [&](NodeId node) { return !rivals.contains(node); });
+    Setback& setback = setbacks_[waiter];
+    if (refused != missed_.end() && setback.reason.empty()) {
+      setback.reason = fmt::format("{} cannot be moved out of the way: {}", cluster_.pod(refused->move.pod).meta.Key(),
+                                   *refused->refusal);
+    }
+    if (refused != missed_.end() || taken.empty()) continue;
+    setback.reason =
+        fmt::format("{} is Pending too, and would take the room first", cluster_.pod(rivals.at(taken[0])).meta.Key());
+    // Among many single pods, one that takes another's place is no loss.
+    if (taken.size() > setback.spare_places && (waiter->pods.size() > 1 || candidates_.size() == 1)) {
+      setback.spare_places = taken.size();
+      has_new_lessons_ = has_misled_ = true;
+    }
+  }
+}
+
 void RoomSearcher::Judge(Proposal proposal, bool learns) {
-  for (;; learns = false) {
+  for (bool is_first = true;; is_first = learns = false) {
     int64_t value = Play(proposal);
+    if (is_first && !steers_) NoteSetbacks(proposal);
+    const std::vector<const Waiter*> hopeful = admitted_;
     bool is_whole = missed_.empty();
     NodeMask served = cluster_.nodes().None();
     for (const Waiter* waiter : admitted_) {
@@ -173,6 +213,9 @@ void RoomSearcher::Judge(Proposal proposal, bool learns) {
     bool holds = steers_ || stuck.empty();
     for (uint64_t draw = 1; draws > 0 && holds && draw <= draws + 1; ++draw)
       holds = Play(proposal, draw % (draws + 1)) >= value && missed_.empty();
+    if (draws > 0 && !holds) {
+      for (const Waiter* waiter : hopeful) setbacks_[waiter].reason = "the room depends on how it breaks ties";
+    }
     if (holds && OfferAttempt(value)) best_proposal_ = proposal;
     if (is_whole && steers_) return;
 
@@ -211,6 +254,10 @@ RoomOutcome RoomSearcher::Outcome() {
       entry->second = (std::ranges::binary_search(candidates_, waiter) ? "no moves were found that make room: "
                                                                        : "no move could help: ") +
                       WhyUnplaced(scheduler_, *waiter);
+      if (const Setback* setback = FindOrNull(setbacks_, waiter); setback && !setback->reason.empty()) {
+        entry->second += fmt::format(" With another scheduler, {}", setback->reason);
+        if (!entry->second.ends_with('.')) entry->second += '.';
+      }
     }
     for (const PodId pod : waiter->pods) outcome.left.push_back({cluster_.pod(pod).meta.Key(), entry->second});
   }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "rebalance/optimize/queue.h"
@@ -26,6 +27,12 @@ class RoomSearcher final : public Searcher {
   struct Proposal {
     std::vector<WantedMove> moves;
     FlatMap<PodId, NodeId> places;  // Of pending pods. A predicted plan has no say in them.
+    std::vector<NodeId> spare_places;
+  };
+  // Why the moves that should have admitted a waiter did not, beside another scheduler.
+  struct Setback {
+    std::string reason;
+    size_t spare_places = 0;  // Other pending pods take that many of the places that are cleared for it.
   };
   struct Clearing {
     NodeId node{};
@@ -46,6 +53,8 @@ class RoomSearcher final : public Searcher {
   // Opens an attempt with the proposal's moves made and `admitted_` placed, and returns its value.
   int64_t Play(const Proposal& proposal, uint64_t draw = 0);
   void Admit(const FlatMap<PodId, NodeId>& places);
+  // For a predicted proposal that has just been played.
+  void NoteSetbacks(const Proposal& proposal);
   // Offers the proposal, or as much of it as works.
   void Judge(Proposal proposal, bool learns);
   RoomOutcome Outcome();
@@ -71,6 +80,7 @@ class RoomSearcher final : public Searcher {
   std::map<int64_t, int64_t> weights_;     // Of one pod, by priority.
   std::optional<int64_t> bound_;
   Proposal best_proposal_;
+  FlatMap<const Waiter*, Setback> setbacks_;
   // Of the open attempt.
   std::vector<const Waiter*> admitted_;
   std::vector<MissedMove> missed_;

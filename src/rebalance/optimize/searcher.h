@@ -74,6 +74,7 @@ class Searcher {
   search::Solution compact_best_;          // The last search's, whatever the replay made of it.
   std::vector<search::PrizeId> bargains_;  // The last objective's prizes, the best first.
   bool has_misled_ = false;                // The compact model has proposed something that was refused.
+  bool has_new_lessons_ = false;           // The search should start anew.
   bool is_compact_optimal_ = false;
 
  private:
@@ -82,7 +83,6 @@ class Searcher {
   void TimeReplay(const search::Solution& solution);
 
   Lessons lessons_;
-  bool has_new_lessons_ = false;
   std::optional<PlanBuilder::Savepoint> attempt_;
   size_t first_move_;
   bool has_best_ = false;
