@@ -13,12 +13,16 @@ std::vector<Flag> PodChoice::FlagsAfter(std::vector<Flag> own, std::string_view 
   own.insert(own.end(),
              {{"-n,--namespace", &ns, "NAME",
                fmt::format("Only this namespace's {}. Also for names and manifests that give none", what)},
-              {"-A,--all-namespaces", &all_namespaces, "", "Every namespace, which is the default"},
+              AllNamespacesFlag(),
               {"-l,--selector", &selector, "SELECTOR", "Only the pods that have these labels, as in app=web"}});
   return own;
 }
 
 Flag PodChoice::NamespaceFlag() { return {"-n,--namespace", &ns, "NAME", "For names and manifests that give none"}; }
+
+Flag PodChoice::AllNamespacesFlag() {
+  return {"-A,--all-namespaces", &all_namespaces, "", "Every namespace, which is the default"};
+}
 
 Result<PodScope> PodChoice::Scope() const {
   const Result<Selector> labels = Selector::Parse(selector);

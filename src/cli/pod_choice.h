@@ -20,6 +20,7 @@ struct PodChoice {
   std::vector<Flag> FlagsAfter(std::vector<Flag> own, std::string_view what);
   // For a command that has nothing to narrow.
   Flag NamespaceFlag();
+  Flag AllNamespacesFlag();
 
   // Empty for all.
   std::string_view Namespace() const { return all_namespaces ? std::string_view() : ns; }

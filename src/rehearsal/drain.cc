@@ -30,7 +30,8 @@ void Retire(Rehearsal& rehearsal, NodeId id) {
 }
 
 // The pods that kubectl would evict, in order of name. It refuses the whole node if one of them has no controller.
-std::vector<PodId> PodsToEvict(const Rehearsal& rehearsal, NodeId node, std::vector<BlockedEviction>& blocked) {
+std::vector<PodId> PodsToEvict(const Rehearsal& rehearsal, NodeId node, bool force,
+                               std::vector<BlockedEviction>& blocked) {
   const Cluster& cluster = rehearsal.cluster();
   std::vector<PodId> pods;
   std::ranges::copy_if(cluster.PodsOn(node), std::back_inserter(pods),
@@ -38,7 +39,7 @@ std::vector<PodId> PodsToEvict(const Rehearsal& rehearsal, NodeId node, std::vec
   std::ranges::sort(pods, {}, [&](PodId pod) { return cluster.pod(pod).meta.Key(); });
   const size_t blocked_before = blocked.size();
   for (const PodId pod : pods) {
-    if (!cluster.pod(pod).meta.Controller())
+    if (!force && !cluster.pod(pod).meta.Controller())
       blocked.push_back({pod, node, std::nullopt, "it has no controller, so kubectl evicts nothing from its node"});
   }
   return blocked.size() == blocked_before ? pods : std::vector<PodId>();
@@ -55,9 +56,11 @@ void BlockOnTerminating(const Rehearsal& rehearsal, NodeId node, std::span<const
   }
 }
 
-void DrainTogether(Rehearsal& rehearsal, std::span<const NodeId> nodes, std::vector<BlockedEviction>& blocked) {
+void DrainTogether(Rehearsal& rehearsal, std::span<const NodeId> nodes, bool force,
+                   std::vector<BlockedEviction>& blocked) {
   std::vector<PodId> left;
-  for (const NodeId node : nodes) std::ranges::copy(PodsToEvict(rehearsal, node, blocked), std::back_inserter(left));
+  for (const NodeId node : nodes)
+    std::ranges::copy(PodsToEvict(rehearsal, node, force, blocked), std::back_inserter(left));
   const auto evict = [&](PodId pod) {
     if (WhyEvictionIsRefused(rehearsal, pod)) return false;
     rehearsal.Delete(pod, Rehearsal::By::kDisruption);
@@ -72,7 +75,7 @@ void DrainTogether(Rehearsal& rehearsal, std::span<const NodeId> nodes, std::vec
 
 }  // namespace
 
-DrainOutcome DrainNodes(Rehearsal& rehearsal, std::span<const NodeId> nodes, size_t surge) {
+DrainOutcome DrainNodes(Rehearsal& rehearsal, std::span<const NodeId> nodes, size_t surge, bool force) {
   std::vector<PodId> out_of_reach;
   for (const NodeId node : nodes) {
     Cordon(rehearsal, node);
@@ -88,7 +91,7 @@ DrainOutcome DrainNodes(Rehearsal& rehearsal, std::span<const NodeId> nodes, siz
       Settle(rehearsal);
     }
     const size_t blocked_before = outcome.blocked.size();
-    DrainTogether(rehearsal, round, outcome.blocked);
+    DrainTogether(rehearsal, round, force, outcome.blocked);
     for (const NodeId node : round) {
       const auto newly_blocked = std::span(outcome.blocked).subspan(blocked_before);
       if (std::ranges::find(newly_blocked, node, &BlockedEviction::node) != newly_blocked.end()) continue;

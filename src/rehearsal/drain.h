@@ -25,6 +25,7 @@ struct DrainOutcome {
 
 // Cordons all the nodes, and drains them in the order given, as `kubectl drain --ignore-daemonsets` does.
 // With a `surge`, each round adds a new node like each of that many old ones, drains those together, and removes them.
-DrainOutcome DrainNodes(Rehearsal& rehearsal, std::span<const NodeId> nodes, size_t surge);
+// `force` is kubectl's flag of that name.
+DrainOutcome DrainNodes(Rehearsal& rehearsal, std::span<const NodeId> nodes, size_t surge, bool force);
 
 }  // namespace stowage

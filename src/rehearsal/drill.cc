@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "gangs/gang.h"
+#include "rehearsal/drill_namespace.h"
 #include "rehearsal/drill_remedies.h"
 #include "rehearsal/eviction.h"
 #include "rehearsal/obstacles.h"
@@ -46,7 +47,8 @@ class DrillRunner {
     Rehearsal rehearsal(player_.baseline());
     const DrainOutcome drained = player_.Play(rehearsal, drill, {});
     const Cluster& cluster = rehearsal.cluster();
-    DrillFindings findings{{.name = drill.name, .rounds = drained.rounds, .nodes_drained = drained.nodes_drained}};
+    DrillFindings findings{
+        {.name = drill.name, .ns = drill.ns, .rounds = drained.rounds, .nodes_drained = drained.nodes_drained}};
     DrillResult& result = findings.result;
     for (const NodeId node : drill.nodes) result.nodes.push_back(cluster.nodes().NameOf(node));
     for (const BlockedEviction& each : drained.blocked) {
@@ -57,9 +59,10 @@ class DrillRunner {
     for (const OwnerId workload : rehearsal.ChangedWorkloads()) {
       if (!BelongsToNodes(rehearsal, workload)) Judge(rehearsal, workload, drill, findings);
     }
+    NoteBreaches(rehearsal, result);
+    if (!drill.ns.empty()) KeepToNamespace(rehearsal, drained, result);
     for (auto* list : {&result.workloads, &result.unknown, &result.down_until_replaced})
       std::ranges::sort(*list, IsWorse);
-    NoteBreaches(rehearsal, result);
     result.warnings.assign(rehearsal.warnings.begin(), rehearsal.warnings.end());
     return findings;
   }
@@ -69,6 +72,7 @@ class DrillRunner {
     const Owner& owner = rehearsal.owner(id);
     if (owner.fewest_running >= owner.running_before) return;
     Shortfall entry{owner.kind, owner.Key(), ReplicasOf(owner), RunningAfter(drill, rehearsal, id)};
+    entry.running_before = owner.running_before;
     const std::optional<PodId> newest = NewestPodOf(rehearsal, id);
     const std::optional<Gang> gang = newest ? GangOf(rehearsal.cluster(), *newest) : std::nullopt;
     if (entry.running < owner.running_before) {
@@ -131,14 +135,15 @@ size_t DrillResult::CountDown() const {
 
 int64_t DrillResult::CountMissingPods() const {
   int64_t missing = 0;
-  for (const Shortfall& each : workloads) missing += std::max(0, each.replicas - each.running);
+  for (const Shortfall& each : workloads) missing += each.running_before - each.running;
   return missing;
 }
 
 bool IsWorseDrill(const DrillResult& a, const DrillResult& b) {
   const auto harm = [](const DrillResult& each) {
-    return std::tuple(each.CountDown(), each.CountMissingPods(), each.blocked.size(), each.unknown.size(),
-                      each.down_until_replaced.size());
+    const auto bare = std::ranges::count(each.workloads, "Pod", &Shortfall::kind);
+    return std::tuple(static_cast<int64_t>(each.CountDown()) - bare, each.CountMissingPods() - bare, bare,
+                      each.blocked.size(), each.unknown.size(), each.down_until_replaced.size());
   };
   return harm(a) > harm(b);
 }

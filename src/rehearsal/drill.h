@@ -19,6 +19,7 @@ struct Drill {
   std::string name;           // For people: a node's name, or a selector.
   std::vector<NodeId> nodes;  // In order of name.
   size_t surge = 0;           // For a drain: the new nodes of each round.
+  std::string ns;             // If set, only its workloads are judged. All are played.
 };
 
 struct DrillResult {
@@ -38,6 +39,7 @@ struct DrillResult {
   };
 
   std::string name;
+  std::string ns;
   std::vector<std::string> nodes;
   // Each has the worst first.
   std::vector<Shortfall> workloads;            // They end with fewer running pods than they had.
@@ -53,10 +55,11 @@ struct DrillResult {
 
   bool IsStuck() const { return !workloads.empty() || !blocked.empty(); }
   size_t CountDown() const;
+  // Those that ran before the drill.
   int64_t CountMissingPods() const;
 };
 
-// Whether the first did more harm.
+// Whether the first did more harm. Bare pods count after the workloads that have a controller.
 bool IsWorseDrill(const DrillResult& a, const DrillResult& b);
 
 // One drill for each node if `label` is "node", and otherwise for each value of that label.

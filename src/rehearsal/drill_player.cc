@@ -26,7 +26,7 @@ DrainOutcome DrillPlayer::Play(Rehearsal& rehearsal, const Drill& drill, const A
   for (const Object& policy : amendment.policies) rehearsal.SetPolicy(policy);
   for (const NodeId model : amendment.new_nodes) AddNodeLike(rehearsal, model);
   Settle(rehearsal);
-  if (drill.kind == Drill::Kind::kDrain) return DrainNodes(rehearsal, drill.nodes, drill.surge);
+  if (drill.kind == Drill::Kind::kDrain) return DrainNodes(rehearsal, drill.nodes, drill.surge, amendment.force);
   node_controller_.Lose(rehearsal, drill.nodes, amendment.out_of_service);
   return {};
 }

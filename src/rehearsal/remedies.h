@@ -24,6 +24,7 @@ struct Amendment {
   std::vector<NodeId> new_nodes;        // A node like each of these joins first.
   std::function<void(Workload&)> edit;  // For the workload that is to be helped.
   bool out_of_service = false;          // Lost nodes are tainted so.
+  bool force = false;                   // A drain evicts bare pods too.
 };
 
 // One workload that does not get what it wants.

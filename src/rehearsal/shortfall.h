@@ -17,7 +17,8 @@ struct Shortfall {
   std::string reason;
   std::string cause;  // The reason in a few words.
   std::vector<Remedy> remedies;
-  bool is_stranded = false;  // Its gang is left under its minimum, so the pods that run do no work.
+  bool is_stranded = false;    // Its gang is left under its minimum, so the pods that run do no work.
+  int32_t running_before = 0;  // Of a drill.
 
   bool IsDown() const { return running == 0 || is_stranded; }
 };

@@ -1,6 +1,7 @@
 #include "report/drill_report.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -26,6 +27,8 @@ std::vector<const DrillResult*> WorstDrillsFirst(const std::vector<DrillResult>&
 
 std::string_view StateOf(const Shortfall& shortfall) { return shortfall.IsDown() ? "down" : "short"; }
 
+std::string ScopeOf(const DrillResult& result) { return result.ns.empty() ? "" : " in namespace " + result.ns; }
+
 std::string DescribeOutcome(Drill::Kind kind, const DrillResult& result) {
   std::vector<std::string> harms;
   if (const size_t down = result.CountDown()) harms.push_back(Counted(down, "workload") + " down");
@@ -33,7 +36,8 @@ std::string DescribeOutcome(Drill::Kind kind, const DrillResult& result) {
     harms.push_back(Counted(count, "workload") + " short");
   if (!result.unknown.empty()) harms.push_back(Counted(result.unknown.size(), "workload") + " unknown");
   if (!result.blocked.empty()) harms.push_back(Counted(result.blocked.size(), "pod") + " blocked");
-  const std::string harm = harms.empty() ? "every workload recovers" : Join(harms, ", ");
+  const std::string harm =
+      harms.empty() ? fmt::format("every workload{} recovers", ScopeOf(result)) : Join(harms, ", ") + ScopeOf(result);
   if (kind == Drill::Kind::kOutage) return fmt::format("Losing {}: {}", result.name, harm);
   return fmt::format("Draining {}: {} of {} drained in {}; {}", result.name, result.nodes_drained,
                      Counted(result.nodes.size(), "node"), Counted(static_cast<size_t>(result.rounds), "round"), harm);
@@ -45,8 +49,9 @@ std::string DrillHeadline(Drill::Kind kind, const std::vector<DrillResult>& resu
   const auto stuck = std::ranges::count_if(results, &DrillResult::IsStuck);
   const auto unknown =
       std::ranges::count_if(results, [](const DrillResult& each) { return !each.IsStuck() && !each.unknown.empty(); });
-  if (stuck + unknown == 0) return fmt::format("Every workload recovers from each of {}", drills);
-  return fmt::format("Something stays stuck after {} of {}{}", stuck, drills,
+  if (stuck + unknown == 0)
+    return fmt::format("Every workload{} recovers from each of {}", ScopeOf(results[0]), drills);
+  return fmt::format("Something{} stays stuck after {} of {}{}", ScopeOf(results[0]), stuck, drills,
                      unknown > 0 ? fmt::format(", and {} more cannot be judged", unknown) : "");
 }
 
@@ -59,6 +64,7 @@ std::map<std::string_view, std::vector<const DrillResult::Blocked*>> BlockedByRe
 
 void WriteDrill(Drill::Kind kind, const DrillResult& result, JsonWriter& json) {
   json.BeginObject().Member("name", result.name).ArrayMember("nodes", result.nodes);
+  if (!result.ns.empty()) json.Member("namespace", result.ns);
   WriteShortfalls("workloads", result.workloads, json);
   json.BeginArray("blocked");
   for (const DrillResult::Blocked& each : result.blocked) {
@@ -217,19 +223,23 @@ Page DrillPage(Drill::Kind kind, const std::vector<DrillResult>& results, const 
                                std::to_string(each.healthy)});
     }
   }
-  const DrillResult& worst = *sorted[0];
-  const auto figure = [&](std::string_view label, size_t count) {
+  // The drill that ranks worst need not have the most of each.
+  const auto figure = [&](std::string_view label, const auto& count_in) {
+    size_t count = 0;
+    for (const DrillResult& each : results) count = std::max(count, static_cast<size_t>(std::invoke(count_in, each)));
     return Page::Figure{fmt::format("{}{}", label, results.size() > 1 ? " at worst" : ""), std::to_string(count),
                         count > 0 ? Tone::kBad : Tone::kGood};
   };
   Page page{.kind = kind == Drill::Kind::kOutage ? "Outage drill" : "Drain drill",
             .headline = DrillHeadline(kind, results),
             .context = question,
-            .figures = {figure("Workloads down", worst.CountDown()),
-                        figure("Workloads short", worst.workloads.size() - worst.CountDown()),
-                        figure("Pods missing", static_cast<size_t>(worst.CountMissingPods()))},
+            .figures = {figure("Workloads down", &DrillResult::CountDown),
+                        figure("Workloads short",
+                               [](const DrillResult& each) { return each.workloads.size() - each.CountDown(); }),
+                        figure("Pods missing", &DrillResult::CountMissingPods)},
             .listings = {drills, workloads, blocked, interrupted, breaches, WarningListing(WarningsOf(results))}};
-  if (kind == Drill::Kind::kDrain) page.figures.push_back(figure("Pods blocked", worst.blocked.size()));
+  if (kind == Drill::Kind::kDrain)
+    page.figures.push_back(figure("Pods blocked", [](const DrillResult& each) { return each.blocked.size(); }));
   return page;
 }
 

@@ -17,6 +17,7 @@ void WriteShortfalls(std::string_view key, const std::vector<Shortfall>& shortfa
   for (const Shortfall& each : shortfalls) {
     json.BeginObject().Member("kind", each.kind).Member("name", each.name);
     json.Member("replicas", each.replicas).Member("running", each.running);
+    if (each.running_before > 0) json.Member("runningBefore", each.running_before);
     if (!each.reason.empty()) json.Member("reason", each.reason);
     WriteRemedies(each.remedies, json);
     json.EndObject();
@@ -40,7 +41,9 @@ std::string ListRemedies(const std::vector<Remedy>& remedies) {
 }
 
 std::string RunningOf(const Shortfall& shortfall) {
-  return fmt::format("{} of {}", shortfall.running, shortfall.replicas);
+  const bool was_short = shortfall.running_before > 0 && shortfall.running_before < shortfall.replicas;
+  return fmt::format("{} of {}{}", shortfall.running, shortfall.replicas,
+                     was_short ? fmt::format(" (was {})", shortfall.running_before) : "");
 }
 
 Page::Listing WarningListing(const std::vector<std::string>& warnings) {
