@@ -6,5 +6,7 @@
 namespace stowage {
 
 void ReportApplied(const AppliedPlan& applied, Output& out);
+// For what PreviewPlan gives.
+void ReportPreview(const AppliedPlan& preview, Output& out);
 
 }  // namespace stowage

@@ -67,7 +67,9 @@ def test_a_saved_shrink_empties_its_nodes_within_the_budget(cluster):
     os.close(person)
     os.close(terminal)
     assert declined.returncode == 1 and "Cordon 2 nodes and evict up to 4 pods" in declined.stderr
-    assert not cordoned(cluster)
+    preview = apply(cluster, path, "--dry-run")
+    assert [move["stands"] for move in preview["moves"]] == [True] * 4 and preview["emptied"] == plan["freed"]
+    assert not cordoned(cluster) and ready_pods(cluster) == dict.fromkeys("abcd", 2)
 
     result = apply(cluster, path)
     assert [each["outcome"] for each in result["applied"]] == ["landed"] * 4
