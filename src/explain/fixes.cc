@@ -47,6 +47,7 @@ class FixFinder {
         return edit.TolerateTaints(cluster_.nodes()[node]) && edit.LowerRequests(cluster_, node, counted_);
       });
     }
+    if (std::ranges::none_of(fixes_, &Fix::AddsNode)) AddLargerNode();
     return std::move(fixes_);
   }
 
@@ -218,6 +219,41 @@ class FixFinder {
       zones.push_back(zone);
       if (FitsOnCopyOf(model))
         return Add({.kind = Fix::Kind::kAddNode, .node = model}, "add one node like " + cluster_.nodes().NameOf(model));
+    }
+  }
+
+  // A copy of one of the pod's own nodes, grown to hold it beside the daemons. Devices do not come in any size.
+  std::optional<ResourceList> SizeToFitOnCopyOf(NodeId model) {
+    Trial trial(cluster_);
+    const NodeId added = AddCopyOfNode(scheduler_, trial, model);
+    Node larger = cluster_.nodes()[added];
+    ResourceList grown;
+    for (const PodResources::Amount& need : counted_) {
+      const ResourceColumn& column = cluster_.resources()[need.resource];
+      if (need.requested <= column.Free(added)) continue;
+      if (IsExtendedResource(column.name()) || column.Allocatable(added) == 0) return std::nullopt;
+      const int64_t amount = ResourceArrays::Saturate(__int128_t{column.Requested(added)} + need.requested);
+      larger.allocatable[column.name()] = grown[column.name()] = QuantityOf(column.name(), amount);
+    }
+    if (grown.empty()) return std::nullopt;
+    trial.SetNode(std::move(larger));
+    return FitsOn(pod_, added) ? std::optional(std::move(grown)) : std::nullopt;
+  }
+
+  void AddLargerNode() {
+    const NodeMask ruled_out = UnresolvableNodes(diagnosis_);
+    size_t tried = 0;
+    for (const NodeId model : by_nearness_) {
+      if (ruled_out.Has(model)) continue;
+      if (++tried > kNodesTried) return;
+      const std::optional<ResourceList> size = SizeToFitOnCopyOf(model);
+      if (!size) continue;
+      std::vector<std::string> amounts;
+      for (const ResourceList::Entry& each : *size)
+        amounts.push_back(fmt::format("{} {}", FormatAmount(each.name, each.Amount()), each.name));
+      return Add({.kind = Fix::Kind::kAddLargerNode, .node = model, .allocatable = *size},
+                 fmt::format("add a larger node: like {}, with {} allocatable", cluster_.nodes().NameOf(model),
+                             Join(amounts, " and ")));
     }
   }
 

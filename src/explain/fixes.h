@@ -12,17 +12,29 @@ namespace stowage {
 
 // A change after which a pod fits. Each has been tried.
 struct Fix {
-  enum class Kind { kLowerRequests, kAddTolerations, kRelaxRules, kUncordon, kFreePods, kAddNode, kSeveralEdits };
+  enum class Kind {
+    kLowerRequests,
+    kAddTolerations,
+    kRelaxRules,
+    kUncordon,
+    kFreePods,
+    kAddNode,
+    kSeveralEdits,
+    kAddLargerNode
+  };
 
   Kind kind = Kind::kLowerRequests;
   std::string summary;
-  NodeId node{};  // Where the pod then fits; for kAddNode, the node to copy.
+  NodeId node{};  // Where the pod then fits; where a node is added, the one to copy.
 
   std::optional<Shared<PodSpec>> spec;  // The pod's spec after the change, for the kinds that change it.
   ResourceList requests;                // The lowered totals.
+  ResourceList allocatable;             // What a larger node has more of.
   std::vector<Taint> taints;
   std::vector<Clearing::Departure> departures;
   std::vector<PodId> replicas;  // Running pods that need the same change.
+
+  bool AddsNode() const { return kind == Kind::kAddNode || kind == Kind::kAddLargerNode; }
 };
 
 // Adds a new node like `model`, with its daemons and its devices.

@@ -38,17 +38,20 @@ void WriteDepartures(const Cluster& cluster, const Fix& fix, JsonWriter& json) {
   json.EndArray().ArrayMember("pods", SortedKeys(cluster, pods));
 }
 
+void WriteAmounts(std::string_view key, const ResourceList& amounts, JsonWriter& json) {
+  if (amounts.empty()) return;
+  json.BeginObject(key);
+  for (const ResourceList::Entry& each : amounts) json.Member(each.name, FormatAmount(each.name, each.Amount()));
+  json.EndObject();
+}
+
 void WriteFix(const Cluster& cluster, const Fix& fix, JsonWriter& json) {
-  constexpr std::array kKinds = {"lower-requests", "add-tolerations", "relax-rules",  "uncordon",
-                                 "free-pods",      "add-node",        "several-edits"};
+  constexpr std::array kKinds = {"lower-requests", "add-tolerations", "relax-rules",   "uncordon",
+                                 "free-pods",      "add-node",        "several-edits", "add-larger-node"};
   json.BeginObject().Member("kind", kKinds.at(static_cast<size_t>(fix.kind))).Member("summary", fix.summary);
-  json.Member(fix.kind == Fix::Kind::kAddNode ? "like" : "node", cluster.nodes().NameOf(fix.node));
-  if (!fix.requests.empty()) {
-    json.BeginObject("requests");
-    for (const ResourceList::Entry& request : fix.requests)
-      json.Member(request.name, FormatAmount(request.name, request.Amount()));
-    json.EndObject();
-  }
+  json.Member(fix.AddsNode() ? "like" : "node", cluster.nodes().NameOf(fix.node));
+  WriteAmounts("requests", fix.requests, json);
+  WriteAmounts("allocatable", fix.allocatable, json);
   if (!fix.taints.empty()) {
     json.BeginArray("taints");
     for (const Taint& taint : fix.taints) json.Value(taint.ToString());

@@ -231,8 +231,9 @@ void ApplyToInput(const Fix& fix, const std::string& node, PodId pod, Snapshot& 
     input.pods[Index(replica)].spec = std::move(spec);
   }
   for (const auto& [freed, to] : fix.departures) input.pods[Index(freed)].status.phase = Phase::kSucceeded;
-  if (fix.kind == Fix::Kind::kAddNode) Unwrap(ApplyWhatIf({.add = {{1, node}}}, DefaultSchema(), input));
+  if (fix.AddsNode()) Unwrap(ApplyWhatIf({.add = {{1, node}}}, DefaultSchema(), input));
   for (Node& each : input.nodes) {
+    if (each.meta.name == node + "-new-1") each.allocatable.RaiseTo(fix.allocatable);
     if (fix.kind == Fix::Kind::kUncordon && each.meta.name == node) each.cordoned = false;
   }
 }
