@@ -153,6 +153,10 @@ Result<Command*> ParseCommandLine(const Commands& commands, std::span<const std:
   } catch (const CLI::Success& request) {
     root.exit(request);
     return nullptr;
+  } catch (const CLI::RequiredError& error) {
+    const auto usage = std::ranges::find(usages, root.get_subcommands().at(0)->get_name(), &Command::Usage::name);
+    WrapMessagesAt(TerminalColumns());
+    return Fail("{}; see --help, or try `{}`", error.what(), usage->examples.at(0));
   } catch (const CLI::Error& error) {
     return Fail("{}; see --help", error.what());
   }
@@ -171,8 +175,8 @@ Result<Command*> ParseCommandLine(const Commands& commands, std::span<const std:
     PrintCommandList(commands, out);
     return Fail("name a command");
   }
+  if (usage == usages.end() || AsksForTable(*usage)) WrapMessagesAt(TerminalColumns());
   if (!extra.empty()) return Fail("{}", Misspelling(*chosen, extra[0]));
-  if (AsksForTable(*usage)) WrapWarningsAt(TerminalColumns());
   WarnOfRepeatedFlags(*chosen);
   return commands[usage - usages.begin()].get();
 }

@@ -25,7 +25,7 @@ class RebalanceCommand final : public Command {
                   report_.AsFlag()});
     return {"rebalance",
             "Plan a descheduler policy's evictions, knowing where each pod will land",
-            {"stowage rebalance --policy policy.yaml",
+            {"stowage rebalance --policy examples/policy.yaml",
              "stowage rebalance --policy examples/policy.yaml -f examples/cluster.yaml",
              "stowage rebalance --policy policy.yaml --apply"},
             inputs_.FlagsAfter(inputs_.pods.FlagsAfter(std::move(flags), "pods"), "the pods that move")};

@@ -17,9 +17,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-size_t warning_columns = SIZE_MAX;
+size_t message_columns = SIZE_MAX;
 
 void WriteTo(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
+
+void PrintWrapped(std::string_view message) {
+  for (const std::string& line : WrapClauses(message, message_columns, 2)) WriteTo(stderr, Printable(line) + "\n");
+}
 
 bool IsSmartTerminal(int descriptor) {
   const char* kind = std::getenv("TERM");
@@ -49,16 +53,14 @@ Output StandardOutput(Format format, Layout layout) {
   return {format, colored, [](std::string_view text) { WriteTo(stdout, text); }, layout};
 }
 
-void PrintError(std::string_view message) { WriteTo(stderr, fmt::format("error: {}\n", Printable(message))); }
+void PrintError(std::string_view message) { PrintWrapped(fmt::format("error: {}", message)); }
 
-void WrapWarningsAt(size_t columns) { warning_columns = columns; }
+void WrapMessagesAt(size_t columns) { message_columns = columns; }
 
 void PrintWarnings(const std::vector<std::string>& warnings) {
   constexpr size_t kShown = 25;
-  for (const std::string& warning : std::span(warnings).first(std::min(kShown, warnings.size()))) {
-    for (const std::string& line : WrapClauses("warning: " + warning, warning_columns, 2))
-      WriteTo(stderr, Printable(line) + "\n");
-  }
+  for (const std::string& warning : std::span(warnings).first(std::min(kShown, warnings.size())))
+    PrintWrapped("warning: " + warning);
   if (warnings.size() > kShown) WriteTo(stderr, fmt::format("warning: and {} more\n", warnings.size() - kShown));
 }
 

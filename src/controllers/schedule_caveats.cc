@@ -35,11 +35,10 @@ std::string DescribeQuotaNeeded(Quotas quotas, const std::vector<Quotas::Charge>
   return text;
 }
 
-std::string SomeOf(const std::set<std::string>& names) {
-  constexpr size_t kShown = 3;
+std::string SomeOf(const std::set<std::string>& names, size_t most = 3) {
   std::vector<std::string> shown(names.begin(), names.end());
-  shown.resize(std::min(kShown, shown.size()));
-  return Join(shown, ", ") + (names.size() > kShown ? fmt::format(" and {} more", names.size() - kShown) : "");
+  shown.resize(std::min(most, shown.size()));
+  return Join(shown, ", ") + (names.size() > most ? fmt::format(" and {} more", names.size() - most) : "");
 }
 
 }  // namespace
@@ -109,16 +108,11 @@ AdmissionCaveats CaveatsOfAdmission(const Snapshot& snapshot) {
   }
   AdmissionCaveats caveats;
   for (const auto& [ns, refused] : by_namespace) {
-    constexpr size_t kMostNames = 5;
-    std::vector<std::string> names(refused.workloads.begin(), refused.workloads.end());
-    if (names.size() > kMostNames + 1) {
-      names[kMostNames] = fmt::format("and {} more", names.size() - kMostNames);
-      names.resize(kMostNames + 1);
-    }
+    constexpr size_t kMostWorkloads = 6;
     caveats.pods += refused.pods;
     caveats.warnings.push_back(
-        fmt::format("{}: admission would refuse {} that this tries to place ({}){}", Join(names, ", "),
-                    Counted(refused.pods, "pod"), refused.first_reason,
+        fmt::format("{}: admission would refuse {} that this tries to place ({}){}",
+                    SomeOf(refused.workloads, kMostWorkloads), Counted(refused.pods, "pod"), refused.first_reason,
                     refused.over_quota.empty() ? "" : DescribeQuotaNeeded(quotas.at(ns), refused.over_quota)));
   }
   return caveats;

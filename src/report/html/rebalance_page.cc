@@ -135,8 +135,9 @@ Page RebalancePage(Scheduler& scheduler, const Plan& plan) {
   Trial trial(cluster);
   PlayMoves(scheduler, plan, trial);
   if (page.loads.empty()) page.loads.push_back(before.Requests(cluster));
-  before.AddFigures(cluster, NodesThatStay(cluster.nodes(), plan), page);
-  before.AddGpus(cluster, page);
+  const NodeMask staying = NodesThatStay(cluster.nodes(), plan);
+  before.AddFigures(cluster, staying, page);
+  before.AddGpus(cluster, staying, page);
   AddSearchOutcomes(plan, page);
   return page;
 }

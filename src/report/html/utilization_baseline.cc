@@ -63,29 +63,35 @@ void UtilizationBaseline::AddFigures(const Cluster& now, const NodeMask& staying
   if (total_.gpus.allocatable > 0) page.figures.push_back(ShareFigure("GPUs given out", total_.gpus, after.gpus));
 }
 
-void UtilizationBaseline::AddDevices(const Cluster& now, Page& page) const {
+void UtilizationBaseline::AddDevices(const Cluster& now, const NodeMask& staying, Page& page) const {
   Page::Listing listing{"Devices",
                         "The devices in each pool of ResourceSlices, and how many of them claims hold.",
                         {"Driver", "Pool", "Nodes", "Devices", "Allocated", "State"}};
   std::vector<std::vector<std::string>> unchanged;
-  double before = 0, after = 0, whole = 0;
+  ResourceUse before;
+  ResourceUse after;
   for (const auto& [name, use] : dra::UseOfPools(now)) {
     const size_t earlier = pools_.contains(name) ? pools_.at(name).in_use : 0;
+    const std::optional<NodeId> node = now.nodes().Find(use.nodes);
+    const bool is_removed = node && !staying.Has(*node);
     (earlier == use.in_use ? unchanged : listing.rows)
         .push_back({name.first, name.second, use.nodes, std::to_string(use.devices),
-                    DescribeChange(std::to_string(earlier), std::to_string(use.in_use)), use.fault});
-    before += static_cast<double>(earlier);
-    after += static_cast<double>(use.in_use);
-    whole += static_cast<double>(use.devices);
+                    DescribeChange(std::to_string(earlier), std::to_string(use.in_use)),
+                    is_removed ? "removed" : use.fault});
+    before.allocatable += static_cast<double>(use.devices);
+    before.requested += static_cast<double>(earlier);
+    if (is_removed) continue;
+    after.allocatable += static_cast<double>(use.devices);
+    after.requested += static_cast<double>(use.in_use);
   }
-  if (whole == 0) return;
+  if (before.allocatable == 0) return;
   listing.rows.insert(listing.rows.end(), unchanged.begin(), unchanged.end());
-  page.figures.push_back(ShareFigure("Devices allocated", {whole, before}, {whole, after}));
+  page.figures.push_back(ShareFigure("Devices allocated", before, after));
   page.listings.push_back(std::move(listing));
 }
 
-void UtilizationBaseline::AddGpus(const Cluster& now, Page& page) const {
-  AddDevices(now, page);
+void UtilizationBaseline::AddGpus(const Cluster& now, const NodeMask& staying, Page& page) const {
+  AddDevices(now, staying, page);
   for (const NodeId node : now.nodes().all()) {
     const std::vector<Gpu> gpus = GpusOf(now, node);
     if (gpus.empty()) continue;

@@ -22,10 +22,11 @@ class UtilizationBaseline {
   void AddFigures(const Cluster& now, const NodeMask& staying, Page& page) const;
   void AddFigures(const Cluster& now, Page& page) const { AddFigures(now, now.nodes().all(), page); }
   // The cards, and the devices of dynamic resource allocation.
-  void AddGpus(const Cluster& now, Page& page) const;
+  void AddGpus(const Cluster& now, const NodeMask& staying, Page& page) const;
+  void AddGpus(const Cluster& now, Page& page) const { AddGpus(now, now.nodes().all(), page); }
 
  private:
-  void AddDevices(const Cluster& now, Page& page) const;
+  void AddDevices(const Cluster& now, const NodeMask& staying, Page& page) const;
 
   static constexpr std::array kShown = {ResourceId::kCpu, ResourceId::kMemory, ResourceId::kPods};
 
