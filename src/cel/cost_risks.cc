@@ -19,7 +19,9 @@ class CostRisks {
 
  private:
   void NoteUnsized(std::string_view user) {
-    if (!risk_) risk_ = fmt::format("{} on a value of unknown length, as string, charAt, split and orValue give", user);
+    if (!risk_)
+      risk_ = fmt::format("{} on a value of unknown length, as string, charAt, split, orValue and attributes.a.b give",
+                          user);
   }
 
   // The server bounds the number of the pieces, but not their length.
@@ -34,11 +36,13 @@ class CostRisks {
     for (const Expression& operand : expression.operands) unsized.push_back(IsUnsized(operand));
     if (expression.kind == Kind::kCall) return IsResultUnsized(expression.function->name, unsized);
     if (expression.kind == Kind::kIndex && IsSplit(expression.operands[0])) return true;
-    return expression.kind == Kind::kOrValue || Contains(unsized, true);
+    // It knows the length in attributes['a'].b, but not in attributes.a.b.
+    if (expression.names_field && expression.operands[0].names_field) return true;
+    return expression.kind == Kind::kOrValue || expression.kind == Kind::kOptionalIndex || Contains(unsized, true);
   }
 
   bool IsResultUnsized(std::string_view function, const std::vector<bool>& arguments) {
-    constexpr std::string_view kSources[] = {"string", "charAt", "value"};
+    constexpr std::string_view kSources[] = {"string", "charAt", "value", "optional.of", "optional.none"};
     constexpr std::string_view kComparisons[] = {"==", "!=", "<", "<=", ">", ">="};
     constexpr std::string_view kByLastArgument[] = {"startsWith", "endsWith", "in"};
     constexpr std::string_view kConstant[] = {"size",
@@ -66,7 +70,7 @@ class CostRisks {
     if (function == "join") risk_ = "join";
     if (Contains(kSources, function)) return true;
     if (Contains(kConstant, function)) return false;
-    if (function == "dyn" || function == "optional.of") return arguments[0];
+    if (function == "dyn") return arguments[0];
     const bool is_risky = Contains(kComparisons, function)      ? arguments[0] && arguments[1]
                           : Contains(kByLastArgument, function) ? arguments[1]
                                                                 : Contains(arguments, true);

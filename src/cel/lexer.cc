@@ -78,7 +78,8 @@ class Lexer {
     if (IsDigit(Peek(sign)) || (Peek(sign) == '.' && IsDigit(Peek(sign + 1)))) return ReadNumber();
     if (IsQuote(Peek())) return ReadString(false);
     if (IsQuote(Peek(1)) && (Take("r") || Take("R"))) return ReadString(true);
-    if (IsQuote(Peek(1)) && (Take("b") || Take("B"))) return Fail("{}", kNoBytesLiterals);
+    const size_t quote_at = Peek(1) == 'r' || Peek(1) == 'R' ? 2 : 1;
+    if (IsQuote(Peek(quote_at)) && (Take("b") || Take("B"))) return Fail("{}", kNoBytesLiterals);
     if (const std::string_view name = TakeWhile(IsNamePart); !name.empty()) {
       if (name == "true" || name == "false") return Literal(name == "true");
       if (name == "null") return Literal({});

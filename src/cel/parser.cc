@@ -11,6 +11,20 @@
 namespace stowage::cel {
 namespace {
 
+// They may name a field, but no variable.
+bool IsReserved(std::string_view name) {
+  constexpr std::string_view kWords[] = {"as",        "break",  "const",  "continue", "else", "for",
+                                         "function",  "if",     "import", "let",      "loop", "package",
+                                         "namespace", "return", "var",    "void",     "while"};
+  return Contains(kWords, name);
+}
+
+// A variable does not hide such a one as sets.contains.
+bool IsGlobalFunction(std::string_view name) {
+  const auto takes = [&](size_t arguments) { return FindFunction(name, CallStyle::kGlobal, arguments) != nullptr; };
+  return name == "cel.bind" || takes(0) || takes(1) || takes(2);
+}
+
 class Parser {
   using Kind = Expression::Kind;
   using Operands = std::vector<Expression>;
@@ -124,6 +138,8 @@ class Parser {
     while (Peek().text == "!" || Peek().text == "-") ++at_;
     size_t last = at_;
     Expression result = Member();
+    // CEL drops a pair of one operator unread, whatever the operand's type.
+    while (last - first >= 2 && tokens_[last - 1].text == tokens_[last - 2].text) last -= 2;
     while (last-- > first)
       result = MakeCall(tokens_[last], tokens_[last].text, CallStyle::kGlobal, ListOf(std::move(result)));
     return result;
@@ -195,6 +211,7 @@ class Parser {
 
   Expression Collection(Kind kind, std::string_view end) {
     Operands operands;
+    if (Peek(1).text == end) Take(",");
     while (Peek().text != end) {
       operands.push_back(Conditional());
       if (kind == Kind::kMap) {
@@ -209,19 +226,21 @@ class Parser {
 
   Expression Named(const Token& name) {
     if (Take("(")) return name.text == "has" ? Has(name) : MakeCall(name, name.text, CallStyle::kGlobal, Arguments());
-    if (const auto declared = std::find(scope_.rbegin(), scope_.rend(), name.text); declared != scope_.rend())
+    if (IsReserved(name.text)) return Reject(name, fmt::format("'{}' is a reserved word", name.text));
+    const bool is_called = Peek().text == "." && Peek(2).text == "(";
+    const std::string qualified = is_called ? fmt::format("{}.{}", name.text, Peek(1).text) : "";
+    const auto declared = std::find(scope_.rbegin(), scope_.rend(), name.text);
+    if (declared != scope_.rend() && !(is_called && IsGlobalFunction(qualified)))
       return {.kind = Kind::kVariable, .slot = static_cast<size_t>(scope_.rend() - declared) - 1};
-    if (Peek().text != "." || Peek(2).text != "(")
+    if (!is_called)
       return Reject(name, fmt::format("undeclared reference to '{}'; the variable is '{}'", name.text, scope_[0]));
-    const std::string qualified = fmt::format("{}.{}", name.text, Peek(1).text);
     at_ += 3;
     return qualified == "cel.bind" ? Bind(name) : MakeCall(name, qualified, CallStyle::kGlobal, Arguments());
   }
 
   Expression Has(const Token& name) {
     Expression field = Conditional();
-    if (field.kind != Kind::kIndex || tokens_[at_ - 1].kind != Token::Kind::kName)
-      return Reject(name, "has takes a field, as in has(a.b)");
+    if (field.kind != Kind::kIndex || !field.names_field) return Reject(name, "has takes a field, as in has(a.b)");
     Expect(")");
     field.kind = Kind::kHas;
     return field;

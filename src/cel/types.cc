@@ -1,5 +1,6 @@
 #include "cel/types.h"
 
+#include <algorithm>
 #include <map>
 
 #include "base/text.h"
@@ -134,7 +135,7 @@ std::string Type::ToString() const {
 
 std::optional<Type> CommonType(const Type& a, const Type& b) {
   if (a.name == "?" || b.name == "?") return a.name == "?" ? b : a;
-  if (a.IsOpen() || b.IsOpen()) return a.IsOpen() ? a : b;
+  if (a.IsOpen() || b.IsOpen()) return b.IsOpen() ? b : a;
   if (a.name == "null" && MayBeNull(b)) return b;
   if (b.name == "null" && MayBeNull(a)) return a;
   if (a.name != b.name) return std::nullopt;
@@ -145,6 +146,11 @@ std::optional<Type> CommonType(const Type& a, const Type& b) {
     common.parameters.push_back(std::move(*parameter));
   }
   return common;
+}
+
+bool AreEquivalent(const Type& a, const Type& b) {
+  return a.name == "?" || b.name == "?" ||
+         (a.name == b.name && std::ranges::equal(a.parameters, b.parameters, AreEquivalent));
 }
 
 std::optional<Type> ResultOfCall(std::string_view function, std::span<const Type> arguments) {

@@ -23,6 +23,9 @@ struct Type {
 // The type that holds a value of either, or nothing if they do not fit together.
 std::optional<Type> CommonType(const Type& a, const Type& b);
 
+// Whether they are the same but for "?".
+bool AreEquivalent(const Type& a, const Type& b);
+
 // What a function gives for these arguments, with a method's target first. Nothing if it takes no such.
 std::optional<Type> ResultOfCall(std::string_view function, std::span<const Type> arguments);
 

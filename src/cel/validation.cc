@@ -35,9 +35,18 @@ std::string_view FindUnsupported(std::span<const Token> tokens) {
                                    text_at(at + 3) == "," && text_at(at + 5) == ",";
     const bool has_optional_item =
         text_at(at + 1) == "?" && (text == "{" || text == "," || (text == "[" && !follows_value));
-    if (is_function || has_two_variables || has_optional_item || (text == "." && !follows_value)) return text;
+    const bool is_qualified = text == "." ? !follows_value : text == "google" && text_at(at + 2) == "protobuf";
+    if (is_function || has_two_variables || has_optional_item || is_qualified) return text;
   }
   return {};
+}
+
+// Whether a parser's error may come from a limit of Stowage's. Go's patterns have (?<name>...) and more Unicode classes
+// than some versions of RE2, and may be larger.
+bool MayBeOwnLimit(std::string_view error) {
+  return error.ends_with(kNoBytesLiterals) || error.ends_with("(?<") ||
+         error.find("too large") != std::string_view::npos || error.find("\\p{") != std::string_view::npos ||
+         error.find("\\P{") != std::string_view::npos;
 }
 
 Type TypeOfLiteral(const Value& value) {
@@ -129,7 +138,7 @@ class TypeChecker {
     for (size_t i = first; i < operands.size(); i += step) {
       const Type own = TypeOf(operands[i]);
       const std::optional<Type> both = CommonType(common, own);
-      if (!both || (i > first && common.IsOpen() != own.IsOpen()))
+      if (!both || !AreEquivalent(common, own))
         return Reject(fmt::format("expected type '{}' but found '{}'", common.ToString(), own.ToString()));
       common = *both;
     }
@@ -211,7 +220,7 @@ std::optional<Objection> Validate(std::string_view source, const Variable& varia
       return Objection{ErrorAt(source, place, fmt::format("Stowage lacks this part of CEL, at '{}'", place)).message,
                        false};
   }
-  return Objection{expression.error().message, !expression.error().message.ends_with(kNoBytesLiterals)};
+  return Objection{expression.error().message, !MayBeOwnLimit(expression.error().message)};
 }
 
 }  // namespace stowage::cel

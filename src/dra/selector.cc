@@ -155,11 +155,14 @@ std::optional<cel::Objection> ValidateSelector(std::string_view source, bool has
   };
   cel::Variable device{
       "device", {{"driver", {"string"}}, {"attributes", qualified({"any"})}, {"capacity", qualified({"Quantity"})}}};
-  if (has_consumable_capacity) device.fields.push_back({"allowMultipleAllocations", {"bool"}});
+  std::optional<cel::Objection> without_gate = cel::Validate(source, device);
+  if (!without_gate || !without_gate->is_certain) return without_gate;
+  device.fields.push_back({"allowMultipleAllocations", {"bool"}});
   std::optional<cel::Objection> objection = cel::Validate(source, device);
-  if (objection && objection->message.ends_with("'allowMultipleAllocations'"))
-    objection->message += ", which needs the gate DRAConsumableCapacity";
-  return objection;
+  if (has_consumable_capacity || (objection && objection->is_certain)) return objection;
+  // No dump shows the API server's gates.
+  return cel::Objection{
+      "allowMultipleAllocations needs the gate DRAConsumableCapacity; if it is on, say so with --feature-gates", false};
 }
 
 void DeviceSelector::SetKey(std::string_view driver, const SliceDevice& device) {
