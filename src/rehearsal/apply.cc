@@ -9,7 +9,6 @@
 #include "controllers/limit_ranges.h"
 #include "controllers/manifests.h"
 #include "dra/admin_access.h"
-#include "dra/devices.h"
 #include "rehearsal/controllers.h"
 #include "rehearsal/creation.h"
 #include "rehearsal/device_admission.h"
@@ -207,11 +206,6 @@ std::vector<RefusedObject> ApplyObjects(Rehearsal& rehearsal, std::span<const Re
       refusal = ApplyClaim(rehearsal, *claim);
     } else if (const auto* devices = object.As<ResourceClaim>(); devices && !refusal) {
       refusal = CreateResourceClaim(rehearsal, *devices);
-    } else if (const auto* rule = object.As<dra::DeviceTaintRule>();
-               rule && rule->taint && rule->taint->effect == TaintEffect::kNoExecute) {
-      rehearsal.warnings.insert(
-          fmt::format("DeviceTaintRule {} evicts the pods that use its devices, and those evictions are not judged",
-                      rule->meta.name));
     }
     if (refusal) refused.push_back({kind, object.meta().Key(), std::move(*refusal)});
   }

@@ -39,7 +39,7 @@ struct CheckResult {
   std::vector<RolloutVerdict> workloads;  // In the release's order.
   std::vector<Shortfall> displaced;       // Other workloads that end with fewer running pods, the worst first.
   std::vector<RefusedObject> refused;
-  std::vector<RefusedObject> unjudged;  // The API server may refuse these.
+  std::vector<RefusedObject> unjudged;  // The API server may refuse these, or their effect is not played.
   std::vector<StrandedGang> stranded;
   size_t pending_before = 0;
   std::vector<std::string> warnings;

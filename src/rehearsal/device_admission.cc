@@ -4,6 +4,7 @@
 #include "controllers/resource_claims.h"
 #include "dra/admin_access.h"
 #include "dra/selector.h"
+#include "rehearsal/device_evictions.h"
 
 namespace stowage {
 namespace {
@@ -20,6 +21,7 @@ class DeviceObjections {
     InspectClaim<ResourceClaimTemplate>();
     InspectOwnSelectors<dra::DeviceClass>();
     InspectOwnSelectors<dra::DeviceTaintRule>();
+    InspectTaintRule();
     return std::move(worst_);
   }
 
@@ -64,6 +66,16 @@ class DeviceObjections {
                       dra::kAdminAccessLabel, ns),
           false);
     }
+  }
+
+  void InspectTaintRule() {
+    const auto* rule = applied_.object.As<dra::DeviceTaintRule>();
+    if (!rule) return;
+    const std::set<std::string> pods = PodsThatRuleMayEvict(*rule, cluster_);
+    if (pods.empty()) return;
+    Add(fmt::format("its NoExecute taint may evict {}{}, and what follows from that is not played", *pods.begin(),
+                    pods.size() > 1 ? " and " + Counted(pods.size() - 1, "other pod") : ""),
+        false);
   }
 
   const Release::Other& applied_;

@@ -65,7 +65,7 @@ std::string CheckHeadline(const CheckResult& result) {
     text = fmt::format("{} of {} cannot be judged", unknown, Counted(total, "workload"));
   }
   if (!result.refused.empty()) text += "; the API server refuses " + Counted(result.refused.size(), "object");
-  if (!result.unjudged.empty()) text += "; the API server may refuse " + Counted(result.unjudged.size(), "object");
+  if (!result.unjudged.empty()) text += "; Stowage cannot judge " + Counted(result.unjudged.size(), "object");
   if (!result.stranded.empty())
     text += fmt::format("; it leaves {} with too few members", Counted(result.stranded.size(), "gang"));
   if (!result.displaced.empty())
@@ -166,7 +166,7 @@ Page CheckPage(const CheckResult& result, const std::string& question) {
     displaced.rows.push_back({each.kind + " " + each.name, RunningOf(each), each.reason});
   Page::Listing refused{"Refused", "Other objects that the API server does not take.", {"Object", "Why"}};
   for (const RefusedObject& each : result.refused) refused.rows.push_back({each.kind + " " + each.name, each.reason});
-  Page::Listing unjudged{"Not judged", "Other objects that the API server may refuse.", {"Object", "Why"}};
+  Page::Listing unjudged{"Not judged", "Other objects that may be refused, or may do harm.", {"Object", "Why"}};
   for (const RefusedObject& each : result.unjudged) unjudged.rows.push_back({each.kind + " " + each.name, each.reason});
   Page::Listing gangs{"Gangs", "Those that the release leaves under their minimum.", {"Gang", "Why"}};
   for (const StrandedGang& each : result.stranded) gangs.rows.push_back({each.name, each.reason});

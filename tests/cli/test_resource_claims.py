@@ -91,9 +91,26 @@ def test_a_pod_that_names_its_node_must_reach_its_claim(check):
     assert "are on another node" in check([user(nodeName="b")], allocated, status=1)
 
 
-def test_a_rule_that_evicts_is_said_not_to_be_judged(check):
-    spec = {"deviceSelector": {"driver": "a.io"}, "taint": {"key": "k", "effect": "NoExecute"}}
-    assert "those evictions are not judged" in check([make("DeviceTaintRule", "t", spec=spec)])
+def taint_rule(effect: str = "NoExecute", device: str = "d") -> Json:
+    spec = {"deviceSelector": {"driver": "a.io", "device": device}, "taint": {"key": "k", "effect": effect}}
+    return make("DeviceTaintRule", "t", spec=spec)
+
+
+def test_a_rule_that_may_evict_a_pod_cannot_be_judged(check):
+    running = make("Pod", "p", "v1", stored=True, spec=user(nodeName="a")["spec"]["template"]["spec"])
+    results = [{"request": "r", "driver": "a.io", "pool": "a", "device": "d"}]
+    status = {"allocation": {"devices": {"results": results}}, "reservedFor": [{"resource": "pods", "name": "p"}]}
+    in_use = (running, claim({"exactly": GPU}, stored=True, status=status))
+    assert "may evict default/p" in check([taint_rule()], in_use, status=1)
+    assert "may evict default/p" in check([taint_rule()], (running,), status=1)
+    assert "may evict default/w" in check([taint_rule()], (claim({"exactly": GPU}), user()), status=1)
+    check([taint_rule()], (*in_use, taint_rule("NoSchedule")), status=1)
+
+    check([taint_rule()], in_use, flags="--allow-unknown")
+    check([taint_rule()])
+    check([taint_rule()], (*in_use, taint_rule()))
+    check([taint_rule("NoSchedule")], in_use)
+    check([taint_rule(device="idle")], in_use)
 
 
 @pytest.mark.parametrize(("version", "placed"), [("1.34", 0), ("1.36", 1)])
@@ -145,6 +162,7 @@ def test_a_selector_that_no_pod_reaches_is_judged(check, holder):
 def test_a_selector_has_the_fields_of_its_gates(check):
     release = [make("DeviceClass", "shared", spec=selecting("device.allowMultipleAllocations"))]
     assert "needs the gate DRAConsumableCapacity" in check(release, status=1)
+    check(release, flags="--allow-unknown")
     check(release, flags="--feature-gates=DRAConsumableCapacity=true")
 
 
