@@ -69,18 +69,20 @@ std::vector<Flag> DaemonFlags::Flags() {
 }
 
 Result<> DaemonFlags::Override(ClientConnection& client) const {
-  // kube-scheduler hands a flag's 0 to client-go, which takes it for these.
+  // kube-scheduler hands a flag's 0 to client-go, which takes it for these. With a config file it reads neither flag.
   constexpr double kClientGoQps = 5;
   constexpr int32_t kClientGoBurst = 10;
+  const double qps_for_zero = config.file.empty() ? kClientGoQps : client.qps;
+  const int32_t burst_for_zero = config.file.empty() ? kClientGoBurst : client.burst;
   if (!qps.empty()) {
     const auto [end, error] = std::from_chars(qps.data(), qps.data() + qps.size(), client.qps);
     if (error != std::errc() || end != qps.data() + qps.size() || !std::isfinite(client.qps))
       return Fail("--kube-api-qps: \"{}\" is not a number", qps);
-    if (client.qps == 0) client.qps = kClientGoQps;
+    if (client.qps == 0) client.qps = qps_for_zero;
   }
   if (burst && *burst < 0) return Fail("--kube-api-burst: must not be negative");
   if (burst) client.burst = static_cast<int32_t>(std::min<int64_t>(*burst, std::numeric_limits<int32_t>::max()));
-  if (burst == 0) client.burst = kClientGoBurst;
+  if (burst == 0) client.burst = burst_for_zero;
   if (!cluster.kubeconfig.empty()) client.kubeconfig = cluster.kubeconfig;
   return {};
 }

@@ -75,3 +75,14 @@ def test_run_takes_underscores_and_zero_limits_as_kube_scheduler_does(stowage, t
     stowage("run", "--leader_elect=false", "--kube_api_qps", "0", "--kube-api-burst=0", f"--write_config_to={path}")
     written = " ".join(path.read_text().replace('"', "").replace(",", " ").split()) + " "
     assert all(each in written for each in ("leaderElect: false ", "qps: 5 ", "burst: 10 ")), written
+
+
+def test_a_limit_of_zero_leaves_that_of_the_config(stowage, tmp_path):
+    config, path = tmp_path / "config.yaml", tmp_path / "written.yaml"
+    config.write_text(
+        "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n"
+        "clientConnection: {qps: 300, burst: 0}\n"
+    )
+    stowage("run", f"--config={config}", "--kube-api-qps=0", "--kube-api-burst=0", f"--write-config-to={path}")
+    written = " ".join(path.read_text().replace('"', "").replace(",", " ").split()) + " "
+    assert "qps: 300 " in written and "burst: 100 " in written, written
