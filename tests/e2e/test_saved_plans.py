@@ -112,7 +112,7 @@ def test_a_rerun_waits_for_the_replacements_of_an_earlier_run(cluster, names_wor
         wait_for("ready pods", lambda: ready_pods(cluster) == dict.fromkeys("abcd", 1 if name == "web" else 2))
     path, plan = save(cluster, "shrink", "--predicted", "--iterations=2000")
     if not names_workloads:
-        path.write_text(re.sub(r', of: "[^"]*"', "", path.read_text()))
+        path.write_text(re.sub(r', of: "[^"]*", ready: 4', "", path.read_text()))
     kubelet.stop()
     first = plan["moves"][0]["pod"].split("/")[1]
     for name in plan["freed"]:
@@ -126,6 +126,22 @@ def test_a_rerun_waits_for_the_replacements_of_an_earlier_run(cluster, names_wor
 
     cluster.start_kubelet()
     assert set(apply(cluster, path)["emptied"]) == set(plan["freed"])
+
+
+def test_a_rerun_does_not_wait_for_pods_that_no_move_took(cluster):
+    spread_thinly(cluster)
+    path, plan = save(cluster, "shrink", "--predicted", "--iterations=2000")
+    for name in plan["freed"]:
+        cluster.api.patch("Node", name, {"spec": {"unschedulable": True}})
+    first = plan["moves"][0]["pod"].split("/")[1]
+    cluster.api.delete("Pod", first)
+    wait_for("its replacement", lambda: first not in cluster.placements() and ready_pods(cluster).total() == 8)
+    nowhere = {"spec": {"nodeSelector": {"no": "such"}}}
+    cluster.api.patch("ReplicaSet", "web", {"spec": {"replicas": 9, "template": nowhere}})
+    wait_for("a pod that fits nowhere", lambda: len(cluster.api.items("Pod")) == 9)
+
+    result = stowage("apply", path, admin(cluster), "-o=json", "--wave-timeout=1s")
+    assert "no ready replacement" not in result.stdout and len(json.loads(result.stdout)["applied"]) > 1
 
 
 def test_apply_gives_back_an_emptied_node_that_a_pending_pod_needs(cluster):

@@ -7,11 +7,13 @@
 
 namespace stowage {
 
-EarlierMoves::EarlierMoves(const SavedPlan& saved, std::vector<Move> gone, Time now) : gone_(std::move(gone)) {
+EarlierMoves::EarlierMoves(const SavedPlan& saved, std::vector<Move> gone, Time now)
+    : gone_(std::move(gone)), ready_before_(saved.ready_pods) {
   constexpr std::chrono::minutes kClockSkew(5);
   if (const std::optional<Time> made = ParseTime(saved.made); made && *made <= now) since_ = *made - kClockSkew;
+  const bool is_older = std::ranges::all_of(saved.moves, [](const Move& move) { return move.workload.empty(); });
   for (const Move& move : gone_) {
-    if (move.workload.empty()) {
+    if (is_older) {
       unowned_.insert(move.pod);
     } else {
       workloads_.insert(move.workload);
@@ -32,6 +34,7 @@ std::vector<std::string> EarlierMoves::UnreadyWorkloads(const Cluster& cluster) 
     bool was_moved = false;
     bool has_unready = false;
     int32_t lacking = 0;
+    int32_t ready = 0;
   };
   if (gone_.empty()) return {};
   std::map<std::string, Tally> tallies;
@@ -51,10 +54,13 @@ std::vector<std::string> EarlierMoves::UnreadyWorkloads(const Cluster& cluster) 
     if (!owner || pod.meta.terminating || pod.IsFinished()) continue;
     Tally& tally = tally_of(pod.meta.ns, *owner);
     --tally.lacking;
+    tally.ready += pod.IsAvailable() ? 1 : 0;
     tally.has_unready = tally.has_unready || (!pod.IsAvailable() && pod.meta.created.value_or(since_) >= since_);
   }
   std::vector<std::string> unready;
   for (const auto& [name, tally] : tallies) {
+    // What it lacked before the plan, or has been given to make since, is no move's doing.
+    if (const int32_t* before = FindOrNull(ready_before_, name); before && tally.ready >= *before) continue;
     if (tally.was_moved && (tally.has_unready || tally.lacking > 0)) unready.push_back(name);
   }
   return unready;

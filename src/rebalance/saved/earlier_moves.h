@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,7 +19,8 @@ class EarlierMoves {
   EarlierMoves() = default;
   EarlierMoves(const SavedPlan& saved, std::vector<Move> gone, Time now);
 
-  // Their workloads that lack a pod, or have one that is newer than the plan and not ready. In order of name.
+  // Their workloads that have fewer ready pods than the plan found, and either lack a pod or have one that is newer
+  // than the plan and not ready. In order of name.
   std::vector<std::string> UnreadyWorkloads(const Cluster& cluster) const;
   // The longest grace period of their pods that are still terminating. Nothing if none is.
   std::optional<std::chrono::seconds> LongestGrace(const Cluster& cluster) const;
@@ -27,8 +29,9 @@ class EarlierMoves {
   bool Concern(std::string_view ns, const OwnerReference& owner) const;
 
   std::vector<Move> gone_;
+  std::map<std::string, int32_t> ready_before_;
   std::set<std::string> workloads_;
-  std::set<std::string> unowned_;  // The pods for which the plan names no workload.
+  std::set<std::string> unowned_;  // The pods of a plan that names no workloads.
   Time since_;                     // No replacement is older.
 };
 

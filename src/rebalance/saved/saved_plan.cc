@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "rebalance/plan/outcomes.h"
+#include "rebalance/policy/pod_traits.h"
 #include "rebalance/search_plans.h"
 #include "syntax/config_file.h"
 #include "syntax/json_writer.h"
@@ -55,6 +56,18 @@ std::string LastingArgsOf(const ShrinkArgs& args) {
   return json.EndObject().EndObject().Take();
 }
 
+std::map<std::string, int32_t> CountReadyPods(const std::vector<Move>& moves, const Cluster& cluster) {
+  std::map<std::string, int32_t> counts;
+  for (const Move& move : moves) {
+    if (!move.workload.empty()) counts[move.workload] = 0;
+  }
+  for (const PodId id : cluster.AllPods()) {
+    const Pod& pod = cluster.pod(id);
+    if (const auto count = counts.find(OwnerKeyOf(pod)); count != counts.end() && pod.IsAvailable()) ++count->second;
+  }
+  return counts;
+}
+
 Move DecodeSavedMove(Field field, const SavedPlan& plan) {
   Move move{.pod = field["pod"].Required().String(),
             .uid = field["uid"].String(),
@@ -92,6 +105,7 @@ SavedPlan DecodeSavedPlan(Field root) {
   }
   for (const Field move : root["moves"].Items()) {
     plan.moves.push_back(DecodeSavedMove(move, plan));
+    if (const auto ready = move["ready"].Int32(0)) plan.ready_pods[plan.moves.back().workload] = *ready;
     if (!seen.insert(plan.moves.back().pod).second) move.Reject("repeats the pod {}", plan.moves.back().pod);
   }
   return plan;
@@ -145,6 +159,7 @@ Result<SavedPlan> SavePlan(std::string_view command, const Plan& plan, const Pol
   for (const Move& move : plan.moves) {
     if (move.conditions.waiting_pods && saved.waiting_pods.empty()) saved.waiting_pods = *move.conditions.waiting_pods;
   }
+  saved.ready_pods = CountReadyPods(plan.moves, cluster);
   if (!plan.shrink) return saved;
   for (const ShrinkOutcome::Row& row : plan.shrink->freed)
     saved.freed.push_back({row.node, cluster.nodes()[*cluster.nodes().Find(row.node)].meta.uid});
@@ -170,6 +185,7 @@ std::string FormatSavedPlan(const SavedPlan& plan) {
       if (move.conditions.strategy > 0) text += fmt::format(", position: {}", move.conditions.strategy);
     }
     if (!move.workload.empty()) text += ", of: " + Quoted(move.workload);
+    if (const int32_t* ready = FindOrNull(plan.ready_pods, move.workload)) text += fmt::format(", ready: {}", *ready);
     text += fmt::format(", uid: {}}}\n", PlanScalar(move.uid));
   }
   for (const auto& [key, value] :

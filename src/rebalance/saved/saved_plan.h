@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,10 @@ struct SavedPlan {
   std::vector<FreedNode> freed;
   std::vector<Move> moves;
 
-  // Covers all but those two. It also marks the plan's cordons.
+  // By workload: how many of its pods were ready. It is written with each move, and an older plan has none.
+  std::map<std::string, int32_t> ready_pods;
+
+  // Covers all but the moves and the nodes to free. It also marks the plan's cordons.
   std::string Digest() const;
   // `rebalance` plans without cordons.
   bool Cordons() const { return command != "rebalance"; }
