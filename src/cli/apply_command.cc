@@ -25,7 +25,11 @@ class ApplyCommand final : public Command {
         {"-f,--filename", &inputs_.files, "PATH", "With --dry-run, a dump in place of the cluster. Repeatable"},
         {"--wave-timeout", &rebalancing_.wave_timeout, "DURATION",
          "How long a wave waits for ready replacements. Default: 5m"},
-        {"-o,--output", &inputs_.output, "", "Default: table", {"table", "json", "yaml"}}};
+        {"-o,--output",
+         &inputs_.output,
+         "",
+         "Default: table. wide lists all, at any width",
+         {"table", "wide", "json", "yaml"}}};
     for (const std::vector<Flag>& more : {inputs_.cluster.Flags(), inputs_.config.Flags()})
       flags.insert(flags.end(), more.begin(), more.end());
     return {

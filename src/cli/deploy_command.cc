@@ -30,7 +30,7 @@ class DeployCommand final : public Command {
   }
 
   Result<ExitStatus> Run() override {
-    if (inputs_.files.empty()) return Fail("name what to deploy with --workload FILE");
+    if (inputs_.files.empty()) return Fail("name what to deploy with --workload FILE or --workload deploy/NAME");
     STOWAGE_ASSIGN(WorkloadInputs::Loaded loaded, inputs_.Load());
     if (loaded.workloads.size() > 1) {
       return Fail("--workload names both {} and {}; deploy one at a time",

@@ -75,9 +75,15 @@ std::vector<std::string> WithCommandFirst(std::span<const std::string> given, st
   return arguments;
 }
 
-bool AsksForTable(const Command::Usage& usage) {
-  const auto output = std::ranges::find(usage.flags, "-o,--output", &Flag::names);
-  return output != usage.flags.end() && *std::get<std::string*>(output->target) == "table";
+// A message stays on one line in the log of `run`, and beside a format that was asked for in place of the table.
+void ChooseWidthOfMessages(const CLI::App& root) {
+  constexpr std::string_view kUnwrapped[] = {"wide", "json", "yaml", "name", "markdown"};
+  for (const CLI::App* command : root.get_subcommands()) {
+    const CLI::Option* output = command->get_option_no_throw("--output");
+    if (output && !output->results().empty() && Contains(kUnwrapped, output->results().back())) return;
+    if (command->get_name() == "run") return;
+  }
+  WrapMessagesAt(TerminalColumns());
 }
 
 void WarnOfRepeatedFlags(const CLI::App& app) {
@@ -155,9 +161,10 @@ Result<Command*> ParseCommandLine(const Commands& commands, std::span<const std:
     return nullptr;
   } catch (const CLI::RequiredError& error) {
     const auto usage = std::ranges::find(usages, root.get_subcommands().at(0)->get_name(), &Command::Usage::name);
-    WrapMessagesAt(TerminalColumns());
+    ChooseWidthOfMessages(root);
     return Fail("{}; see --help, or try `{}`", error.what(), usage->examples.at(0));
   } catch (const CLI::Error& error) {
+    ChooseWidthOfMessages(root);
     return Fail("{}; see --help", error.what());
   }
   const CLI::App* chosen = root.get_subcommands().empty() ? &root : root.get_subcommands()[0];
@@ -175,7 +182,7 @@ Result<Command*> ParseCommandLine(const Commands& commands, std::span<const std:
     PrintCommandList(commands, out);
     return Fail("name a command");
   }
-  if (usage == usages.end() || AsksForTable(*usage)) WrapMessagesAt(TerminalColumns());
+  ChooseWidthOfMessages(root);
   if (!extra.empty()) return Fail("{}", Misspelling(*chosen, extra[0]));
   WarnOfRepeatedFlags(*chosen);
   return commands[usage - usages.begin()].get();

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "report/parts.h"
+#include "report/plan_lists.h"
 #include "report/rebalance_report.h"
 #include "report/table.h"
 
@@ -16,7 +17,7 @@ void PrintList(std::string_view heading, const std::map<std::string, std::vector
   if (by_reason.empty()) return;
   out.Line(heading, Tone::kHeading);
   for (const auto& [reason, names] : by_reason) {
-    out.Line("  " + JoinSome(names, kMostNames));
+    out.Line("  " + JoinSome(names, out.lists_all() ? names.size() : kMostNames));
     if (!reason.empty()) out.Line("    " + reason, Tone::kFaint);
   }
   out.Line();
@@ -53,11 +54,11 @@ void WriteWhatIsLeft(const AppliedPlan& applied, JsonWriter& json) {
 }
 
 void PrintPreview(const AppliedPlan& preview, Output& out) {
-  Table table({"WAVE", "POD", "FROM", "TO"});
+  Table table({"WAVE", "POD", "FROM", "TO", "NOTE"});
   std::map<std::string, std::vector<std::string>> skipped;
   for (const MoveResult& each : preview.pass.moves) {
     const Move& move = each.move;
-    each.WasEvicted() ? table.Add({std::to_string(move.wave), move.pod, move.from, move.to})
+    each.WasEvicted() ? table.Add({std::to_string(move.wave), move.pod, move.from, move.to, RemarkOn(move)})
                       : skipped[each.reason].push_back(move.pod);
   }
   const size_t standing = preview.pass.Count(MoveResult::Outcome::kEvicted);

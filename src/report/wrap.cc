@@ -14,7 +14,10 @@ size_t EndOfLastClause(std::string_view text) {
     const size_t at = text.rfind(mark);
     if (at != std::string_view::npos && at > earliest) return at + mark.find(' ');
   }
-  return std::string_view::npos;
+  // What follows a long path is then kept whole.
+  const size_t slash = text.rfind('/');
+  const size_t at = slash == std::string_view::npos ? slash : text.find(' ', slash);
+  return at > text.size() / 2 ? at : std::string_view::npos;
 }
 
 }  // namespace
@@ -47,7 +50,9 @@ std::vector<std::string> WrapClauses(std::string_view text, size_t width, size_t
   std::vector<std::string> lines;
   for (std::string margin; !text.empty(); margin.assign(indent, ' ')) {
     const size_t room = width - margin.size();
-    std::string_view line = text.substr(0, WrapWords(text, room)[0].size());
+    // To wrap all the rest for each line would take quadratic time. A column takes at most four bytes.
+    const std::string_view enough = text.substr(0, room < text.size() / 4 ? text.find(' ', 4 * room + 1) : text.size());
+    std::string_view line = text.substr(0, WrapWords(enough, room)[0].size());
     if (line.size() < text.size()) line = line.substr(0, EndOfLastClause(text.substr(0, line.size() + 1)));
     lines.push_back(margin + std::string(line));
     text.remove_prefix(line.size());

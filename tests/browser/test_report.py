@@ -102,6 +102,17 @@ def test_deploy_shows_the_plan_or_the_refusal(report, browser):
     assert refusal["message"] in text(browser, "#context")
 
 
+def test_nodes_with_room_come_first_and_hide_the_domain_that_they_share(report, browser):
+    small, large = (f"ip-10-0-0-{i}.eu-west-1.compute.internal" for i in (1, 2))
+    report("deploy", [node(small, "1"), node(large)], workload=pod("web", "2"))
+    assert [row[0] for row in rows(browser, "Capacity")] == [large, small]
+
+    cell = section(browser, "Capacity").find_element(By.TAG_NAME, "td")
+    assert cell.find_element(By.CLASS_NAME, "domain").size["width"] < 20
+    select = "getSelection().selectAllChildren(arguments[0]); return getSelection().toString().trim()"
+    assert browser.execute_script(select, cell) == large
+
+
 def test_an_empty_cluster_still_gives_a_page(report, browser):
     report("schedule", [])
     assert text(browser, "h1") == "There are no pods to place"

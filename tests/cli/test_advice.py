@@ -49,6 +49,7 @@ def test_a_predicted_plan_also_makes_room_for_the_pod_that_is_ahead_of_a_gang(st
 
     roomy = json.loads(plan(8, "-o=json").stdout)
     assert len(roomy["placements"]) == 2 and len({move["from"] for move in roomy["moves"]}) == 3
+    assert "1 other Pending pod that would get a node too, namely data/early-" in " ".join(plan(8).stdout.split())
     tight = plan(4, "-o=json", "--save", tmp_path / "plan.yaml")
     answer = json.loads(tight.stdout)
     assert (answer["placements"], answer["steeredPlacements"]) == ([], 2)
@@ -103,6 +104,18 @@ def test_a_dry_run_says_which_moves_of_a_plan_still_stand(stowage, write, tmp_pa
     assert "-f is for --dry-run" in stowage("apply", path, "-f", write(*cluster), status=2).stderr
 
 
+def test_a_dry_run_warns_of_an_only_replica_and_can_list_every_name(stowage, write, tmp_path):
+    path = tmp_path / "plan.yaml"
+    singles = [each for i in range(20) for each in deployment(f"shop/app{i}", {"cpu": "100m"}, [HOSTS[i % 2]])]
+    dump = write(*nodes(2), *singles)
+    stowage("shrink", "--predicted", "--iterations=500", "--save", path, "-f", dump)
+    assert stowage("apply", path, "--dry-run", "-f", dump).stdout.count("the only replica") == 10
+
+    emptied = "apply", path, "--dry-run", "-f", write(*nodes(2))
+    assert stowage(*emptied).stdout.count("shop/app") == 8
+    assert stowage(*emptied, "-o=wide").stdout.count("shop/app") == 10
+
+
 def test_the_page_of_shrink_leaves_out_the_devices_of_removed_nodes(stowage, write, tmp_path):
     def devices(host):
         pool = {"name": host, "generation": 1, "resourceSliceCount": 1}
@@ -129,3 +142,25 @@ def test_a_long_error_wraps_beside_a_table_only(on_fleet):
     wrapped = on_fleet(*asked, status=2).stderr.splitlines()
     [whole] = on_fleet(*asked, "-o=json", status=2).stderr.splitlines()
     assert len(whole) > 120 >= max(map(len, wrapped)) and " ".join(wrapped).split() == whole.split()
+
+
+@pytest.mark.parametrize(
+    "command, flag, lines",
+    [("status", "--seed", 2), ("snapshot", "--kubeconfig", 2), ("status -o json", "--seed", 1), ("run", "--config", 1)],
+)
+def test_every_kind_of_error_wraps_but_for_a_program_or_a_log(stowage, command, flag, lines):
+    assert len(stowage(*command.split(), flag, "x" * 90, status=2).stderr.splitlines()) == lines
+
+
+def test_the_words_after_a_long_path_stay_on_one_line(stowage, tmp_path):
+    taken = tmp_path / "report.txt".rjust(90 - len(str(tmp_path)), "x")
+    taken.write_text("notes")
+    result = stowage("status", "-f", "examples/demo.yaml", "--report", taken, status=2)
+    assert "\n  exists and is not an .html file; name another" in result.stderr
+
+
+def test_a_huge_message_is_wrapped_whole(stowage, write):
+    spec = {"containers": [{"name": "main"}], "priorityClassName": "é " * 300_000}
+    dump = write({"kind": "Pod", "metadata": {"name": "a"}, "spec": spec})
+    message = stowage("schedule", "-f", dump, status=2).stderr
+    assert message.count("é") == 300_000 and max(map(len, message.splitlines())) == 120

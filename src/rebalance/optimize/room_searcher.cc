@@ -1,6 +1,7 @@
 #include "rebalance/optimize/room_searcher.h"
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
 
 #include "base/text.h"
@@ -227,6 +228,21 @@ void RoomSearcher::Judge(Proposal proposal, bool learns) {
   }
 }
 
+// They can be why a plan has more moves than its own pods seem to need.
+void RoomSearcher::NoteOtherPods() {
+  std::vector<PodId> others;
+  for (const Waiter& waiter : queue_.waiters) {
+    if (std::ranges::binary_search(wanted_, &waiter)) continue;
+    std::ranges::copy_if(waiter.pods, std::back_inserter(others),
+                         [&](PodId pod) { return cluster_.NodeOf(pod).has_value(); });
+  }
+  if (others.empty() || admitted_.empty()) return;
+  std::ranges::stable_partition(others, [&](PodId pod) { return room_.closed().Has(*cluster_.NodeOf(pod)); });
+  planner_.plan().Note(fmt::format("The plan and the pools' figures allow for {} that would get a node too, {} {}.",
+                                   Counted(others.size(), "other Pending pod"),
+                                   others.size() > 1 ? "such as" : "namely", cluster_.pod(others[0]).meta.Key()));
+}
+
 RoomOutcome RoomSearcher::Outcome() {
   RoomOutcome outcome{.end = HowItEnded(best_.value >= *bound_ && (best_.moves == 0 || !model_->takes_precautions()))};
   auto waiting = std::make_shared<std::vector<std::string>>();
@@ -287,6 +303,7 @@ RoomOutcome RoomSearcher::Run() {
   if (!IsAtBest()) Play(best_proposal_);
   RoomOutcome outcome = Outcome();
   CommitAttempt();
+  NoteOtherPods();
   return outcome;
 }
 

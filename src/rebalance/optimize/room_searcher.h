@@ -57,6 +57,7 @@ class RoomSearcher final : public Searcher {
   void NoteSetbacks(const Proposal& proposal);
   // Offers the proposal, or as much of it as works.
   void Judge(Proposal proposal, bool learns);
+  void NoteOtherPods();
   RoomOutcome Outcome();
 
   // The sets of nodes that the waiter could go to, the roomiest first. There are several if it needs one domain.

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "rebalance/move_check.h"
 #include "rebalance/optimize/compact_model.h"
+#include "rebalance/plan/disruption_limits.h"
 #include "rebalance/planner.h"
 #include "rebalance/saved/pending_pods.h"
 
@@ -25,6 +26,12 @@ std::vector<Node> CordonInModel(Trial& trial, const std::vector<std::string>& na
     trial.SetNode(std::move(node));
   }
   return before;
+}
+
+// A saved plan does not say, and the workload may have been scaled since.
+void MarkOnlyReplicas(const Pass& pass, std::vector<Move>& moves) {
+  DisruptionLimits limits(pass, DisruptionLimits::Scope::kWaves);
+  for (Move& move : moves) move.only_replica = limits.IsOnlyReplica(*pass.FindPod(move));
 }
 
 // Judges the move as its turn would, and makes it in the model if it stands.
@@ -70,6 +77,7 @@ std::vector<AppliedPlan::Node> PreviewNodes(const SavedPlan& saved, const Resume
 Result<AppliedPlan> PreviewPlan(const SavedPlan& saved, Scheduler& scheduler, const Policy& policy,
                                 const PlanOptions& options) {
   STOWAGE_ASSIGN(ResumedPlan resumed, ResumePlan(saved, scheduler, policy, options.now));
+  MarkOnlyReplicas(Pass(scheduler, policy, options), resumed.plan.moves);
   Trial trial(scheduler.cluster());
   std::vector<Node> uncordoned = CordonInModel(trial, resumed.plan.cordons);
   STOWAGE_ASSIGN(std::vector<UtilizationBounds> bounds, CurrentBounds(scheduler, policy, options));

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <vector>
+
 #include "base/text.h"
 #include "deploy/deploy_plan.h"
 #include "report/capacity_report.h"
@@ -13,7 +16,10 @@ Page::Listing CapacityListing(const Cluster& cluster, const DeployPlan& plan) {
       .about = "How many more replicas each node had room for before the plan, and what runs out first.",
       .columns = {"Node", "Existing", "Added", "Capacity", "Limited by"},
       .urgent = plan.refusal.has_value()};
-  for (const NodeCapacity& row : plan.capacity.nodes) {
+  // Only the first rows are drawn, and most nodes may not be meant for the pod.
+  std::vector<NodeCapacity> nodes = plan.capacity.nodes;
+  std::ranges::stable_partition(nodes, [](const NodeCapacity& row) { return row.capacity > 0 || row.existing > 0; });
+  for (const NodeCapacity& row : nodes) {
     listing.rows.push_back({cluster.nodes().NameOf(row.node), std::to_string(row.existing),
                             plan.refusal ? "" : std::to_string(plan.added[row.node].size()),
                             std::to_string(row.capacity), DescribeLimit(row)});

@@ -6,6 +6,7 @@
 const FIRST_ROWS = 15;
 const FIRST_URGENT_ROWS = 10; // They come first, and must not push the charts far out of sight.
 const MORE_ROWS = 200;
+const LONGEST_UNBROKEN = 32; // A longer name may wrap, so that the table fits.
 const collator = new Intl.Collator("en", { numeric: true });
 
 const percent = (number) => `${Math.round(number)}%`;
@@ -23,6 +24,22 @@ function button(label, onClick) {
   const element = make("button", "", label);
   element.addEventListener("click", onClick);
   return element;
+}
+
+// The domain that the names of all nodes end in, if they do. It is hidden, but is still copied and searched.
+function sharedDomain({ loads, tables }) {
+  const listed = tables.flatMap(({ columns, rows }) => rows.map((row) => row[columns.indexOf("Node")]));
+  const names = new Set([...loads.flatMap((load) => load.nodes.map((node) => node.name)), ...listed].filter(Boolean));
+  const domains = new Set([...names].map((name) => /^[^.]+(\.[a-z].*)$/.exec(name)?.[1]));
+  return names.size > 1 && domains.size === 1 ? [...domains][0] : undefined;
+}
+
+function drawCell(content) {
+  if (typeof content !== "string" || /\s/.test(content)) return make("td", "", content);
+  if (!domain || !content.endsWith(domain)) return make("td", content.length > LONGEST_UNBROKEN ? "" : "name", content);
+  const cell = make("td", "name", content.slice(0, -domain.length), make("span", "domain", domain));
+  cell.title = content;
+  return cell;
 }
 
 // A column is {title, key(row), draw(row)}: `key` sorts it, and is searched if it is text.
@@ -62,7 +79,7 @@ class List {
   showMore(rows) {
     const start = this.body.rows.length;
     for (const { row } of this.matches.slice(start, start + rows)) {
-      const cells = this.columns.map((column) => make("td", "", (column.draw ?? column.key)(row)));
+      const cells = this.columns.map((column) => drawCell((column.draw ?? column.key)(row)));
       this.body.append(make("tr", "", ...cells));
     }
     const hidden = this.matches.length - this.body.rows.length;
@@ -211,4 +228,6 @@ function drawPage(page) {
   });
 }
 
-drawPage(JSON.parse(document.querySelector("#data").textContent));
+const answer = JSON.parse(document.querySelector("#data").textContent);
+const domain = sharedDomain(answer);
+drawPage(answer);
