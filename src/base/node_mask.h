@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "base/aligned_vector.h"
 #include "base/assert.h"
@@ -57,6 +58,8 @@ class NodeMask {
   void Add(NodeId node) { words_[WordOf(node)] |= Bit(node); }
   void Remove(NodeId node) { words_[WordOf(node)] &= ~Bit(node); }
   void Set(NodeId node, bool is_member) { is_member ? Add(node) : Remove(node); }
+  // With no branch, for a condition that is hard to predict.
+  void RemoveIf(NodeId node, bool condition) { words_[WordOf(node)] &= ~(Bit(node) * (condition ? 1 : 0)); }
 
   NodeMask& operator&=(const NodeMask& other);
   NodeMask& operator|=(const NodeMask& other);
@@ -75,6 +78,8 @@ class NodeMask {
   size_t Count() const;
   // The member with `rank` members before it. Needs rank < Count().
   NodeId Nth(size_t rank) const;
+  // Sets `common` to the nodes that are in both, in rising order. It suits masks that share few.
+  void ListCommon(const NodeMask& other, std::vector<NodeId>& common) const;
   uint64_t hash() const;
 
   Iterator begin() const { return {words_.data(), words_.data() + words_.size()}; }

@@ -1,5 +1,7 @@
 // NodeMask's whole-set operations, compiled once for each CPU.
 
+#include <algorithm>
+
 #include "base/hash.h"
 #include "base/node_mask.h"
 
@@ -67,6 +69,21 @@ size_t CountBits(std::span<const uint64_t> words) {
   return count;
 }
 
+// The words in which they meet are found first, since a branch on each word is hard to predict.
+void ListInBoth(const uint64_t* a, const uint64_t* b, size_t words, std::vector<NodeId>& common) {
+  for (size_t first = 0; first < words; first += NodeMask::kWordBits) {
+    uint64_t meeting = 0;
+#pragma GCC unroll 4
+    for (size_t i = std::min(words, first + NodeMask::kWordBits); i-- > first;)
+      meeting = 2 * meeting + ((a[i] & b[i]) != 0 ? 1 : 0);
+    for (; meeting != 0; meeting &= meeting - 1) {
+      const size_t word = first + hwy::Num0BitsBelowLS1Bit_Nonzero64(meeting);
+      for (uint64_t bits = a[word] & b[word]; bits != 0; bits &= bits - 1)
+        common.push_back(IdAt<NodeId>(word * NodeMask::kWordBits + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits)));
+    }
+  }
+}
+
 size_t FindNthBit(const uint64_t* words, size_t rank) {
   size_t i = 0;
   for (; hwy::PopCount(words[i]) <= rank; ++i) rank -= hwy::PopCount(words[i]);
@@ -87,6 +104,7 @@ HWY_EXPORT(MinusWords);
 HWY_EXPORT(AnyInBoth);
 HWY_EXPORT(AnyInFirstOnly);
 HWY_EXPORT(CountBits);
+HWY_EXPORT(ListInBoth);
 HWY_EXPORT(FindNthBit);
 
 NodeMask& NodeMask::operator&=(const NodeMask& other) {
@@ -120,6 +138,12 @@ bool NodeMask::IsSubsetOf(const NodeMask& other) const {
 size_t NodeMask::Count() const { return HWY_DYNAMIC_DISPATCH(CountBits)(words_); }
 
 NodeId NodeMask::Nth(size_t rank) const { return IdAt<NodeId>(HWY_DYNAMIC_DISPATCH(FindNthBit)(words_.data(), rank)); }
+
+void NodeMask::ListCommon(const NodeMask& other, std::vector<NodeId>& common) const {
+  STOWAGE_ASSERT(capacity() == other.capacity());
+  common.clear();
+  HWY_DYNAMIC_DISPATCH(ListInBoth)(words_.data(), other.words_.data(), words_.size(), common);
+}
 
 uint64_t NodeMask::hash() const {
   return HashText({reinterpret_cast<const char*>(words_.data()), words_.size() * sizeof(uint64_t)});

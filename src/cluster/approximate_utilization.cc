@@ -2,15 +2,6 @@
 
 namespace stowage {
 
-std::optional<ApproximateUtilization::Request> ApproximateUtilization::Scale(int64_t request) const {
-  constexpr int kMostShift = 4;
-  double scaled = static_cast<double>(request) / unit_ * kWhole;
-  for (int shift = 0; shift <= kMostShift; ++shift, scaled /= 2) {
-    if (scaled <= UINT16_MAX) return Request{static_cast<uint16_t>(scaled), shift};
-  }
-  return std::nullopt;
-}
-
 uint16_t ApproximateUtilization::ReciprocalOf(double capacity) const {
   return capacity == 0 ? 0 : static_cast<uint16_t>(std::min<double>(0x1p16 * unit_ / capacity, UINT16_MAX));
 }
@@ -28,7 +19,7 @@ void ApproximateUtilization::SetCapacity(NodeId node, std::span<const double> ca
 }
 
 void ApproximateUtilization::Resize(size_t capacity) {
-  for (auto* view : {&reciprocal_, &requested_, &scored_}) view->resize(capacity);
+  for (auto* view : {&reciprocal_, &free_by_requests_, &free_by_scores_}) view->resize(capacity);
   lacking_.Grow(capacity);
 }
 

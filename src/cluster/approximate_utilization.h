@@ -10,8 +10,8 @@
 
 namespace stowage {
 
-// How full each node is of one resource, in 16 bits, so that a pass over all nodes stays within the CPU's near caches.
-// A share is rounded down, and stops at kWhole.
+// How much of one resource each node has free, as a share in 16 bits, so that a pass over all nodes stays within the
+// CPU's near caches. The share in use is rounded down, and stops at kWhole.
 class ApproximateUtilization {
  public:
   static constexpr int kPercentBits = 9;
@@ -27,30 +27,46 @@ class ApproximateUtilization {
   };
 
   // Nothing if the request so dwarfs the smallest node that the error would be large.
-  std::optional<Request> Scale(int64_t request) const;
+  std::optional<Request> Scale(int64_t request) const {
+    constexpr int kMostShift = 4;
+    double scaled = static_cast<double>(request) * (kWhole / unit_);
+    for (int shift = 0; shift <= kMostShift; ++shift, scaled /= 2) {
+      if (scaled <= UINT16_MAX) return Request{static_cast<uint16_t>(scaled), shift};
+    }
+    return std::nullopt;
+  }
   // Whether each of `nodes` has some of the resource. The shares of the others mean nothing.
   bool Covers(const NodeMask& nodes) const { return lacking_count_ == 0 || !nodes.Intersects(lacking_); }
 
   const uint16_t* reciprocal() const { return reciprocal_.data(); }
-  const uint16_t* requested() const { return requested_.data(); }
-  const uint16_t* scored() const { return scored_.data(); }
+  // By the pods' requests, and by what they count for in a score. The two are one array while they are equal.
+  const uint16_t* free_by_requests() const { return free_by_requests_.data(); }
+  const uint16_t* free_by_scores() const { return unequal_count_ == 0 ? free_by_requests() : free_by_scores_.data(); }
 
   // `capacities` has every node's, with this one's new value.
   void SetCapacity(NodeId node, std::span<const double> capacities);
   // Both are fractions of the node.
   void SetUse(NodeId node, double requested, double scored) {
-    requested_[Index(node)] = static_cast<uint16_t>(std::min(requested, 1.0) * kWhole);
-    scored_[Index(node)] = static_cast<uint16_t>(std::min(scored, 1.0) * kWhole);
+    uint16_t& by_requests = free_by_requests_[Index(node)];
+    uint16_t& by_scores = free_by_scores_[Index(node)];
+    unequal_count_ -= by_requests != by_scores ? 1 : 0;
+    by_requests = FreeShare(requested);
+    by_scores = FreeShare(scored);
+    unequal_count_ += by_requests != by_scores ? 1 : 0;
   }
   void Resize(size_t capacity);
 
  private:
+  static uint16_t FreeShare(double used) {
+    return static_cast<uint16_t>(kWhole - static_cast<uint16_t>(std::min(used, 1.0) * kWhole));
+  }
   uint16_t ReciprocalOf(double capacity) const;
 
   double unit_ = 0x1p63;  // A power of two, and at most any capacity but 0.
   AlignedVector<uint16_t> reciprocal_;
-  AlignedVector<uint16_t> requested_;
-  AlignedVector<uint16_t> scored_;
+  AlignedVector<uint16_t> free_by_requests_;
+  AlignedVector<uint16_t> free_by_scores_;
+  size_t unequal_count_ = 0;
   NodeMask lacking_;
   size_t lacking_count_ = 0;
 };

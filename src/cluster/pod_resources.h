@@ -1,7 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
-#include <vector>
 
 #include "base/ids.h"
 
@@ -20,9 +20,10 @@ struct PodResources {
   };
 
   // One pod slot, CPU and memory, in the order of their ids; then the other resources that it requests.
-  std::vector<Amount> amounts;
+  boost::container::small_vector<Amount, 3> amounts;
   uint64_t hash = 0;
 
+  bool AreOnlyCpuAndMemory() const { return amounts.size() <= Index(ResourceId::kMemory) + 1; }
   // All zero for a resource that it does not request.
   Amount Of(ResourceId resource) const {
     for (const Amount& amount : amounts) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/prefetch.h"
 #include "cluster/node_table.h"
 #include "cluster/pod_resources.h"
 #include "cluster/resource_arrays.h"
@@ -24,6 +25,8 @@ class ResourceColumn {
   int64_t Scored(NodeId node) const { return ResourceArrays::Saturate(SumsOf(node).scored); }
   // Negative on a node that is overcommitted, but 0 for a resource that no node has.
   int64_t Free(NodeId node) const { return arrays_->free[Index(node)]; }
+
+  [[gnu::always_inline]] void PrefetchSums(NodeId node) const { Prefetch(&arrays_->sums[node]); }
 
   const int64_t* free() const { return arrays_->free.data(); }
   // For each word of a node mask, the least that any of its nodes has free.

@@ -4,12 +4,13 @@
 
 namespace stowage {
 
-EquivalenceCache::Entry* EquivalenceCache::Find(const PodResources& resources, uint64_t revision, bool may_admit) {
-  constexpr size_t kFewChanges = 8;
+EquivalenceCache::Entry* EquivalenceCache::Find(const PodResources& resources, uint64_t revision, Admission admission) {
   constexpr int32_t kLongStreak = 16;
   if (!cluster_.fast_paths().caches) return nullptr;
   Entry* const* known = FindOrNull(by_hash_, resources.hash);
-  if (known ? (*known)->resources != resources : !may_admit || !CameLately(resources)) return nullptr;
+  const size_t lately = admission == Admission::kIfInARow ? kFewChanges : MostUsefulChanges();
+  if (known ? (*known)->resources != resources : admission == Admission::kNever || !CameWithin(lately, resources))
+    return nullptr;
   Entry& entry = known ? **known : Admit(resources);
 
   const auto changed = cluster_.changes().Since(std::exchange(entry.position, cluster_.changes().position()));
@@ -18,14 +19,14 @@ EquivalenceCache::Entry* EquivalenceCache::Find(const PodResources& resources, u
     Clear(entry);
   } else if (!changed->empty()) {
     for (const NodeId node : *changed) entry.evaluated.Remove(node);
-    entry.scored &= entry.evaluated;
+    if (!entry.scores.empty()) entry.scored &= entry.evaluated;
     entry.streak = changed->size() <= kFewChanges ? entry.streak + 1 : 0;
     if (entry.streak >= kLongStreak) entry.skips_estimates = true;
   }
   return &entry;
 }
 
-bool EquivalenceCache::CameLately(const PodResources& resources) {
+bool EquivalenceCache::CameWithin(size_t changes, const PodResources& resources) {
   const uint64_t now = cluster_.changes().position();
   // Two slots, so that two sets of requests that take turns do not keep pushing each other out.
   Sighting& first = sightings_[resources.hash % kSightings];
@@ -34,7 +35,7 @@ bool EquivalenceCache::CameLately(const PodResources& resources) {
                        ? first
                        : second;
   const Sighting last = std::exchange(slot, {resources.hash, now});
-  return last.hash == resources.hash && now - last.position <= MostUsefulChanges();
+  return last.hash == resources.hash && now - last.position <= changes;
 }
 
 EquivalenceCache::Entry& EquivalenceCache::Admit(const PodResources& resources) {

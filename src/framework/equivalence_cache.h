@@ -24,23 +24,30 @@ class EquivalenceCache {
     bool skips_estimates = false;  // Keeping `scores` current has proved the cheaper way.
   };
 
+  // When requests that have no entry get one.
+  enum class Admission {
+    kNever,  // The call does not even count as a coming.
+    kIfInARow,
+    kIfLately,
+  };
+
   explicit EquivalenceCache(const Cluster& cluster) : cluster_(cluster) {}
 
   // Their entry, with the nodes that changed since its last use taken out of `evaluated` and `scored`.
   // Null if they have not come lately, since a fresh scan then costs no more. Valid until the next call.
-  // Without `may_admit`, the call does not count as a coming.
-  Entry* Find(const PodResources& resources, uint64_t revision, bool may_admit);
+  Entry* Find(const PodResources& resources, uint64_t revision, Admission admission);
 
  private:
   static constexpr size_t kMostBytes = size_t{32} << 20U;
   static constexpr size_t kSightings = 4096;
+  static constexpr size_t kFewChanges = 8;
 
   struct Sighting {
     uint64_t hash = 0;
     uint64_t position = 0;
   };
 
-  bool CameLately(const PodResources& resources);
+  bool CameWithin(size_t changes, const PodResources& resources);
   Entry& Admit(const PodResources& resources);
   void Clear(Entry& entry) const;
   // Beyond this many changes, nearly every block of nodes has one.

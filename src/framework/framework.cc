@@ -5,6 +5,8 @@
 namespace stowage {
 namespace {
 
+using enum EquivalenceCache::Admission;
+
 void RunFilters(const std::vector<FilterPlugin*>& filters, const PodClass& pod, NodeMask& nodes) {
   FeasibleNodes filtered(nodes);
   for (FilterPlugin* filter : filters) filter->Filter(pod, filtered);
@@ -66,10 +68,10 @@ std::optional<Rejection> Framework::PreEnqueue(const PodClass& pod) {
   return std::nullopt;
 }
 
-EquivalenceCache::Entry* Framework::FindCached(const PodClass& pod, bool may_admit) {
+EquivalenceCache::Entry* Framework::FindCached(const PodClass& pod, EquivalenceCache::Admission admission) {
   uint64_t revision = cluster_.resources().generation();
   for (Plugin* plugin : local_plugins_) revision += plugin->Revision();
-  return cache_.Find(pod.resources, revision, may_admit);
+  return cache_.Find(pod.resources, revision, admission);
 }
 
 void Framework::FindNodesThatFit(const PodClass& pod, NodeMask& nodes) {
@@ -77,7 +79,8 @@ void Framework::FindNodesThatFit(const PodClass& pod, NodeMask& nodes) {
   for (const EnabledPlugin<PreFilterPlugin>& enabled : plugins_.pre_filters) {
     if (enabled.plugin->PreFilter(pod, filtered)) return nodes.Reset(nodes.capacity());
   }
-  if (EquivalenceCache::Entry* cached = FindCached(pod, true)) {
+  const bool is_quick = filters_were_quick_ && scores_were_quick_ && pod.resources.AreOnlyCpuAndMemory();
+  if (EquivalenceCache::Entry* cached = FindCached(pod, is_quick ? kIfInARow : kIfLately)) {
     stale_ = nodes;
     stale_ -= cached->evaluated;
     if (stale_.Any()) {
@@ -89,6 +92,7 @@ void Framework::FindNodesThatFit(const PodClass& pod, NodeMask& nodes) {
     nodes &= cached->passed;
   } else {
     RunFilters(local_filters_, pod, nodes);
+    filters_were_quick_ = cluster_.nodes().all().IsSubsetOf(nodes);
   }
   if (nodes.Any()) RunFilters(other_filters_, pod, nodes);
 }
@@ -101,11 +105,12 @@ bool Framework::Fits(const PodClass& pod, NodeId node) {
 }
 
 void Framework::KeepTopScored(const PodClass& pod, NodeMask& nodes) {
-  if (nodes.HasSeveral()) score_runner_.KeepTopScored(pod, nodes, FindCached(pod, false));
+  if (nodes.HasSeveral()) scores_were_quick_ = score_runner_.KeepTopScored(pod, nodes, FindCached(pod, kNever));
 }
 
 NodeScores Framework::Score(const PodClass& pod, const NodeMask& nodes) {
-  return score_runner_.Score(pod, nodes, FindCached(pod, false));
+  scores_were_quick_ = false;
+  return score_runner_.Score(pod, nodes, FindCached(pod, kNever));
 }
 
 std::vector<PodResources::Amount> Framework::CountedResources(const PodClass& pod) const {

@@ -58,7 +58,7 @@ class Framework {
   std::vector<std::string> TakeWarnings();
 
  private:
-  EquivalenceCache::Entry* FindCached(const PodClass& pod, bool may_admit);
+  EquivalenceCache::Entry* FindCached(const PodClass& pod, EquivalenceCache::Admission admission);
 
   const Cluster& cluster_;
   ProfilePlugins plugins_;
@@ -68,6 +68,9 @@ class Framework {
 
   bool fills_nodes_in_order_ = false;
 
+  // Where every node has room and estimates find the best, the work is less than the cache's upkeep.
+  bool filters_were_quick_ = false;
+  bool scores_were_quick_ = false;
   EquivalenceCache cache_;
   ScoreRunner score_runner_;
   KeyedCache<uint64_t, std::vector<size_t>> classes_that_matter_;  // By the pod's class.

@@ -1,6 +1,7 @@
 // Passes over a column of scores under a mask.
 
 #include <algorithm>
+#include <climits>
 
 #include "framework/node_scores.h"
 
@@ -9,43 +10,54 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "base/mask_word_inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace stowage::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using ScoreTag = hn::CappedTag<int16_t, 32>;
+using ScoreTag = WordLanes;
 
-// Calls visit(offset, lanes) for each vector of a word's 64 nodes.
-template <class Visit>
-HWY_INLINE void ForEachVectorOf(uint64_t word, size_t first_node, Visit visit) {
+// The lanes of a word's vector that starts at node `first` of the word.
+HWY_INLINE hn::Mask<ScoreTag> LanesOf(const uint64_t& word, size_t first) {
   const ScoreTag tag;
+  // Straight from memory where a vector has whole bytes, which spares a move between registers.
+  if (hn::Lanes(tag) >= CHAR_BIT)
+    return hn::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&word) + first / CHAR_BIT);
+  const uint64_t bits = word >> first;
+  return hn::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&bits));
+}
+
+// Calls visit(first node of a vector within its word) for each vector of a word's 64 nodes.
+template <class Visit>
+HWY_INLINE void ForEachVectorOfWord(Visit visit) {
 #pragma GCC unroll 8
-  for (size_t i = 0; i < NodeMask::kWordBits; i += hn::Lanes(tag)) {
-    const uint64_t bits = word >> i;
-    visit(first_node + i, hn::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&bits)));
-  }
+  for (size_t i = 0; i < NodeMask::kWordBits; i += hn::Lanes(ScoreTag())) visit(i);
 }
 
-template <class Visit>
-HWY_INLINE void ForEachVector(std::span<const uint64_t> words, Visit visit) {
-  for (size_t w = 0; w < words.size(); ++w) {
-    if (words[w] != 0) ForEachVectorOf(words[w], w * NodeMask::kWordBits, visit);
-  }
-}
-
-void AddWhere(int16_t* column, std::span<const uint64_t> words, int16_t points) {
+// `from` may be `to`.
+void AddWhere(const int16_t* from, int16_t* to, std::span<const uint64_t> words, int16_t points) {
   const ScoreTag tag;
-  ForEachVector(words, [&](size_t at, auto lanes) HWY_ATTR {
-    hn::Store(hn::Add(hn::Load(tag, column + at), hn::IfThenElseZero(lanes, hn::Set(tag, points))), tag, column + at);
-  });
+  for (size_t w = 0; w < words.size(); ++w) {
+    if (words[w] == 0 && from == to) continue;
+    ForEachVectorOfWord([&](size_t i) HWY_ATTR {
+      const size_t at = w * NodeMask::kWordBits + i;
+      const auto added = hn::IfThenElseZero(LanesOf(words[w], i), hn::Set(tag, points));
+      hn::Store(hn::Add(hn::Load(tag, from + at), added), tag, to + at);
+    });
+  }
 }
 
 void ClearWhere(int16_t* column, std::span<const uint64_t> words) {
   const ScoreTag tag;
-  ForEachVector(words, [&](size_t at, auto lanes) HWY_ATTR {
-    hn::Store(hn::IfThenZeroElse(lanes, hn::Load(tag, column + at)), tag, column + at);
-  });
+  for (size_t w = 0; w < words.size(); ++w) {
+    if (words[w] == 0) continue;
+    ForEachVectorOfWord([&](size_t i) HWY_ATTR {
+      int16_t* scores = column + w * NodeMask::kWordBits + i;
+      hn::Store(hn::IfThenZeroElse(LanesOf(words[w], i), hn::Load(tag, scores)), tag, scores);
+    });
+  }
 }
 
 // Scores are never negative, so nodes outside the mask can count as 0.
@@ -53,23 +65,21 @@ void KeepHighest(const int16_t* column, std::span<uint64_t> words) {
   const ScoreTag tag;
   auto highest = hn::Zero(tag);
   for (size_t w = 0; w < words.size(); ++w) {
+    const int16_t* scores = column + w * NodeMask::kWordBits;
     auto in_word = hn::Zero(tag);
-    ForEachVectorOf(words[w], w * NodeMask::kWordBits, [&](size_t at, auto lanes) HWY_ATTR {
-      in_word = hn::Max(in_word, hn::IfThenElseZero(lanes, hn::Load(tag, column + at)));
-    });
+    if (words[w] == ~uint64_t{0}) {
+      ForEachVectorOfWord([&](size_t i) HWY_ATTR { in_word = hn::Max(in_word, hn::Load(tag, scores + i)); });
+    } else {
+      ForEachVectorOfWord([&](size_t i) HWY_ATTR {
+        in_word = hn::Max(in_word, hn::IfThenElseZero(LanesOf(words[w], i), hn::Load(tag, scores + i)));
+      });
+    }
     highest = hn::Max(highest, in_word);
   }
   highest = hn::MaxOfLanes(tag, highest);
   for (size_t w = 0; w < words.size(); ++w) {
-    uint64_t equal = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < NodeMask::kWordBits; i += hn::Lanes(tag)) {
-      uint64_t bits = 0;
-      const auto scores = hn::Load(tag, column + w * NodeMask::kWordBits + i);
-      hn::StoreMaskBits(tag, hn::Eq(scores, highest), reinterpret_cast<uint8_t*>(&bits));
-      equal |= bits << i;
-    }
-    words[w] &= equal;
+    const int16_t* scores = column + w * NodeMask::kWordBits;
+    words[w] &= MaskWordOf([&](size_t i) HWY_ATTR { return hn::Eq(hn::Load(tag, scores + i), highest); });
   }
 }
 
@@ -84,7 +94,11 @@ HWY_EXPORT(ClearWhere);
 HWY_EXPORT(KeepHighest);
 
 void NodeScores::Add(const NodeMask& nodes, int32_t points) {
-  if (points != 0) HWY_DYNAMIC_DISPATCH(AddWhere)(column(), nodes.words(), static_cast<int16_t>(points * weight_));
+  if (points == 0) return;
+  column_.resize(Sums().size());
+  const int16_t* from = Sums().data();
+  start_ = nullptr;
+  HWY_DYNAMIC_DISPATCH(AddWhere)(from, column_.data(), nodes.words(), static_cast<int16_t>(points * weight_));
 }
 
 void NodeScores::KeepTopScored(NodeMask& nodes, bool vectors) const {

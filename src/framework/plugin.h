@@ -19,6 +19,7 @@ namespace stowage {
 
 class Framework;
 class Nominees;
+class ScorePlugin;
 
 class Plugin {
  public:
@@ -167,6 +168,20 @@ class DeallocatePlugin {
   virtual bool AwaitsRelease(const PodClass& pod, NodeId node) = 0;
 };
 
+// A quicker way to find the best nodes: one pass that stands for all of a profile's node-local scorers.
+class ScoreEstimator {
+ public:
+  virtual ~ScoreEstimator() = default;
+
+  // False for a scorer that it cannot stand for.
+  virtual bool Include(ScorePlugin& scorer, int32_t weight) = 0;
+  // Gives each of `nodes` no less than its weighted total, and more only where it sets `unsure`. It says nothing of the
+  // other nodes. False where it cannot.
+  virtual bool Estimate(const PodClass& pod, const NodeMask& nodes, ScoreColumn& column, NodeMask& unsure) = 0;
+  // The exact totals of a few nodes, for the pod of the last Estimate. Valid until the next call.
+  virtual std::span<const int32_t> TotalsOf(std::span<const NodeId> nodes) = 0;
+};
+
 // score
 class ScorePlugin {
  public:
@@ -181,17 +196,8 @@ class ScorePlugin {
   // For a scorer that can fail: a filter that finds out, and runs after the others. So whoever has found feasible nodes
   // can also score them.
   virtual FilterPlugin* FailureCheck() { return nullptr; }
-};
-
-// A node-local scorer with a quicker way to find the best nodes. It is used where all the profile's node-local scorers
-// have one.
-class BoundedScorePlugin : public ScorePlugin {
- public:
-  // Adds no less than Score would, and more only on nodes that it adds to `unsure`. False, with `scores` spoilt, where
-  // it cannot.
-  virtual bool UpperBound(const PodClass& pod, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) = 0;
-  // What Score would give one node. It is asked only about the pod of the last UpperBound.
-  virtual int32_t ScoreOf(NodeId node) const = 0;
+  // For a node-local scorer. It includes no scorer yet.
+  virtual std::unique_ptr<ScoreEstimator> MakeEstimator() { return nullptr; }
 };
 
 // reserve

@@ -30,69 +30,46 @@ ScoreRunner::ScoreRunner(std::vector<EnabledPlugin<ScorePlugin>> scorers, FastPa
     column_weight += is_heavy ? 0 : enabled.weight;
     (is_heavy ? heavy_ : enabled.base->IsNodeLocal() ? local_ : others_).push_back(enabled);
   }
+  if (fast_paths.vectors && !local_.empty()) estimator_ = local_[0].plugin->MakeEstimator();
   for (const EnabledPlugin<ScorePlugin>& enabled : local_) {
-    if (auto* plugin = dynamic_cast<BoundedScorePlugin*>(enabled.plugin))
-      bounded_.push_back({.name = enabled.name, .base = enabled.base, .plugin = plugin, .weight = enabled.weight});
+    if (estimator_ && !estimator_->Include(*enabled.plugin, enabled.weight)) estimator_.reset();
   }
-  if (bounded_.size() < local_.size() || !fast_paths.vectors) bounded_.clear();
 }
 
-void ScoreRunner::KeepTopScored(const PodClass& pod, NodeMask& nodes, EquivalenceCache::Entry* cached) {
-  const bool estimates = !bounded_.empty() && !(cached && cached->skips_estimates);
-  if (estimates && KeepTopByUpperBounds(pod, nodes)) return;
+bool ScoreRunner::KeepTopScored(const PodClass& pod, NodeMask& nodes, EquivalenceCache::Entry* cached) {
+  const bool estimates = estimator_ && !(cached && cached->skips_estimates);
+  if (estimates && KeepTopByUpperBounds(pod, nodes)) return true;
   if (cached) cached->skips_estimates = true;
   Score(pod, nodes, cached).KeepTopScored(nodes, fast_paths_.vectors);
+  return false;
 }
 
 bool ScoreRunner::KeepTopByUpperBounds(const PodClass& pod, NodeMask& nodes) {
   constexpr size_t kMostUnsure = 128;  // Round figures on like nodes can leave them all unsure.
-  if (!EstimateLocally(pod, nodes)) return false;
+  estimates_.resize(nodes.capacity());
+  unsure_.Grow(nodes.capacity());
+  if (!estimator_->Estimate(pod, nodes, estimates_, unsure_)) return false;
   NodeScores scores = ScoreOthers(pod, nodes, estimates_);
-  for (size_t checked = 0;;) {
+  size_t checked = 0;
+  do {
     leaders_ = nodes;
     scores.KeepTopScored(leaders_, true);
-    if (!leaders_.Intersects(unsure_)) break;
-    stale_ = leaders_;
-    stale_ &= unsure_;
-    checked += stale_.Count();
+    leaders_.ListCommon(unsure_, unsure_leaders_);
+    checked += unsure_leaders_.size();
     if (checked > kMostUnsure) return false;
-    for (const NodeId node : stale_) {
-      unsure_.Remove(node);
-      const int32_t excess = estimates_[Index(node)] - LocalScoreOf(node);
-      if (excess == 0) continue;
+    const std::span<const int32_t> totals = estimator_->TotalsOf(unsure_leaders_);
+    for (size_t i = 0; i < totals.size(); ++i) {
+      const NodeId node = unsure_leaders_[i];
+      const int32_t excess = estimates_[Index(node)] - totals[i];
       // Scores that still read the estimates need not copy them.
-      if (scores.IsAtStart()) {
-        estimates_[Index(node)] = static_cast<int16_t>(estimates_[Index(node)] - excess);
-      } else {
-        scores.Add(node, -excess);
-      }
-      leaders_.Remove(node);
+      if (!scores.IsAtStart()) scores.Add(node, -excess);
+      estimates_[Index(node)] = static_cast<int16_t>(totals[i]);
+      unsure_.Remove(node);
+      leaders_.RemoveIf(node, excess != 0);
     }
-    if (leaders_.Any()) break;
-  }
+  } while (leaders_.None());
   std::swap(nodes, leaders_);
   return true;
-}
-
-bool ScoreRunner::EstimateLocally(const PodClass& pod, const NodeMask& nodes) {
-  estimates_.resize(nodes.capacity());
-  std::ranges::fill(estimates_, 0);
-  unsure_.Reset(nodes.capacity());
-  NodeScores scores(estimates_);
-  for (const EnabledPlugin<BoundedScorePlugin>& enabled : bounded_) {
-    scores.set_weight(enabled.weight);
-    if (!enabled.plugin->UpperBound(pod, nodes, scores, unsure_)) return false;
-  }
-  scores.set_weight(1);
-  scores.Add(nodes, scores.common());
-  return true;
-}
-
-int32_t ScoreRunner::LocalScoreOf(NodeId node) const {
-  int32_t total = 0;
-  for (const EnabledPlugin<BoundedScorePlugin>& enabled : bounded_)
-    total += enabled.plugin->ScoreOf(node) * enabled.weight;
-  return total;
 }
 
 void ScoreRunner::ScoreLocally(const PodClass& pod, const NodeMask& nodes, ScoreColumn& column) {

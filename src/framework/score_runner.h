@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -28,7 +29,8 @@ class ScoreRunner {
  public:
   ScoreRunner(std::vector<EnabledPlugin<ScorePlugin>> scorers, FastPaths fast_paths);
 
-  void KeepTopScored(const PodClass& pod, NodeMask& nodes, EquivalenceCache::Entry* cached);
+  // Returns whether estimates settled it.
+  bool KeepTopScored(const PodClass& pod, NodeMask& nodes, EquivalenceCache::Entry* cached);
   // Valid until the next call.
   NodeScores Score(const PodClass& pod, const NodeMask& nodes, EquivalenceCache::Entry* cached);
   ScoreTable ScoreByPlugin(const PodClass& pod, const NodeMask& nodes);
@@ -36,8 +38,6 @@ class ScoreRunner {
  private:
   // False, with `nodes` as they were, where estimates cannot be had or would settle too little.
   bool KeepTopByUpperBounds(const PodClass& pod, NodeMask& nodes);
-  bool EstimateLocally(const PodClass& pod, const NodeMask& nodes);
-  int32_t LocalScoreOf(NodeId node) const;
   void ScoreLocally(const PodClass& pod, const NodeMask& nodes, ScoreColumn& column);
   // The other scorers' points on top of the `local` ones.
   NodeScores ScoreOthers(const PodClass& pod, const NodeMask& nodes, const ScoreColumn& local);
@@ -47,7 +47,7 @@ class ScoreRunner {
   FastPaths fast_paths_;
   std::vector<EnabledPlugin<ScorePlugin>> all_;
   std::vector<EnabledPlugin<ScorePlugin>> local_;
-  std::vector<EnabledPlugin<BoundedScorePlugin>> bounded_;  // All of `local_`, or none.
+  std::unique_ptr<ScoreEstimator> estimator_;  // For all of `local_`, or null.
   std::vector<EnabledPlugin<ScorePlugin>> others_;
   std::vector<EnabledPlugin<ScorePlugin>> heavy_;  // Their weights would overflow a ScoreColumn.
 
@@ -55,6 +55,7 @@ class ScoreRunner {
   NodeMask unsure_;
   NodeMask leaders_;
   NodeMask stale_;
+  std::vector<NodeId> unsure_leaders_;
   ScoreColumn zeros_;
   ScoreColumn estimates_;
   ScoreColumn exact_;

@@ -25,7 +25,7 @@ Members MembersOf(const NodeMask& mask) {
 
 TEST(NodeMask, BehavesAsASet) {
   EXPECT_TRUE(rc::check([] {
-    const size_t capacity = *rc::gen::resize(100, rc::gen::inRange<size_t>(1, 1500));
+    const size_t capacity = *rc::gen::resize(100, rc::gen::inRange<size_t>(1, 9000));
     const auto some = rc::gen::map(
         rc::gen::container<std::vector<size_t>>(rc::gen::resize(100, rc::gen::inRange<size_t>(0, capacity))),
         [](const std::vector<size_t>& drawn) { return Members(drawn.begin(), drawn.end()); });
@@ -44,6 +44,9 @@ TEST(NodeMask, BehavesAsASet) {
     RC_ASSERT(mask_a.Intersects(mask_b) == !both.empty());
     RC_ASSERT(mask_a.IsSubsetOf(mask_b) == only_a.empty());
     RC_ASSERT(mask_a.Count() == a.size());
+    std::vector<NodeId> common{NodeId{}};
+    (mask_a | mask_b).ListCommon(mask_b, common);
+    RC_ASSERT(std::ranges::equal(common, b, {}, [](NodeId node) { return Index(node); }));
     size_t rank = 0;
     for (const size_t member : a) {
       RC_ASSERT(Index(mask_a.Nth(rank)) == member);

@@ -75,13 +75,14 @@ TEST(ResourceMath, VectorsEqualScalarsOnEveryInstructionSet) {
 // Nodes of a few sizes, used in round figures or in any, so that many shares are on or beside a whole percent.
 class EstimatedFleet {
  public:
-  explicit EstimatedFleet(uint64_t seed)
+  EstimatedFleet(uint64_t seed, bool scores_requests)
       : random_(seed), unit_(int64_t{1} << Below(44)), nodes_(MakeNodes()), columns_(nodes_) {
     for (const NodeId node : nodes_.all()) {
       for (const char* name : kNames) {
         const int64_t capacity = nodes_[node].allocatable.Amount(name);
-        columns_.Add(
-            node, {.amounts = {{columns_.IdOf(name), AmountUpTo(capacity + capacity / 10), AmountUpTo(capacity)}}}, 1);
+        const int64_t requested = AmountUpTo(capacity + capacity / 10);
+        const int64_t scored = scores_requests ? requested : AmountUpTo(capacity);
+        columns_.Add(node, {.amounts = {{columns_.IdOf(name), requested, scored}}}, 1);
       }
     }
   }
@@ -122,18 +123,21 @@ struct EstimateTally {
   size_t sure = 0;
   size_t too_high = 0;
 
-  template <class UpperBound, class Score>
-  void Check(const NodeMask& nodes, UpperBound estimate, Score score) {
+  void Check(const NodeMask& nodes, const ResourceFormula& formula) {
     ScoreColumn estimated(nodes.capacity()), exact(nodes.capacity());
-    NodeScores estimated_sheet(estimated), exact_sheet(exact);
-    estimated_sheet.set_weight(3);
-    exact_sheet.set_weight(3);
     NodeMask unsure(nodes.capacity());
-    if (!estimate(estimated_sheet, unsure)) return;
-    score(exact_sheet);
+    if (!EstimateResourceScores(formula, nodes, estimated, unsure)) return;
+    NodeScores scores(exact);
+    scores.set_weight(formula.fit_weight);
+    if (!formula.fit.empty()) AddFitScores(*formula.fit_strategy, formula.fit, FastPaths::Plain(), nodes, scores);
+    scores.set_weight(formula.balance_weight);
+    if (!formula.balance.empty())
+      (formula.balance_before ? AddBalanceChangeScores : AddBalanceScores)(formula.balance, FastPaths::Plain(), nodes,
+                                                                           scores);
     for (const NodeId node : nodes) {
       const int excess = estimated[Index(node)] - exact[Index(node)];
       ASSERT_TRUE(unsure.Has(node) ? excess >= 0 : excess == 0) << "node " << Index(node) << " is off by " << excess;
+      ASSERT_EQ(formula.TotalOf(node), exact[Index(node)]);
       too_high += excess > 0 ? 1 : 0;
     }
     sure += (nodes - unsure).Count();
@@ -154,28 +158,20 @@ TEST(ResourceMath, EstimatesAreNeverLowAndAreExactWhereSure) {
     hwy::SetSupportedTargetsForTest(target);
     for (uint64_t seed = 0; seed < 8; ++seed) {
       SCOPED_TRACE(fmt::format("{}, seed {}", hwy::TargetName(target), seed));
-      EstimatedFleet fleet(seed + static_cast<uint64_t>(target));
+      EstimatedFleet fleet(seed + static_cast<uint64_t>(target), seed % 2 == 0);
       const NodeMask& nodes = fleet.all();
-      for (size_t round = 0; round < 9; ++round) {
-        const std::vector<ResourceTerm> terms = fleet.Terms(1 + round % 3);
+      for (size_t round = 0; round < 8; ++round) {
+        // Half of the rounds have the usual two terms of one weight.
+        std::vector<ResourceTerm> fit = fleet.Terms(round % 2 == 0 ? 2 : round / 2);
+        if (round % 2 == 0) fit[1].weight = fit[0].weight;
+        const std::vector<ResourceTerm> balance = round % 4 == 0 ? fit : fleet.Terms(2);
+        const ScoreColumn before = BalanceBefore(balance, nodes);
         for (const auto kind : {FitStrategy::Kind::kLeastAllocated, FitStrategy::Kind::kMostAllocated}) {
-          tally.Check(
-              nodes,
-              [&](NodeScores& scores, NodeMask& unsure) {
-                return EstimateFitScores({kind}, terms, nodes, scores, unsure);
-              },
-              [&](NodeScores& scores) { AddFitScores({kind}, terms, FastPaths::Plain(), nodes, scores); });
+          const FitStrategy strategy{kind};
+          tally.Check(nodes, {&strategy, fit, 3});
+          tally.Check(nodes, {&strategy, fit, 3, balance, 2});
+          tally.Check(nodes, {&strategy, fit, 1, balance, 5, &before});
         }
-        tally.Check(
-            nodes,
-            [&](NodeScores& scores, NodeMask& unsure) { return EstimateBalanceScores(terms, nodes, scores, unsure); },
-            [&](NodeScores& scores) { AddBalanceScores(terms, FastPaths::Plain(), nodes, scores); });
-        tally.Check(
-            nodes,
-            [&](NodeScores& scores, NodeMask& unsure) {
-              return EstimateBalanceChangeScores(terms, BalanceBefore(terms, nodes), nodes, scores, unsure);
-            },
-            [&](NodeScores& scores) { AddBalanceChangeScores(terms, FastPaths::Plain(), nodes, scores); });
       }
     }
   }

@@ -4,13 +4,12 @@
 
 #include "framework/registry.h"
 #include "plugins/resources/balance_column.h"
-#include "plugins/resources/resource_estimates.h"
-#include "plugins/resources/resource_math.h"
+#include "plugins/resources/resource_scorer.h"
 
 namespace stowage {
 
 // Prefers nodes on which the pod would leave the resources evenly used, or in later versions, more evenly than before.
-class NodeResourcesBalancedAllocation final : public Plugin, public BoundedScorePlugin {
+class NodeResourcesBalancedAllocation final : public Plugin, public ResourceScorer {
  public:
   static constexpr std::string_view kName = "NodeResourcesBalancedAllocation";
 
@@ -28,15 +27,12 @@ class NodeResourcesBalancedAllocation final : public Plugin, public BoundedScore
     if (terms.empty() && skips_pods_without_requests_) return;
     (scores_the_change_ ? AddBalanceChangeScores : AddBalanceScores)(terms, fast_paths_, nodes, scores);
   }
-  bool UpperBound(const PodClass& pod, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) override {
-    const ResourceTerms terms = bounded_ = TermsOf(pod);
-    if (terms.empty()) return skips_pods_without_requests_;
-    if (!scores_the_change_) return EstimateBalanceScores(terms, nodes, scores, unsure);
-    return terms.size() == 2 && EstimateBalanceChangeScores(terms, before_.Of(terms), nodes, scores, unsure);
-  }
-  int32_t ScoreOf(NodeId node) const override {
-    if (bounded_.empty()) return 0;
-    return scores_the_change_ ? BalanceChangeScore(bounded_, node) : BalanceScore(bounded_, node);
+  bool AddTo(ResourceFormula& formula, const PodClass& pod, int32_t weight) override {
+    formula.balance = TermsOf(pod);
+    formula.balance_weight = weight;
+    if (formula.balance.size() != 2) return formula.balance.empty() && skips_pods_without_requests_;
+    if (scores_the_change_) formula.balance_before = &before_.Of(formula.balance);
+    return true;
   }
 
  private:
@@ -52,7 +48,6 @@ class NodeResourcesBalancedAllocation final : public Plugin, public BoundedScore
   bool scores_the_change_;
   bool skips_pods_without_requests_;
   BalanceColumn before_;
-  ResourceTerms bounded_;  // Of the last UpperBound.
 };
 
 }  // namespace stowage

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "dra/extended_resources.h"
-#include "plugins/resources/resource_estimates.h"
 #include "plugins/resources/score_shape.h"
 
 namespace stowage {
@@ -61,7 +60,7 @@ bool NodeResourcesFit::Counts(const PodResources::Amount& amount) const {
 }
 
 std::vector<PodResources::Amount> NodeResourcesFit::CountedResources(const PodClass& pod) {
-  std::vector<PodResources::Amount> counted = pod.resources.amounts;
+  std::vector<PodResources::Amount> counted(pod.resources.amounts.begin(), pod.resources.amounts.end());
   std::erase_if(counted,
                 [&](const PodResources::Amount& amount) { return !Counts(amount) || IsBackedByDevices(amount); });
   return counted;
@@ -116,9 +115,11 @@ void NodeResourcesFit::Score(const PodClass& pod, const NodeMask& nodes, NodeSco
                cluster_.fast_paths(), nodes, scores);
 }
 
-bool NodeResourcesFit::UpperBound(const PodClass& pod, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) {
-  return EstimateFitScores(strategy_, scored_.For(pod.resources, &PodResources::Amount::scored_when_incoming), nodes,
-                           scores, unsure);
+bool NodeResourcesFit::AddTo(ResourceFormula& formula, const PodClass& pod, int32_t weight) {
+  formula.fit_strategy = &strategy_;
+  formula.fit = scored_.For(pod.resources, &PodResources::Amount::scored_when_incoming);
+  formula.fit_weight = weight;
+  return true;
 }
 
 }  // namespace stowage

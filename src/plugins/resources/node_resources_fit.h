@@ -1,7 +1,7 @@
 #pragma once
 
 #include "framework/registry.h"
-#include "plugins/resources/resource_math.h"
+#include "plugins/resources/resource_scorer.h"
 
 namespace stowage {
 namespace dra {
@@ -9,7 +9,7 @@ class ExtendedResources;
 }
 
 // Keeps pods off nodes that lack room for their requests, and scores the rest by how full they would be.
-class NodeResourcesFit final : public Plugin, public PreFilterPlugin, public FilterPlugin, public BoundedScorePlugin {
+class NodeResourcesFit final : public Plugin, public PreFilterPlugin, public FilterPlugin, public ResourceScorer {
  public:
   static constexpr std::string_view kName = "NodeResourcesFit";
 
@@ -23,8 +23,7 @@ class NodeResourcesFit final : public Plugin, public PreFilterPlugin, public Fil
   std::vector<PodResources::Amount> CountedResources(const PodClass& pod) override;
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;
   void Score(const PodClass& pod, const NodeMask& nodes, NodeScores& scores) override;
-  bool UpperBound(const PodClass& pod, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) override;
-  int32_t ScoreOf(NodeId node) const override { return FitScore(strategy_, scored_.terms(), node); }
+  bool AddTo(ResourceFormula& formula, const PodClass& pod, int32_t weight) override;
   bool SpreadsPods() const override { return strategy_.kind == FitStrategy::Kind::kLeastAllocated; }
 
  private:

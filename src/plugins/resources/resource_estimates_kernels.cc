@@ -8,6 +8,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "base/mask_word_inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace stowage::estimates::HWY_NAMESPACE {
 
@@ -15,155 +17,203 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Shares = hn::CappedTag<uint16_t, 32>;
 using Share = hn::Vec<Shares>;
-using Lanes = hn::Mask<Shares>;
+using SignedShares = hn::RebindToSigned<Shares>;  // Older CPUs compare only these in one step.
+using Lanes = hn::Mask<SignedShares>;
 
 constexpr uint16_t kWhole = ApproximateUtilization::kWhole;
 constexpr int kPercentBits = ApproximateUtilization::kPercentBits;
 
-struct Term {
-  const uint16_t* used = nullptr;
-  const uint16_t* reciprocal = nullptr;
-  ApproximateUtilization::Request request;
-  uint16_t weight = 1;
+HWY_INLINE Share Each(int value) { return hn::Set(Shares(), static_cast<uint16_t>(value)); }
 
-  // At most the share that the nodes would have in use with the request, and within request.Error() of it.
-  template <bool Shifts>
-  HWY_INLINE Share UsedAt(size_t at) const {
-    const Shares tag;
-    Share added = hn::MulHigh(hn::Load(tag, reciprocal + at), hn::Set(tag, request.scaled));
-    if constexpr (Shifts) {
-      added = hn::ShiftLeftSame(hn::Min(added, hn::Set(tag, static_cast<uint16_t>(kWhole >> request.shift))),
-                                request.shift);
-    }
-    return hn::Min(hn::SaturatedAdd(hn::Load(tag, used + at), added), hn::Set(tag, kWhole));
+// Every decision makes these, and fills only a few. So they have no default values.
+struct Term {
+  const uint16_t* free;
+  const uint16_t* reciprocal;
+  int scaled;  // As in ApproximateUtilization::Request.
+  int shift;
+  int weight;
+
+  // No less than the share that the nodes would have free with the request, and within the request's error of it.
+  HWY_INLINE Share FreeAt(size_t at, bool shifts) const {
+    Share added = hn::MulHigh(hn::Load(Shares(), reciprocal + at), Each(scaled));
+    if (shifts) added = hn::ShiftLeftSame(hn::Min(added, Each(kWhole >> shift)), shift);
+    return hn::SaturatedSub(hn::Load(Shares(), free + at), added);
+  }
+  bool ReadsLike(const Term& other) const {
+    return free == other.free && scaled == other.scaled && shift == other.shift;
   }
 };
 
-// The whole percents of `most`, which is at most `error` above a true share. Notes where that could have fewer.
-HWY_INLINE Share WholePercents(Share most, uint16_t error, Lanes& unsure) {
-  constexpr uint16_t kSpare = 2;  // For the rounding of doubles, in the sketch and in the exact rule.
-  const Shares tag;
-  const Share rest = hn::And(most, hn::Set(tag, (1U << kPercentBits) - 1));
-  unsure = hn::Or(unsure, hn::Lt(rest, hn::Set(tag, static_cast<uint16_t>(error + kSpare))));
-  return hn::ShiftRight<kPercentBits>(most);
+// One plugin's terms.
+template <size_t MostTerms>
+struct Part {
+  std::array<Term, MostTerms> terms;
+  size_t count = 0;
+  int weights = 0;
+  int error = 0;  // The largest of any term.
+  bool shifts = false;
+
+  // False if some term cannot be estimated.
+  HWY_INLINE bool Read(ResourceTerms given, bool by_scores, const NodeMask& nodes) {
+    if (given.size() > MostTerms) return false;
+    for (const ResourceTerm& each : given) {
+      const ApproximateUtilization& shares = each.column->utilization();
+      const std::optional<ApproximateUtilization::Request> request = shares.Scale(each.request);
+      if (!request || !shares.Covers(nodes)) return false;
+      terms[count++] = {by_scores ? shares.free_by_scores() : shares.free_by_requests(), shares.reciprocal(),
+                        request->scaled, request->shift, static_cast<int>(each.weight)};
+      weights += static_cast<int>(each.weight);
+      error = std::max<int>(error, request->Error());
+      shifts = shifts || request->shift > 0;
+    }
+    return true;
+  }
+};
+
+constexpr int kMostWeights = 18;  // Up to this, a 16-bit reciprocal gives the exact quotient.
+using FitPart = Part<kMostWeights>;
+
+struct Pass {
+  FitPart fit;
+  Part<2> balance;
+  int fit_weight = 0;
+  int balance_weight = 0;
+  int halved_reciprocal = 0;  // Of the fit's weights.
+  const uint16_t* balance_before = nullptr;
+};
+
+// What a pass must do. It is compiled once for each usual form, in which these are constants.
+struct Form {
+  bool is_usual = false;  // The fit has two terms of one weight.
+  bool packs = false;
+  bool scores_change = false;
+  bool shifts = false;
+  bool shares_terms = false;  // The balance reads what the fit does.
+};
+
+// How far each share is above a multiple of 2 to the `Bits`.
+template <int Bits>
+HWY_INLINE Share Remainder(Share share) {
+  return hn::And(share, Each((1 << Bits) - 1));
 }
 
-// Adds estimate(first node of a vector, its unsure lanes), weighted, for every word of `nodes` that has any. The other
-// nodes of such a word get points too, which nobody reads.
-template <class UpperBound>
-HWY_INLINE void AddEstimates(const NodeMask& nodes, NodeScores& scores, NodeMask& unsure, UpperBound estimate) {
-  const Shares tag;
-  const std::span<const uint64_t> words = nodes.words();
-  uint64_t* unsure_words = unsure.words().data();
-  auto* column = reinterpret_cast<uint16_t*>(scores.column());
-  const Share weight = hn::Set(tag, static_cast<uint16_t>(scores.weight()));
+// Where a share that is `error` too high could have crossed that multiple. The exact rules round too, so one more
+// counts.
+HWY_INLINE Lanes MayHaveCrossed(Share remainder, int error) {
+  return hn::Lt(hn::BitCast(SignedShares(), remainder), hn::Set(SignedShares(), static_cast<int16_t>(error + 1)));
+}
+
+// No less than the share that a term's score is the whole percents of.
+HWY_INLINE Share ScoredShare(Share free, const FitPart& fit, Form form) {
+  return form.packs ? hn::Sub(Each(kWhole + fit.error), free) : free;
+}
+
+HWY_INLINE Share FitOfTwo(Share first_free, Share second_free, const FitPart& fit, Form form, Lanes& unsure) {
+  const Share first = ScoredShare(first_free, fit, form);
+  const Share second = ScoredShare(second_free, fit, form);
+  unsure = MayHaveCrossed(hn::Min(Remainder<kPercentBits>(first), Remainder<kPercentBits>(second)), fit.error);
+  return hn::ShiftRight<1>(hn::Add(hn::ShiftRight<kPercentBits>(first), hn::ShiftRight<kPercentBits>(second)));
+}
+
+HWY_INLINE Share FitOfAny(const FitPart& fit, int halved_reciprocal, size_t at, Form form, Lanes& unsure) {
+  Share twice_the_sum = Each(0);
+  Share least_remainder = Each(kWhole / 2);
+  for (size_t i = 0; i < fit.count; ++i) {
+    const Share share = ScoredShare(fit.terms[i].FreeAt(at, true), fit, form);
+    least_remainder = hn::Min(least_remainder, Remainder<kPercentBits>(share));
+    twice_the_sum = hn::Add(twice_the_sum, hn::Mul(hn::ShiftRight<kPercentBits>(share), Each(2 * fit.terms[i].weight)));
+  }
+  unsure = MayHaveCrossed(least_remainder, fit.error);
+  return hn::MulHigh(twice_the_sum, Each(halved_reciprocal));
+}
+
+// The score is 100 less half the percents between the two shares: 50, and a point for each 2% that they do not differ.
+HWY_INLINE Share BalanceOfTwo(Share first, Share second, int error, Lanes& unsure) {
+  const Share alike = hn::Sub(Each(kWhole + error), hn::Sub(hn::Max(first, second), hn::Min(first, second)));
+  unsure = hn::Or(unsure, MayHaveCrossed(Remainder<kPercentBits + 1>(alike), 2 * error));
+  return hn::Add(hn::ShiftRight<kPercentBits + 1>(alike), Each(kMaxScore / 2));
+}
+
+HWY_INLINE Share EstimateAt(const Pass& pass, size_t at, Form form, Lanes& unsure) {
+  Share first = Each(0);
+  Share second = Each(0);
+  if (form.is_usual) {
+    first = pass.fit.terms[0].FreeAt(at, form.shifts);
+    second = pass.fit.terms[1].FreeAt(at, form.shifts);
+  }
+  const Share fit = form.is_usual ? FitOfTwo(first, second, pass.fit, form, unsure)
+                                  : FitOfAny(pass.fit, pass.halved_reciprocal, at, form, unsure);
+  const Share total = hn::Mul(fit, Each(pass.fit_weight));
+  if (pass.balance.count == 0) return total;
+  if (!form.shares_terms) {
+    first = pass.balance.terms[0].FreeAt(at, form.shifts);
+    second = pass.balance.terms[1].FreeAt(at, form.shifts);
+  }
+  Share balance = BalanceOfTwo(first, second, pass.balance.error, unsure);
+  if (form.scores_change) {
+    const Share before = hn::Load(Shares(), pass.balance_before + at);
+    balance = hn::ShiftRight<1>(hn::Sub(hn::Add(balance, Each(2 * kUnchangedBalanceScore)), before));
+  }
+  return hn::Add(total, hn::Mul(balance, Each(pass.balance_weight)));
+}
+
+// With `__restrict`, the compiler knows that no store changes the pass, and keeps it in registers.
+HWY_INLINE void Run(const Pass& __restrict pass, Form form, std::span<const uint64_t> words,
+                    uint16_t* __restrict column, uint64_t* __restrict unsure) {
   for (size_t word = 0; word < words.size(); ++word) {
     if (words[word] == 0) continue;
-    uint64_t found = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < NodeMask::kWordBits; i += hn::Lanes(tag)) {
+    unsure[word] = stowage::HWY_NAMESPACE::MaskWordOf([&](size_t i) HWY_ATTR {
       const size_t at = word * NodeMask::kWordBits + i;
-      Lanes lanes = hn::FirstN(tag, 0);
-      hn::Store(hn::Add(hn::Load(tag, column + at), hn::Mul(estimate(at, lanes), weight)), tag, column + at);
-      uint64_t bits = 0;
-      hn::StoreMaskBits(tag, lanes, reinterpret_cast<uint8_t*>(&bits));
-      found |= bits << i;
-    }
-    unsure_words[word] |= found;
+      Lanes lanes = hn::FirstN(SignedShares(), 0);
+      hn::Store(EstimateAt(pass, at, form, lanes), Shares(), column + at);
+      return lanes;
+    });
   }
 }
 
-// False if some term has no usable sketch.
-bool ReadTerms(ResourceTerms given, bool by_scored, const NodeMask& nodes, std::span<Term> terms) {
-  for (size_t i = 0; i < given.size(); ++i) {
-    const ApproximateUtilization& utilization = given[i].column->utilization();
-    const std::optional<ApproximateUtilization::Request> request = utilization.Scale(given[i].request);
-    if (!request || !utilization.Covers(nodes)) return false;
-    terms[i] = {by_scored ? utilization.scored() : utilization.requested(), utilization.reciprocal(), *request,
-                static_cast<uint16_t>(given[i].weight)};
-  }
-  return true;
+template <bool... Flags>
+HWY_NOINLINE HWY_FLATTEN void RunUsual(const Pass& __restrict pass, std::span<const uint64_t> words,
+                                       uint16_t* __restrict column, uint64_t* __restrict unsure) {
+  Run(pass, {true, Flags...}, words, column, unsure);
 }
 
-template <bool Packs, bool Shifts, class Terms>
-HWY_INLINE void AddFit(Terms terms, int64_t weights, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) {
-  const auto halved_reciprocal = static_cast<uint16_t>((0x8000 + weights - 1) / weights);
-  AddEstimates(nodes, scores, unsure, [terms, halved_reciprocal](size_t at, Lanes& lanes) HWY_ATTR {
-    const Shares tag;
-    Share twice_the_sum = hn::Zero(tag);
-#pragma GCC unroll 2
-    for (const Term& term : terms) {
-      const Share used = term.UsedAt<Shifts>(at);
-      const uint16_t error = term.request.Error();
-      const Share most = Packs ? hn::Add(used, hn::Set(tag, error)) : hn::Sub(hn::Set(tag, kWhole), used);
-      const Share twice_the_weight = hn::Set(tag, static_cast<uint16_t>(2 * term.weight));
-      twice_the_sum = hn::Add(twice_the_sum, hn::Mul(WholePercents(most, error, lanes), twice_the_weight));
-    }
-    return hn::MulHigh(twice_the_sum, hn::Set(tag, halved_reciprocal));
-  });
-}
-
-template <bool Packs>
-HWY_INLINE bool FitAs(ResourceTerms given, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) {
-  constexpr int64_t kMostWeights = 18;  // Up to this, the 16-bit reciprocal gives the exact quotient.
-  int64_t weights = 0;
-  for (const ResourceTerm& term : given) weights += term.weight;
-  std::array<Term, kMostWeights> terms;
-  if (weights > kMostWeights || !ReadTerms(given, true, nodes, terms)) return false;
-  if (given.size() == 2 && terms[0].request.shift + terms[1].request.shift == 0) {
-    AddFit<Packs, false>(std::array{terms[0], terms[1]}, weights, nodes, scores, unsure);
-  } else if (!given.empty()) {
-    AddFit<Packs, true>(std::span<const Term>(terms).first(given.size()), weights, nodes, scores, unsure);
-  }
-  return true;
-}
-
-bool Fit(const FitStrategy& strategy, ResourceTerms terms, const NodeMask& nodes, NodeScores& scores,
-         NodeMask& unsure) {
-  using enum FitStrategy::Kind;
-  if (strategy.kind == kLeastAllocated) return FitAs<false>(terms, nodes, scores, unsure);
-  return strategy.kind == kMostAllocated && FitAs<true>(terms, nodes, scores, unsure);
-}
-
-// finish(first node of a vector, its balance scores) gives the points, and never fewer for a higher score.
-template <bool Shifts, class Finish>
-HWY_INLINE void AddBalance(std::array<Term, 2> terms, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure,
-                           Finish finish) {
-  const uint16_t error = std::max(terms[0].request.Error(), terms[1].request.Error());
-  AddEstimates(nodes, scores, unsure, [terms, error, finish](size_t at, Lanes& lanes) HWY_ATTR {
-    const Shares tag;
-    const Share first = terms[0].UsedAt<Shifts>(at);
-    const Share second = terms[1].UsedAt<Shifts>(at);
-    const Share apart = hn::Sub(hn::Max(first, second), hn::Min(first, second));
-    const Share least_deviation = hn::ShiftRight<1>(hn::SaturatedSub(apart, hn::Set(tag, error)));
-    return finish(at, WholePercents(hn::Sub(hn::Set(tag, kWhole), least_deviation), error, lanes));
-  });
-}
-
-template <class Finish>
-HWY_INLINE bool BalanceWith(ResourceTerms given, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure,
-                            Finish finish) {
-  std::array<Term, 2> terms;
-  if (given.size() != terms.size() || !ReadTerms(given, false, nodes, terms)) return false;
-  if (terms[0].request.shift + terms[1].request.shift == 0) {
-    AddBalance<false>(terms, nodes, scores, unsure, finish);
+// The RunUsual that has these flags as its constants.
+template <bool... Known, class... Rest>
+auto* UsualRun(bool next, Rest... rest) {
+  if constexpr (sizeof...(rest) == 0) {
+    return next ? RunUsual<Known..., true> : RunUsual<Known..., false>;
   } else {
-    AddBalance<true>(terms, nodes, scores, unsure, finish);
+    return next ? UsualRun<Known..., true>(rest...) : UsualRun<Known..., false>(rest...);
+  }
+}
+
+HWY_FLATTEN bool Estimate(const ResourceFormula& formula, const NodeMask& nodes, ScoreColumn& scores,
+                          NodeMask& unsure) {
+  using enum FitStrategy::Kind;
+  Pass pass;
+  FitPart& fit = pass.fit;
+  auto& balance = pass.balance;
+  if (!fit.Read(formula.fit, true, nodes) || !balance.Read(formula.balance, false, nodes)) return false;
+  const FitStrategy::Kind kind = fit.count > 0 ? formula.fit_strategy->kind : kLeastAllocated;
+  if (kind == kRequestedToCapacityRatio || fit.weights > kMostWeights || balance.count == 1) return false;
+  pass.fit_weight = formula.fit_weight;
+  pass.balance_weight = formula.balance_weight;
+  if (formula.balance_before) pass.balance_before = reinterpret_cast<const uint16_t*>(formula.balance_before->data());
+
+  const bool packs = kind == kMostAllocated;
+  const bool scores_change = formula.balance_before != nullptr;
+  auto* column = reinterpret_cast<uint16_t*>(scores.data());
+  if (fit.count == 2 && fit.terms[0].weight == fit.terms[1].weight) {
+    const bool shares_terms =
+        balance.count == 2 && balance.terms[0].ReadsLike(fit.terms[0]) && balance.terms[1].ReadsLike(fit.terms[1]);
+    auto* run = UsualRun(packs, scores_change, fit.shifts || balance.shifts, shares_terms);
+    run(pass, nodes.words(), column, unsure.words().data());
+  } else {
+    pass.halved_reciprocal = (0x8000 + fit.weights - 1) / std::max(1, fit.weights);
+    Run(pass, {.packs = packs, .scores_change = scores_change, .shifts = true}, nodes.words(), column,
+        unsure.words().data());
   }
   return true;
-}
-
-bool Balance(ResourceTerms given, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) {
-  return BalanceWith(given, nodes, scores, unsure, [](size_t /*at*/, Share score) HWY_ATTR { return score; });
-}
-
-bool BalanceChange(ResourceTerms given, const ScoreColumn& before, const NodeMask& nodes, NodeScores& scores,
-                   NodeMask& unsure) {
-  const auto* old_scores = reinterpret_cast<const uint16_t*>(before.data());
-  return BalanceWith(given, nodes, scores, unsure, [old_scores](size_t at, Share score) HWY_ATTR {
-    const Share raised = hn::Add(score, hn::Set(Shares(), 2 * kUnchangedBalanceScore));
-    return hn::ShiftRight<1>(hn::Sub(raised, hn::Load(Shares(), old_scores + at)));
-  });
 }
 
 }  // namespace stowage::estimates::HWY_NAMESPACE
@@ -173,27 +223,14 @@ HWY_AFTER_NAMESPACE();
 namespace stowage {
 namespace estimates {
 
-HWY_EXPORT(Fit);
-HWY_EXPORT(Balance);
-HWY_EXPORT(BalanceChange);
+HWY_EXPORT(Estimate);
 
 }  // namespace estimates
 
-bool EstimateFitScores(const FitStrategy& strategy, ResourceTerms terms, const NodeMask& nodes, NodeScores& scores,
-                       NodeMask& unsure) {
+bool EstimateResourceScores(const ResourceFormula& formula, const NodeMask& nodes, ScoreColumn& column,
+                            NodeMask& unsure) {
   using namespace estimates;
-  return HWY_DYNAMIC_DISPATCH(Fit)(strategy, terms, nodes, scores, unsure);
-}
-
-bool EstimateBalanceScores(ResourceTerms terms, const NodeMask& nodes, NodeScores& scores, NodeMask& unsure) {
-  using namespace estimates;
-  return HWY_DYNAMIC_DISPATCH(Balance)(terms, nodes, scores, unsure);
-}
-
-bool EstimateBalanceChangeScores(ResourceTerms terms, const ScoreColumn& before, const NodeMask& nodes,
-                                 NodeScores& scores, NodeMask& unsure) {
-  using namespace estimates;
-  return HWY_DYNAMIC_DISPATCH(BalanceChange)(terms, before, nodes, scores, unsure);
+  return HWY_DYNAMIC_DISPATCH(Estimate)(formula, nodes, column, unsure);
 }
 
 }  // namespace stowage

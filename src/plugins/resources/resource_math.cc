@@ -10,6 +10,16 @@
 namespace stowage {
 namespace {
 
+// It stops at the capacity.
+int64_t UsedWith(int64_t request, int64_t used, int64_t capacity) {
+  return request > capacity - used ? capacity : used + request;
+}
+
+int64_t WholePercents(int64_t part, int64_t whole) {
+  if (part <= INT64_MAX / kMaxScore) return part * kMaxScore / whole;
+  return static_cast<int64_t>(__int128_t{part} * kMaxScore / whole);
+}
+
 // Scores with `vector` where that is exact, and with `scalar` elsewhere.
 template <class Vector, class Scalar>
 void ScoreExactly(ResourceTerms terms, FastPaths fast_paths, const NodeMask& nodes, NodeScores& scores, Vector vector,
@@ -29,11 +39,10 @@ int32_t FitScore(const FitStrategy& strategy, ResourceTerms terms, NodeId node) 
   int64_t sum = 0;
   int64_t weights = 0;
   for (const ResourceTerm& term : terms) {
-    const __int128_t capacity = term.column->Allocatable(node);
+    const int64_t capacity = term.column->Allocatable(node);
     if (capacity == 0) continue;
-    const __int128_t used = std::min(capacity, __int128_t{term.column->Scored(node)} + term.request);
-    auto score =
-        static_cast<int64_t>((strategy.kind == Kind::kLeastAllocated ? capacity - used : used) * kMaxScore / capacity);
+    const int64_t used = UsedWith(term.request, term.column->Scored(node), capacity);
+    int64_t score = WholePercents(strategy.kind == Kind::kLeastAllocated ? capacity - used : used, capacity);
     if (strategy.kind == Kind::kRequestedToCapacityRatio) {
       score = static_cast<int64_t>(strategy.score_by_percent.at(score));
       if (score == 0) continue;
@@ -52,8 +61,8 @@ int32_t BalanceScore(ResourceTerms terms, NodeId node) {
   for (const ResourceTerm& term : terms) {
     const int64_t capacity = term.column->Allocatable(node);
     if (capacity == 0) continue;
-    const auto used = static_cast<double>(__int128_t{term.column->Requested(node)} + term.request);
-    total += fractions.emplace_back(std::min(1.0, used / static_cast<double>(capacity)));
+    const auto used = static_cast<double>(UsedWith(term.request, term.column->Requested(node), capacity));
+    total += fractions.emplace_back(used / static_cast<double>(capacity));
   }
   const auto count = static_cast<double>(fractions.size());
   double deviation = fractions.size() == 2 ? std::abs((fractions[0] - fractions[1]) / 2) : 0;
@@ -68,7 +77,7 @@ int32_t BalanceScore(ResourceTerms terms, NodeId node) {
 int32_t BalanceChangeScore(ResourceTerms terms, NodeId node) {
   boost::container::small_vector<ResourceTerm, 4> idle;
   for (const ResourceTerm& term : terms) idle.push_back({term.column});
-  return (2 * kUnchangedBalanceScore + BalanceScore(terms, node) - BalanceScore({idle.data(), idle.size()}, node)) / 2;
+  return BalanceChange(BalanceScore({idle.data(), idle.size()}, node), BalanceScore(terms, node));
 }
 
 void KeepNodesWithRoom(ResourceTerms terms, FastPaths fast_paths, NodeMask& nodes) {

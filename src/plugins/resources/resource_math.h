@@ -39,6 +39,9 @@ void AddBalanceScores(ResourceTerms terms, FastPaths fast_paths, const NodeMask&
 
 // Scores how the requests change a node's balance: this much, plus half of what its balance score gains.
 inline constexpr int32_t kUnchangedBalanceScore = 75;
+inline int32_t BalanceChange(int32_t before, int32_t after) {
+  return (2 * kUnchangedBalanceScore + after - before) / 2;
+}
 void AddBalanceChangeScores(ResourceTerms terms, FastPaths fast_paths, const NodeMask& nodes, NodeScores& scores);
 
 // The resources that a plugin's args name for scoring.
@@ -49,8 +52,6 @@ class ScoredResources {
 
   // The pod's terms, valid until the next call. An extended resource counts only for a pod that requests it.
   ResourceTerms For(const PodResources& resources, int64_t PodResources::Amount::* request);
-  // What it last returned.
-  ResourceTerms terms() const { return terms_; }
 
  private:
   struct Weighted {
