@@ -24,7 +24,7 @@ class UserRecorder final : public stowage::EventRecorder {
   explicit UserRecorder(std::unique_ptr<v1::EventRecorder> recorder)
       : recorder_(recorder ? std::move(recorder) : std::make_unique<v1::EventRecorder>()) {}
 
-  void Scheduled(const Pod& pod, std::string_view node) override { recorder_->Scheduled(pod.meta.Key(), node); }
+  void Scheduled(const Pod& pod, const std::string& node) override { recorder_->Scheduled(pod.meta.Key(), node); }
   void FailedScheduling(const Pod& pod, std::string_view message) override {
     recorder_->FailedScheduling(pod.meta.Key(), message);
   }

@@ -4,6 +4,8 @@
 #include <memory>
 #include <utility>
 
+#include "base/prefetch.h"
+
 namespace stowage {
 
 // An immutable value with its hash, cheap to copy and to compare. T needs a function `HashOf(const T&)`.
@@ -20,6 +22,7 @@ class Shared {
   const T& operator*() const { return box_->value; }
   const T* operator->() const { return &box_->value; }
   uint64_t hash() const { return box_->hash; }
+  [[gnu::always_inline]] void Prefetch() const { stowage::Prefetch(box_.get()); }
   bool IsLastCopy() const { return box_.use_count() == 1; }
 
   friend bool operator==(const Shared& a, const Shared& b) {

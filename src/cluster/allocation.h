@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <memory>
 #include <string>
 #include <utility>
@@ -55,7 +56,7 @@ class Allocation {
   std::vector<Label> annotations;  // To be written on the pod with its bind.
 
  private:
-  std::vector<size_t> types_;
+  boost::container::small_vector<size_t, 2> types_;
   std::vector<std::unique_ptr<const Part>> parts_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "cluster/cluster.h"
@@ -11,8 +12,13 @@ class ChangeCursor {
  public:
   explicit ChangeCursor(const Cluster& cluster) : cluster_(cluster) {}
 
-  // Whether there has been exactly one change, which an index may then apply rather than redo its node.
-  bool IsOneBehind() const { return cluster_.fast_paths().caches && position_ == cluster_.changes().position() - 1; }
+  // For `redo`: whether the node is known to have changed just once, so that an index may apply that change alone.
+  bool HasChangedOnce(NodeId node) const {
+    constexpr size_t kFewChanges = 32;
+    const auto changed =
+        position_ && cluster_.fast_paths().caches ? cluster_.changes().Since(*position_) : std::nullopt;
+    return changed && changed->size() <= kFewChanges && std::ranges::count(*changed, node) == 1;
+  }
 
   // Calls `redo` once for each node that has come or changed since the last call. Nodes that have gone are passed over.
   template <class Redo>

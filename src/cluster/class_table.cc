@@ -67,7 +67,8 @@ PodClass& ClassTable::For(const Pod& pod) {
                         .resources = resources_.ResourcesOf(*pod.spec),
                         .priority = pod.Priority(),
                         .volumes = static_cast<uint32_t>(pod.spec->claims.size() + pod.spec->disks.size()),
-                        .has_terms_or_ports = !pod.spec->affinity.empty() || !pod.spec->HostPorts().empty()};
+                        .has_affinity_terms = !pod.spec->affinity.empty(),
+                        .has_host_ports = !pod.spec->HostPorts().empty()};
 }
 
 void ClassTable::IndexLater(ClassId id) {

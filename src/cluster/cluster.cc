@@ -3,9 +3,29 @@
 #include <algorithm>
 
 #include "base/lists.h"
+#include "base/prefetch.h"
 #include "cluster/pod_counts.h"
 
 namespace stowage {
+namespace {
+
+// Giving a pod its class is mostly waiting for memory. Each step follows pointers that the step before it has fetched.
+[[gnu::always_inline]] inline void PrefetchAfter(const std::deque<Pod>& pods, size_t position) {
+  constexpr size_t kStep = 2;
+  if (position + 4 * kStep >= pods.size()) return;
+  Prefetch(&pods[position + 4 * kStep]);
+  const Pod& third = pods[position + 3 * kStep];
+  third.spec.Prefetch();
+  third.meta.labels.Prefetch();
+  Prefetch(third.meta.owners.data());
+  const Pod& second = pods[position + 2 * kStep];
+  Prefetch(second.spec->containers.data());
+  for (const Container& container : pods[position + kStep].spec->containers) {
+    for (const ResourceList::Entry& request : container.requests) Prefetch(&request);
+  }
+}
+
+}  // namespace
 
 Cluster::Cluster(Snapshot snapshot, FastPaths fast_paths, const Features& features)
     : fast_paths_(fast_paths),
@@ -21,7 +41,10 @@ Cluster::Cluster(Snapshot snapshot, FastPaths fast_paths, const Features& featur
       pods_on_(nodes_.capacity()),
       terminating_on_(nodes_.capacity()) {
   for (const auto& [key, budget] : objects_.All<PodDisruptionBudget>()) budgets_.Set(budget);
-  for (size_t i = 0; i < pods_.size(); ++i) Enter(IdAt<PodId>(i));
+  for (size_t i = 0; i < pods_.size(); ++i) {
+    PrefetchAfter(pods_, i);
+    Enter(IdAt<PodId>(i));
+  }
 }
 
 Cluster::~Cluster() = default;
@@ -241,6 +264,11 @@ void Cluster::Count(PodId id, int32_t delta) {
   changes_.Record(*state.node);
 }
 
+void Cluster::PrefetchPlace(const PodClass& pod, NodeId node) const {
+  for (const PodResources::Amount& amount : pod.resources.amounts) resources_[amount.resource].PrefetchSums(node);
+  Prefetch(&pods_on_[node]);
+}
+
 void Cluster::Place(PodId id, NodeId node, AllocationPtr allocation) {
   PodState& state = states_[id];
   STOWAGE_ASSERT(state.pod_class && !state.node && nodes_.all().Has(node));
@@ -263,7 +291,7 @@ void Cluster::Unplace(PodId id) {
   states_[neighbours.back()].position_on_node = state.position_on_node;
   neighbours[state.position_on_node] = neighbours.back();
   neighbours.pop_back();
-  std::vector<PodClass::Placement>& classmates = state.pod_class->placed;
+  auto& classmates = state.pod_class->placed;
   states_[classmates.back().pod].position_in_class = state.position_in_class;
   classmates[state.position_in_class] = classmates.back();
   classmates.pop_back();

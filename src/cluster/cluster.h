@@ -113,6 +113,8 @@ class Cluster {
   PodId AddUnlistedPod(Pod pod);
   void RemovePod(PodId id);
 
+  // Starts to fetch the memory that placing such a pod there will change.
+  void PrefetchPlace(const PodClass& pod, NodeId node) const;
   // To make changes that can be taken back, use a Trial.
   void Place(PodId id, NodeId node, AllocationPtr allocation = nullptr);
   void Unplace(PodId id);

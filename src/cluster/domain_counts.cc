@@ -61,8 +61,10 @@ int32_t DomainCounts::Least(int32_t domains) const {
 }
 
 void DomainCounts::GetOccupied(NodeMask& nodes) const {
-  nodes.Reset(topology_.labelled().capacity());
-  for (const Level& level : levels()) nodes |= level.nodes;
+  const std::span<const Level> all = levels();
+  if (all.empty()) return nodes.Reset(topology_.labelled().capacity());
+  nodes = all.front().nodes;
+  for (const Level& level : all.subspan(1)) nodes |= level.nodes;
 }
 
 void NetCounts::GetOccupied(NodeMask& nodes) const {

@@ -34,8 +34,11 @@ NodeMask NodeTable::Only(NodeId node) const {
 const Topology& NodeTable::TopologyOf(std::string_view label_key) const {
   if (const auto* known = FindOrNull(topologies_, label_key)) return **known;
   auto topology = std::make_unique<Topology>(capacity());
+  // Read first, in a loop so short that the CPU waits for several nodes' labels at once.
+  IdVector<NodeId, const std::string*> values(capacity());
+  for (const NodeId node : all_) values[node] = nodes_[node].meta.labels.Find(label_key);
   for (const NodeId node : all_) {
-    if (const std::string* value = nodes_[node].meta.labels.Find(label_key)) topology->Join(node, value);
+    if (values[node]) topology->Join(node, values[node]);
   }
   return *(topologies_[std::string(label_key)] = std::move(topology));
 }

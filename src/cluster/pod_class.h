@@ -1,7 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <string>
-#include <vector>
 
 #include "cluster/pod_resources.h"
 #include "model/pod.h"
@@ -29,10 +29,11 @@ struct PodClass {
   PodResources resources;
   // Copied from the spec, for the passes over all pods, which would otherwise wait for memory.
   int32_t priority = 0;
-  uint32_t volumes = 0;             // Its claims and disks.
-  bool has_terms_or_ports = false;  // Pod affinity or anti-affinity, or host ports.
+  uint32_t volumes = 0;  // Its claims and disks.
+  bool has_affinity_terms = false;
+  bool has_host_ports = false;
 
-  std::vector<Placement> placed;
+  boost::container::small_vector<Placement, 1> placed;
   size_t members = 0;
   size_t stored = 0;  // The members that are real pods, and not ones that a Trial or a plan has made up.
 };

@@ -34,7 +34,9 @@ void ResourceArrays::UpdateViews(NodeId node) {
   if (now_free < least_free[word]) {
     least_free[word] = now_free;
   } else if (now_free > before && before == least_free[word]) {
-    least_free[word] = std::ranges::min(std::span(free).subspan(word * NodeMask::kWordBits, NodeMask::kWordBits));
+    const auto in_word = std::span(free).subspan(word * NodeMask::kWordBits, NodeMask::kWordBits);
+    // While nodes are first filled in, the last of the word is still as empty.
+    if (in_word.back() != before) least_free[word] = std::ranges::min(in_word);
   }
   if (!scorable) return;
   const double now_requested = requested[Index(node)] = static_cast<double>(Saturate(own.requested));

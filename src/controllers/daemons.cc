@@ -74,6 +74,9 @@ Result<std::vector<DaemonModel>> DaemonsLike(const std::string& model, const Sna
 }
 
 Result<> AddDaemonsToNodeManifests(Snapshot& snapshot, const Schema& schema) {
+  const auto is_manifest = [](const Node& node) { return node.meta.IsManifest(); };
+  // Daemons are known from their DaemonSets, or from their pods on stored nodes.
+  if (snapshot.objects.All<Workload>().empty() && std::ranges::all_of(snapshot.nodes, is_manifest)) return {};
   FlatSet<std::string_view> stored_nodes;
   FlatMap<std::string_view, const Node*> new_nodes;
   for (const Node& node : snapshot.nodes) {

@@ -75,7 +75,7 @@ class GapFinder {
 }  // namespace
 
 void FindGaps(const Snapshot& snapshot, std::vector<std::string>& warnings) {
-  FlatSet<std::string_view> node_names;
+  FlatSet<std::string_view> node_names(snapshot.nodes.size());
   for (const Node& node : snapshot.nodes) node_names.insert(node.meta.name);
   if (node_names.empty()) warnings.emplace_back("the input has no Nodes; add the output of: kubectl get nodes -o json");
 

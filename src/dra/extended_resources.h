@@ -31,9 +31,7 @@ class ExtendedResources {
   uint64_t revision() const { return cluster_.objects().Revision<DeviceClass>(); }
   // Null if no class serves it.
   const DeviceClass* ClassOf(std::string_view resource);
-  bool AreRequestedBy(const PodClass& pod) {
-    return pod.resources.amounts.size() > Index(ResourceId::kMemory) + 1 && !RequestedBy(pod).empty();
-  }
+  bool AreRequestedBy(const PodClass& pod) { return !pod.resources.AreOnlyCpuAndMemory() && !RequestedBy(pod).empty(); }
   std::vector<BackedResource> RequestedBy(const PodClass& pod);
   // Those of them that no device plugin serves on this node.
   std::vector<BackedResource> RequestedOn(const PodClass& pod, NodeId node);

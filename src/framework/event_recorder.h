@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "model/pod.h"
@@ -13,7 +14,8 @@ class EventRecorder {
  public:
   virtual ~EventRecorder() = default;
 
-  virtual void Scheduled(const Pod& /*pod*/, std::string_view /*node*/) {}
+  // Not a view, whose making would wait for the node's memory even where nobody listens.
+  virtual void Scheduled(const Pod& /*pod*/, const std::string& /*node*/) {}
   virtual void FailedScheduling(const Pod& /*pod*/, std::string_view /*message*/) {}
   virtual void Preempted(const Pod& /*victim*/, const Pod& /*preemptor*/, std::string_view /*node*/) {}
 };

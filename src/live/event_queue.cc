@@ -19,7 +19,7 @@ class ProfileRecorder final : public EventRecorder {
  public:
   ProfileRecorder(EventQueue& queue, std::string_view name) : queue_(queue), name_(name) {}
 
-  void Scheduled(const Pod& pod, std::string_view node) override {
+  void Scheduled(const Pod& pod, const std::string& node) override {
     queue_.Record(pod.meta,
                   {name_, "Scheduled", "Binding", fmt::format("Successfully assigned {} to {}", pod.meta.Key(), node)});
   }

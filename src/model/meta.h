@@ -44,6 +44,8 @@ class Labels {
   auto end() const { return entries_->end(); }
   uint64_t hash() const { return entries_.hash(); }
   bool operator==(const Labels&) const = default;
+  // What empty(), begin() and hash() read.
+  [[gnu::always_inline]] void Prefetch() const { entries_.Prefetch(); }
 
   // Swaps the entries for an equal copy that `interner` already holds.
   template <class Interner>

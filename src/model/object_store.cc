@@ -9,7 +9,8 @@ ObjectStore::KindTable::KindTable(const KindTable& other) : objects(other.object
 }
 
 const Object* ObjectStore::Find(size_t type, std::string_view key) const {
-  const Object* const* found = FindOrNull(TableOf(type).by_key, key);
+  const auto& by_key = TableOf(type).by_key;
+  const Object* const* found = by_key.empty() ? nullptr : FindOrNull(by_key, key);
   return found ? *found : nullptr;
 }
 

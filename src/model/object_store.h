@@ -54,6 +54,7 @@ class ObjectStore {
   template <class T>
   Range<T> InNamespace(std::string_view ns) const {
     const Objects& objects = TableOf(Object::TypeOf<T>()).objects;
+    if (objects.empty()) return {objects.end(), objects.end()};
     return {objects.lower_bound(std::string(ns) + '/'), objects.lower_bound(std::string(ns) + char{'/' + 1})};
   }
 

@@ -3,31 +3,23 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/prefetch.h"
 #include "schedule/gangs/gang_scheduler.h"
 
 namespace stowage {
 namespace {
 
-// Both are forced inline, since GCC drops the call to a function that only prefetches.
-template <class T>
-[[gnu::always_inline]] inline void Prefetch(const T& object) {
-  constexpr size_t kCacheLine = 64;
-  for (size_t offset = 0; offset < sizeof(T); offset += kCacheLine)
-    __builtin_prefetch(reinterpret_cast<const char*>(&object) + offset);
-}
-
 // A decision is so short that waiting for its pod's memory would be a large part of it. Each step follows pointers that
 // the step before it fetched, one decision earlier.
 [[gnu::always_inline]] inline void PrefetchUpcoming(const Cluster& cluster, std::span<const PodId> upcoming) {
   if (upcoming.size() < 3) return;
-  Prefetch(cluster.pod(upcoming[2]).meta.name);
-  Prefetch(cluster.ClassOf(upcoming[2]));
+  Prefetch(&cluster.pod(upcoming[2]).meta.name);
+  Prefetch(&cluster.ClassOf(upcoming[2]));
   const PodClass& second = cluster.ClassOf(upcoming[1]);
-  Prefetch(*second.spec);
-  Prefetch(second.resources.amounts[1]);
-  Prefetch(*cluster.pod(upcoming[1]).meta.name.data());
-  const PodClass& next = cluster.ClassOf(upcoming[0]);
-  for (const Label& label : next.labels) Prefetch(label.key);
+  Prefetch(&*second.spec);
+  Prefetch(cluster.pod(upcoming[1]).meta.name.data());
+  second.labels.Prefetch();
+  for (const Label& label : cluster.ClassOf(upcoming[0]).labels) Prefetch(&label);
 }
 
 class Batch {

@@ -65,6 +65,7 @@ Decision Scheduler::Decide(PodId pod) {
 }
 
 Decision Scheduler::Fit(PodId pod, NodeId node) const {
+  cluster_.PrefetchPlace(cluster_.ClassOf(pod), node);
   return {.kind = Decision::Kind::kFits,
           .node = node,
           .allocation = ProfileOf(pod).framework->Reserve(cluster_.ClassOf(pod), node)};

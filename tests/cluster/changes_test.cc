@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "cluster/change_cursor.h"
 #include "cluster/pod_counts.h"
 #include "explain/explanation.h"
 #include "support/test_cluster.h"
@@ -38,6 +39,22 @@ TEST(Changes, CountsFollowNodesThatJoinMoveAndLeave) {
 
   EXPECT_EQ(&cluster.cluster().counts(), counts);
   EXPECT_EQ(cluster.cluster().counts_epoch(), epoch) << "the counts were made again";
+}
+
+TEST(Changes, ACursorKnowsWhichNodesChangedJustOnce) {
+  TestCluster cluster(MakeNode("once") + MakeNode("twice") + MakeNode("never"));
+  ChangeCursor cursor(cluster.cluster());
+  const auto catch_up = [&] {
+    Names changed_once;
+    cursor.CatchUp([&](NodeId node) {
+      if (cursor.HasChangedOnce(node)) changed_once.push_back(cluster.cluster().nodes()[node].meta.name);
+    });
+    return changed_once;
+  };
+  EXPECT_EQ(catch_up(), Names{}) << "there is nothing yet to apply a change to";
+
+  Apply(cluster, MakePod("a").On("twice") + MakePod("b").On("once") + MakePod("c").On("twice"));
+  EXPECT_EQ(catch_up(), Names{"once"});
 }
 
 TEST(Changes, CountsFollowANamespacesLabels) {

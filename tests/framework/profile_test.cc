@@ -90,7 +90,7 @@ TEST(Profiles, ShareOneQueueSort) {
 TEST(Profiles, EachHandlesItsOwnPodsAndRecordsUnderItsOwnName) {
   struct Recorder final : EventRecorder {
     Recorder(std::string_view scheduler, Names& heard) : name(scheduler), log(heard) {}
-    void Scheduled(const Pod& pod, std::string_view node) override {
+    void Scheduled(const Pod& pod, const std::string& node) override {
       log.push_back(fmt::format("{}: {} to {}", name, pod.meta.name, node));
     }
     void FailedScheduling(const Pod& pod, std::string_view /*message*/) override {

@@ -308,7 +308,7 @@ void SchedulingTask::OnBound(PodId pod, std::string_view node) {
   context_.metrics.Observe(scheduling_metrics::kPodAttempts, {}, attempts.count);
   context_.metrics.Observe(scheduling_metrics::kPodSeconds, {{"attempts", label}},
                            Seconds(Clock::now() - attempts.first_active));
-  scheduler_.ProfileOf(pod).recorder->Scheduled(cluster_.pod(pod), node);
+  scheduler_.ProfileOf(pod).recorder->Scheduled(cluster_.pod(pod), std::string(node));
   Log(Severity::kDetail, "Bound", {{"pod", cluster_.pod(pod).meta.Key()}, {"node", node}});
 }
 

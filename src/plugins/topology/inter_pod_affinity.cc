@@ -84,8 +84,13 @@ void InterPodAffinity::Filter(const PodClass& pod, FeasibleNodes& feasible) {
   }
   const auto drop_occupied = [&](const std::vector<Rule>& repelling, std::string_view reason) {
     for (const Rule& rule : repelling) {
-      rule.counts.GetOccupied(occupied_);
-      feasible.Reject(occupied_, {reason, ResolvableBy::kPodRemoval});
+      if (rule.counts.excepted) {
+        rule.counts.GetOccupied(occupied_);
+        feasible.Reject(occupied_, {reason, ResolvableBy::kPodRemoval});
+        continue;
+      }
+      for (const DomainCounts::Level& level : rule.counts.total->levels())
+        feasible.Reject(level.nodes, {reason, ResolvableBy::kPodRemoval});
     }
   };
   drop_occupied(rules.repelling, "node(s) didn't match pod anti-affinity rules");

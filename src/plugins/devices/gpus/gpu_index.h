@@ -16,9 +16,8 @@ class GpuIndex {
     gpus_.resize(capacity);
     rooms_.resize(capacity);
     not_plain_.Grow(capacity);
-    const bool one_change = cursor_.IsOneBehind();
     cursor_.CatchUp([&](NodeId node) {
-      reader_.Read(node, gpus_[node], one_change);
+      reader_.Read(node, gpus_[node], cursor_.HasChangedOnce(node));
       rooms_[node] = GpuRoom::Of(gpus_[node].gpus);
       not_plain_.Set(node, !gpus_[node].plain);
     });

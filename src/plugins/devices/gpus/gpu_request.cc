@@ -55,6 +55,7 @@ std::string GpuAmounts::ToString() const {
 }
 
 GpuRequest GpuRequestOf(const PodResources& resources, const ResourceColumns& columns) {
+  if (resources.AreOnlyCpuAndMemory()) return {};
   AskedOfGpus asked = SumGpuResources(resources, columns);
   if (asked.ratio == 0 && asked.bytes == 0) asked.ratio = asked.core;  // A pod cannot compute without memory.
   const int64_t larger = std::max(asked.core, asked.ratio);
