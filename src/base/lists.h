@@ -8,8 +8,8 @@
 namespace stowage {
 
 // Adds one `item` to the end, or takes out the last that equals it.
-template <class T>
-void SetListed(std::vector<T>& list, const T& item, bool is_listed) {
+template <class List>
+void SetListed(List& list, const typename List::value_type& item, bool is_listed) {
   if (is_listed) return list.push_back(item);
   const auto found = std::find(list.rbegin(), list.rend(), item);
   STOWAGE_ASSERT(found != list.rend());

@@ -17,9 +17,9 @@ namespace {
   const Pod& third = pods[position + 3 * kStep];
   third.spec.Prefetch();
   third.meta.labels.Prefetch();
-  Prefetch(third.meta.owners.data());
+  if (!third.meta.owners.empty()) Prefetch(third.meta.owners.data());
   const Pod& second = pods[position + 2 * kStep];
-  Prefetch(second.spec->containers.data());
+  if (!second.spec->containers.empty()) Prefetch(second.spec->containers.data());
   for (const Container& container : pods[position + kStep].spec->containers) {
     for (const ResourceList::Entry& request : container.requests) Prefetch(&request);
   }

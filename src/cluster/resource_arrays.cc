@@ -35,7 +35,7 @@ void ResourceArrays::UpdateViews(NodeId node) {
     least_free[word] = now_free;
   } else if (now_free > before && before == least_free[word]) {
     const auto in_word = std::span(free).subspan(word * NodeMask::kWordBits, NodeMask::kWordBits);
-    // While nodes are first filled in, the last of the word is still as empty.
+    // If the word's last node still has the old minimum, it stands. So it is while nodes are first filled in.
     if (in_word.back() != before) least_free[word] = std::ranges::min(in_word);
   }
   if (!scorable) return;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "controllers/limit_ranges.h"
+#include "model/pod_pass.h"
 
 namespace stowage {
 namespace {
@@ -37,7 +38,7 @@ void MergeLabelKeys(const Labels& labels, AffinityTerm& term) {
 }  // namespace
 
 Admission::Admission(const Snapshot& snapshot) : objects_(snapshot.objects) {
-  for (const Pod& pod : snapshot.pods) {
+  for (const Pod& pod : PodPass(snapshot.pods)) {
     if (!pod.spec->priority_class.empty()) LearnFrom(*pod.spec);
   }
 }

@@ -75,7 +75,7 @@ Result<std::vector<DaemonModel>> DaemonsLike(const std::string& model, const Sna
 
 Result<> AddDaemonsToNodeManifests(Snapshot& snapshot, const Schema& schema) {
   const auto is_manifest = [](const Node& node) { return node.meta.IsManifest(); };
-  // Daemons are known from their DaemonSets, or from their pods on stored nodes.
+  // Daemons are known from their DaemonSets, or from their pods on stored nodes. A made-up cluster may have neither.
   if (snapshot.objects.All<Workload>().empty() && std::ranges::all_of(snapshot.nodes, is_manifest)) return {};
   FlatSet<std::string_view> stored_nodes;
   FlatMap<std::string_view, const Node*> new_nodes;

@@ -6,6 +6,7 @@
 #include "base/flat_map.h"
 #include "base/text.h"
 #include "controllers/resource_claims.h"
+#include "model/pod_pass.h"
 #include "model/resource_claim.h"
 
 namespace stowage {
@@ -13,7 +14,8 @@ namespace {
 
 class GapFinder {
  public:
-  explicit GapFinder(const ObjectStore& objects) : objects_(objects) {
+  explicit GapFinder(const ObjectStore& objects)
+      : objects_(objects), has_storage_kinds_(HasEach<PersistentVolumeClaim, PersistentVolume, StorageClass, CsiNode>()) {
     for (const auto& [key, workload] : objects.All<Workload>()) workload_kinds_.insert(workload.kind);
   }
 
@@ -22,19 +24,7 @@ class GapFinder {
       if (owner->kind == "ReplicaSet") Note("ReplicaSets", "replicasets -A", pod);
       if (owner->kind == "StatefulSet") Note("StatefulSets", "statefulsets -A", pod);
     }
-    for (const std::string& name : pod.spec->claims) {
-      NoteIfNone<PersistentVolumeClaim>("PersistentVolumeClaims", "pvc -A", pod);
-      const auto* claim = objects_.Find<PersistentVolumeClaim>(ObjectKey(pod.meta.ns, name));
-      if (!claim) continue;
-      if (claim->IsBound()) NoteIfNone<PersistentVolume>("PersistentVolumes", "pv", pod);
-      if (!claim->IsBound() && !claim->ClassName().empty())
-        NoteIfNone<StorageClass>("StorageClasses", "storageclasses", pod);
-      const auto* volume = objects_.Find<PersistentVolume>(claim->spec.volume_name);
-      const auto* storage_class = objects_.Find<StorageClass>(claim->ClassName());
-      if (volume ? volume->disk.has_value() : storage_class && storage_class->Provisions()) {
-        NoteIfNone<CsiNode>("CSINodes", "csinodes", pod);
-      }
-    }
+    if (!has_storage_kinds_) CheckVolumes(pod);
     for (const PodResourceClaim& entry : pod.spec->resource_claims) {
       if (!entry.template_name.empty())
         NoteIfNone<ResourceClaimTemplate>("ResourceClaimTemplates", "resourceclaimtemplates -A", pod);
@@ -55,6 +45,27 @@ class GapFinder {
   }
 
  private:
+  template <class... T>
+  bool HasEach() const {
+    return (!objects_.All<T>().empty() && ...);
+  }
+
+  void CheckVolumes(const Pod& pod) {
+    for (const std::string& name : pod.spec->claims) {
+      NoteIfNone<PersistentVolumeClaim>("PersistentVolumeClaims", "pvc -A", pod);
+      const auto* claim = objects_.Find<PersistentVolumeClaim>(ObjectKey(pod.meta.ns, name));
+      if (!claim) continue;
+      if (claim->IsBound()) NoteIfNone<PersistentVolume>("PersistentVolumes", "pv", pod);
+      if (!claim->IsBound() && !claim->ClassName().empty())
+        NoteIfNone<StorageClass>("StorageClasses", "storageclasses", pod);
+      const auto* volume = objects_.Find<PersistentVolume>(claim->spec.volume_name);
+      const auto* storage_class = objects_.Find<StorageClass>(claim->ClassName());
+      if (volume ? volume->disk.has_value() : storage_class && storage_class->Provisions()) {
+        NoteIfNone<CsiNode>("CSINodes", "csinodes", pod);
+      }
+    }
+  }
+
   template <class T>
   void NoteIfNone(std::string_view kind, std::string_view resource, const Pod& pod) {
     if (objects_.All<T>().empty()) Note(kind, resource, pod);
@@ -68,6 +79,7 @@ class GapFinder {
   }
 
   const ObjectStore& objects_;
+  bool has_storage_kinds_;  // Then no claim needs looking up.
   FlatSet<std::string> workload_kinds_;
   std::map<std::string_view, std::string> gaps_;
 };
@@ -81,7 +93,7 @@ void FindGaps(const Snapshot& snapshot, std::vector<std::string>& warnings) {
 
   GapFinder finder(snapshot.objects);
   std::vector<const Pod*> strays;
-  for (const Pod& pod : snapshot.pods) {
+  for (const Pod& pod : PodPass(snapshot.pods)) {
     if (pod.IsFinished()) continue;
     finder.Check(pod);
     if (!pod.node_name.empty() && !node_names.contains(pod.node_name)) strays.push_back(&pod);

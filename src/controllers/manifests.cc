@@ -33,15 +33,19 @@ void BindImmediateClaims(ObjectStore& objects) {
 }
 
 void ComputeBudgetStatuses(Snapshot& snapshot) {
+  FlatMap<std::string_view, std::vector<const Pod*>> by_namespace;
   for (const auto& [key, listed] : snapshot.objects.All<PodDisruptionBudget>()) {
     if (listed.disruptions_allowed) continue;
+    if (by_namespace.empty()) {
+      for (const Pod& pod : snapshot.pods) by_namespace[pod.meta.ns].push_back(&pod);
+    }
+    const std::vector<const Pod*>* pods = FindOrNull(by_namespace, listed.meta.ns);
     int64_t expected = 0;
     int64_t healthy = 0;
-    for (const Pod& pod : snapshot.pods) {
-      if (pod.meta.ns != listed.meta.ns || pod.IsFinished() || pod.meta.terminating) continue;
-      if (!listed.selector.Matches(pod.meta.labels)) continue;
+    for (const Pod* pod : pods ? std::span(*pods) : std::span<const Pod* const>()) {
+      if (pod->IsFinished() || pod->meta.terminating || !listed.selector.Matches(pod->meta.labels)) continue;
       ++expected;
-      healthy += pod.IsAvailable() ? 1 : 0;
+      healthy += pod->IsAvailable() ? 1 : 0;
     }
     PodDisruptionBudget budget = listed;
     budget.disruptions_allowed = static_cast<int32_t>(std::max<int64_t>(0, healthy - listed.DesiredHealthy(expected)));

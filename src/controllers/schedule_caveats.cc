@@ -9,6 +9,7 @@
 #include "controllers/quota.h"
 #include "controllers/templates.h"
 #include "controllers/workload_name.h"
+#include "model/pod_pass.h"
 
 namespace stowage {
 namespace {
@@ -88,12 +89,12 @@ AdmissionCaveats CaveatsOfAdmission(const Snapshot& snapshot) {
     quotas.try_emplace(quota.meta.ns, objects, quota.meta.ns);
   if (std::ranges::none_of(snapshot.pods, is_new)) return {};
   for (const Pod& pod : snapshot.pods) {
-    if (Quotas* own = is_new(pod) ? nullptr : FindOrNull(quotas, pod.meta.ns))
+    if (Quotas* own = FindOrNull(quotas, pod.meta.ns); own && !is_new(pod))
       own->Add(own->ChargeOf(*pod.spec, !pod.IsFinished()));
   }
   const Admission admission(objects);
   std::map<std::string_view, RefusedPods> by_namespace;
-  for (const Pod& pod : snapshot.pods) {
+  for (const Pod& pod : PodPass(snapshot.pods)) {
     if (!is_new(pod)) continue;
     std::optional<std::string> refusal = admission.WhyRefused(pod);
     if (Quotas* own = refusal ? nullptr : FindOrNull(quotas, pod.meta.ns)) {

@@ -22,10 +22,12 @@ bool DropFromPod(Pod& pod, const Features& features) {
   return spec.has_value();
 }
 
-template <class T>
-void DropFromAll(ObjectStore& objects, const Features& features) {
+// `may_change` spares the copy of an object that would stay as it is.
+template <class T, class MayChange>
+void DropFromAll(ObjectStore& objects, const Features& features, MayChange may_change) {
   std::vector<Object> changed;
   for (const auto& [key, stored] : objects.All<T>()) {
+    if (!may_change(stored)) continue;
     if (Object copy = stored; DropDisabledFields(copy, features)) changed.push_back(std::move(copy));
   }
   for (Object& object : changed) objects.Set(std::move(object));
@@ -83,9 +85,12 @@ bool DropDisabledFields(Object& object, const Features& features) {
 }
 
 void DropDisabledFields(ObjectStore& objects, const Features& features) {
-  DropFromAll<Workload>(objects, features);
-  DropFromAll<ControllerRevision>(objects, features);
-  DropFromAll<RuntimeClass>(objects, features);
+  const auto may_change = [&](const Workload& each) {
+    return WithoutDisabledFields(*each.pod_template.spec, features).has_value();
+  };
+  DropFromAll<Workload>(objects, features, may_change);
+  DropFromAll<ControllerRevision>(objects, features, [&](const auto& each) { return may_change(each.workload); });
+  DropFromAll<RuntimeClass>(objects, features, [](const auto& each) { return !each.tolerations.empty(); });
 }
 
 }  // namespace stowage

@@ -26,7 +26,7 @@ class EquivalenceCache {
 
   // When requests that have no entry get one.
   enum class Admission {
-    kNever,  // The call does not even count as a coming.
+    kNever,  // Nor is the call noted as a sighting.
     kIfInARow,
     kIfLately,
   };
@@ -34,7 +34,7 @@ class EquivalenceCache {
   explicit EquivalenceCache(const Cluster& cluster) : cluster_(cluster) {}
 
   // Their entry, with the nodes that changed since its last use taken out of `evaluated` and `scored`.
-  // Null if they have not come lately, since a fresh scan then costs no more. Valid until the next call.
+  // Null if they have none, and `admission` gives them none. Valid until the next call.
   Entry* Find(const PodResources& resources, uint64_t revision, Admission admission);
 
  private:

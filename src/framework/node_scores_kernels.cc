@@ -22,7 +22,8 @@ using ScoreTag = WordLanes;
 // The lanes of a word's vector that starts at node `first` of the word.
 HWY_INLINE hn::Mask<ScoreTag> LanesOf(const uint64_t& word, size_t first) {
   const ScoreTag tag;
-  // Straight from memory where a vector has whole bytes, which spares a move between registers.
+  // Straight from memory where a vector has whole bytes, which spares a move between registers. Highway
+  // asks for 8 readable bytes, but no target that we build for reads more than its vector's bits.
   if (hn::Lanes(tag) >= CHAR_BIT)
     return hn::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&word) + first / CHAR_BIT);
   const uint64_t bits = word >> first;

@@ -196,7 +196,7 @@ class ScorePlugin {
   // For a scorer that can fail: a filter that finds out, and runs after the others. So whoever has found feasible nodes
   // can also score them.
   virtual FilterPlugin* FailureCheck() { return nullptr; }
-  // For a node-local scorer. It includes no scorer yet.
+  // For a node-local scorer. The caller must Include each scorer, this one too.
   virtual std::unique_ptr<ScoreEstimator> MakeEstimator() { return nullptr; }
 };
 

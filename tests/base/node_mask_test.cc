@@ -44,9 +44,12 @@ TEST(NodeMask, BehavesAsASet) {
     RC_ASSERT(mask_a.Intersects(mask_b) == !both.empty());
     RC_ASSERT(mask_a.IsSubsetOf(mask_b) == only_a.empty());
     RC_ASSERT(mask_a.Count() == a.size());
-    std::vector<NodeId> common{NodeId{}};
+    std::vector<NodeId> common;
+    const auto index = [](NodeId node) { return Index(node); };
     (mask_a | mask_b).ListCommon(mask_b, common);
-    RC_ASSERT(std::ranges::equal(common, b, {}, [](NodeId node) { return Index(node); }));
+    RC_ASSERT(std::ranges::equal(common, b, {}, index));
+    mask_a.ListCommon(mask_b, common);
+    RC_ASSERT(std::ranges::equal(common, both, {}, index));
     size_t rank = 0;
     for (const size_t member : a) {
       RC_ASSERT(Index(mask_a.Nth(rank)) == member);

@@ -166,6 +166,7 @@ TEST(ResourceMath, EstimatesAreNeverLowAndAreExactWhereSure) {
         if (round % 2 == 0) fit[1].weight = fit[0].weight;
         const std::vector<ResourceTerm> balance = round % 4 == 0 ? fit : fleet.Terms(2);
         const ScoreColumn before = BalanceBefore(balance, nodes);
+        tally.Check(nodes, {.balance = balance, .balance_weight = 2});
         for (const auto kind : {FitStrategy::Kind::kLeastAllocated, FitStrategy::Kind::kMostAllocated}) {
           const FitStrategy strategy{kind};
           tally.Check(nodes, {&strategy, fit, 3});

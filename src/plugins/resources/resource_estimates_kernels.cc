@@ -195,7 +195,8 @@ HWY_FLATTEN bool Estimate(const ResourceFormula& formula, const NodeMask& nodes,
   auto& balance = pass.balance;
   if (!fit.Read(formula.fit, true, nodes) || !balance.Read(formula.balance, false, nodes)) return false;
   const FitStrategy::Kind kind = fit.count > 0 ? formula.fit_strategy->kind : kLeastAllocated;
-  if (kind == kRequestedToCapacityRatio || fit.weights > kMostWeights || balance.count == 1) return false;
+  if (kind == kRequestedToCapacityRatio || fit.weights > kMostWeights) return false;
+  STOWAGE_ASSERT(balance.count != 1);
   pass.fit_weight = formula.fit_weight;
   pass.balance_weight = formula.balance_weight;
   if (formula.balance_before) pass.balance_before = reinterpret_cast<const uint16_t*>(formula.balance_before->data());

@@ -1,5 +1,6 @@
 #include "plugins/volumes/unbound_volumes.h"
 
+#include "base/hash.h"
 #include "base/lists.h"
 
 namespace stowage {
@@ -26,7 +27,7 @@ UnboundVolumes::Entry UnboundVolumes::EntryFor(const PersistentVolume& volume) c
 }
 
 void UnboundVolumes::SetListed(const PersistentVolume& volume, bool is_listed) {
-  if (!volume.claim_key.empty()) return SetListedUnder(with_claim_ref_, volume.claim_key, &volume, is_listed);
+  if (!volume.claim_key.empty()) return SetListedUnder(with_claim_ref_, HashText(volume.claim_key), &volume, is_listed);
   if (!volume.available) return;
   OfClass& of_class = available_[volume.storage_class];
   const Requirement* needed = NeededLabel(volume);
@@ -51,9 +52,10 @@ void UnboundVolumes::OnObjectChange(const Object* before, const Object* after) {
 
 const UnboundVolumes::BySize& UnboundVolumes::CandidatesFor(const PersistentVolumeClaim& claim, const NodeMask& nodes) {
   reserved_.clear();
-  if (const auto* volumes = FindOrNull(with_claim_ref_, claim.meta.Key())) {
+  const std::string key = claim.meta.Key();
+  if (const auto* volumes = FindOrNull(with_claim_ref_, HashText(key))) {
     for (const PersistentVolume* volume : *volumes) {
-      if (volume->Suits(claim)) reserved_.emplace(std::pair(volume->bytes, volume->meta.name), EntryFor(*volume));
+      if (volume->claim_key == key && volume->Suits(claim)) reserved_.emplace(std::pair(volume->bytes, volume->meta.name), EntryFor(*volume));
     }
   }
   const OfClass* of_class = reserved_.empty() ? FindOrNull(available_, claim.ClassName()) : nullptr;
@@ -67,7 +69,7 @@ const UnboundVolumes::BySize& UnboundVolumes::CandidatesFor(const PersistentVolu
 
 bool UnboundVolumes::ChoosesAmongLocalVolumes(const PersistentVolumeClaim& claim) const {
   const OfClass* of_class = FindOrNull(available_, claim.ClassName());
-  if (!of_class || of_class->filed < of_class->all.size() || with_claim_ref_.contains(claim.meta.Key())) return false;
+  if (!of_class || of_class->filed < of_class->all.size() || with_claim_ref_.contains(HashText(claim.meta.Key()))) return false;
   const Topology& topology = cluster_.nodes().TopologyOf(of_class->label);
   return topology.size() == topology.labelled().Count();
 }

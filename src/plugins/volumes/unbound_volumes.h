@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <map>
 #include <memory>
 #include <string>
@@ -44,7 +45,8 @@ class UnboundVolumes final : public ObjectListener {
 
   const Cluster& cluster_;
   FlatMap<std::string, OfClass> available_;
-  FlatMap<std::string, std::vector<const PersistentVolume*>> with_claim_ref_;  // By claim.
+  // By the hash of the claim's key. Every bound volume is here, so an entry holds nothing on the heap.
+  FlatMap<uint64_t, boost::container::small_vector<const PersistentVolume*, 1>> with_claim_ref_;
   BySize reserved_;
 };
 
