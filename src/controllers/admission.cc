@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "controllers/limit_ranges.h"
-#include "model/pod_pass.h"
 
 namespace stowage {
 namespace {
@@ -38,7 +37,7 @@ void MergeLabelKeys(const Labels& labels, AffinityTerm& term) {
 }  // namespace
 
 Admission::Admission(const Snapshot& snapshot) : objects_(snapshot.objects) {
-  for (const Pod& pod : PodPass(snapshot.pods)) {
+  for (const Pod& pod : snapshot.pods) {
     if (!pod.spec->priority_class.empty()) LearnFrom(*pod.spec);
   }
 }

@@ -6,7 +6,6 @@
 #include "base/flat_map.h"
 #include "base/text.h"
 #include "controllers/resource_claims.h"
-#include "model/pod_pass.h"
 #include "model/resource_claim.h"
 
 namespace stowage {
@@ -15,7 +14,8 @@ namespace {
 class GapFinder {
  public:
   explicit GapFinder(const ObjectStore& objects)
-      : objects_(objects), has_storage_kinds_(HasEach<PersistentVolumeClaim, PersistentVolume, StorageClass, CsiNode>()) {
+      : objects_(objects),
+        has_storage_kinds_(HasEach<PersistentVolumeClaim, PersistentVolume, StorageClass, CsiNode>()) {
     for (const auto& [key, workload] : objects.All<Workload>()) workload_kinds_.insert(workload.kind);
   }
 
@@ -93,7 +93,7 @@ void FindGaps(const Snapshot& snapshot, std::vector<std::string>& warnings) {
 
   GapFinder finder(snapshot.objects);
   std::vector<const Pod*> strays;
-  for (const Pod& pod : PodPass(snapshot.pods)) {
+  for (const Pod& pod : snapshot.pods) {
     if (pod.IsFinished()) continue;
     finder.Check(pod);
     if (!pod.node_name.empty() && !node_names.contains(pod.node_name)) strays.push_back(&pod);

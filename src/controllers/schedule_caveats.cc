@@ -9,7 +9,6 @@
 #include "controllers/quota.h"
 #include "controllers/templates.h"
 #include "controllers/workload_name.h"
-#include "model/pod_pass.h"
 
 namespace stowage {
 namespace {
@@ -94,7 +93,7 @@ AdmissionCaveats CaveatsOfAdmission(const Snapshot& snapshot) {
   }
   const Admission admission(objects);
   std::map<std::string_view, RefusedPods> by_namespace;
-  for (const Pod& pod : PodPass(snapshot.pods)) {
+  for (const Pod& pod : snapshot.pods) {
     if (!is_new(pod)) continue;
     std::optional<std::string> refusal = admission.WhyRefused(pod);
     if (Quotas* own = refusal ? nullptr : FindOrNull(quotas, pod.meta.ns)) {

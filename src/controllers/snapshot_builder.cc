@@ -9,7 +9,6 @@
 #include "controllers/manifests.h"
 #include "decode/caveats.h"
 #include "decode/disabled_fields.h"
-#include "model/pod_pass.h"
 
 namespace stowage {
 namespace {
@@ -83,7 +82,7 @@ Result<Features> SnapshotBuilder::SettleFeatures(const FeatureChoice& choice) {
   decoder_.SetFeatures(features);
   Interner<PodSpec> specs;  // So that replicas go on sharing one.
   FlatSet<std::string_view> missed_gates;
-  for (Pod& pod : PodPass(snapshot_.pods)) {
+  for (Pod& pod : snapshot_.pods) {
     std::optional<PodSpec> spec = WithoutDisabledFields(*pod.spec, features);
     if (!spec) continue;
     // Kubelets lag behind the control plane, and no dump tells of its gates. A pod's fields may be the only sign.
@@ -128,7 +127,7 @@ void SnapshotBuilder::Add(Object object) {
 
 Result<> SnapshotBuilder::AdmitPods(const Admission& admission) {
   Interner<PodSpec> specs;  // So that replicas go on sharing one.
-  for (Pod& pod : PodPass(snapshot_.pods)) {
+  for (Pod& pod : snapshot_.pods) {
     if (!pod.meta.IsManifest()) continue;
     if (admission.MayChange(pod)) {
       if (const Result<> result = admission.Admit(pod); !result)

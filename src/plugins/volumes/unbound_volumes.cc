@@ -55,7 +55,8 @@ const UnboundVolumes::BySize& UnboundVolumes::CandidatesFor(const PersistentVolu
   const std::string key = claim.meta.Key();
   if (const auto* volumes = FindOrNull(with_claim_ref_, HashText(key))) {
     for (const PersistentVolume* volume : *volumes) {
-      if (volume->claim_key == key && volume->Suits(claim)) reserved_.emplace(std::pair(volume->bytes, volume->meta.name), EntryFor(*volume));
+      if (volume->claim_key == key && volume->Suits(claim))
+        reserved_.emplace(std::pair(volume->bytes, volume->meta.name), EntryFor(*volume));
     }
   }
   const OfClass* of_class = reserved_.empty() ? FindOrNull(available_, claim.ClassName()) : nullptr;
@@ -69,7 +70,8 @@ const UnboundVolumes::BySize& UnboundVolumes::CandidatesFor(const PersistentVolu
 
 bool UnboundVolumes::ChoosesAmongLocalVolumes(const PersistentVolumeClaim& claim) const {
   const OfClass* of_class = FindOrNull(available_, claim.ClassName());
-  if (!of_class || of_class->filed < of_class->all.size() || with_claim_ref_.contains(HashText(claim.meta.Key()))) return false;
+  if (!of_class || of_class->filed < of_class->all.size() || with_claim_ref_.contains(HashText(claim.meta.Key())))
+    return false;
   const Topology& topology = cluster_.nodes().TopologyOf(of_class->label);
   return topology.size() == topology.labelled().Count();
 }
