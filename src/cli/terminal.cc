@@ -21,8 +21,8 @@ size_t message_columns = SIZE_MAX;
 
 void WriteTo(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
 
-void PrintWrapped(std::string_view message) {
-  for (const std::string& line : WrapClauses(message, message_columns, 2)) WriteTo(stderr, Printable(line) + "\n");
+void PrintWrapped(std::string_view message, size_t columns) {
+  for (const std::string& line : WrapClauses(message, columns, 2)) WriteTo(stderr, Printable(line) + "\n");
 }
 
 bool IsSmartTerminal(int descriptor) {
@@ -53,14 +53,17 @@ Output StandardOutput(Format format, Layout layout) {
   return {format, colored, [](std::string_view text) { WriteTo(stdout, text); }, layout};
 }
 
-void PrintError(std::string_view message) { PrintWrapped(fmt::format("error: {}", message)); }
+// A script that looks for an error, or passes it on, expects one line.
+void PrintError(std::string_view message) {
+  PrintWrapped(fmt::format("error: {}", message), isatty(STDERR_FILENO) == 1 ? message_columns : SIZE_MAX);
+}
 
 void WrapMessagesAt(size_t columns) { message_columns = columns; }
 
 void PrintWarnings(const std::vector<std::string>& warnings) {
   constexpr size_t kShown = 25;
   for (const std::string& warning : std::span(warnings).first(std::min(kShown, warnings.size())))
-    PrintWrapped("warning: " + warning);
+    PrintWrapped("warning: " + warning, message_columns);
   if (warnings.size() > kShown) WriteTo(stderr, fmt::format("warning: and {} more\n", warnings.size() - kShown));
 }
 

@@ -21,7 +21,8 @@ Output StandardOutput(Format format, Layout layout = {});
 void PrintObjectNames(std::string_view kind, const std::vector<std::string>& keys);
 
 void PrintError(std::string_view message);
-// From now on, warnings and errors wrap as a table does. Until then each is one line, which suits a log or a program.
+// From now on warnings wrap as a table does, and so do errors on a terminal. Until then each is one line, which suits a
+// log or a program.
 void WrapMessagesAt(size_t columns);
 // Prints the first few, and counts the rest.
 void PrintWarnings(const std::vector<std::string>& warnings);

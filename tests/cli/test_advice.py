@@ -1,9 +1,14 @@
 """Answers that lead somewhere: room for a gang, a node that is large enough, a plan's dry run, and usage errors."""
 
+import contextlib
 import json
+import os
+import pty
+import subprocess
 from pathlib import Path
 
 import pytest
+from conftest import ROOT
 from fleet import Json, deployment, node, node_name
 
 HOSTS = [node_name("general", i) for i in range(8)]
@@ -137,10 +142,29 @@ def test_a_missing_flag_comes_with_an_example_that_works(stowage):
     stowage(*example[1:], "-f", "examples/cluster.yaml")
 
 
-def test_a_long_error_wraps_beside_a_table_only(on_fleet):
-    asked = "drill", "outage", "--nodes", "ip-10-0-100-003.eu-west-1.compute.internl"
-    wrapped = on_fleet(*asked, status=2).stderr.splitlines()
-    [whole] = on_fleet(*asked, "-o=json", status=2).stderr.splitlines()
+@pytest.fixture
+def error_on_terminal(tmp_path):
+    def call(*args):
+        screen, terminal = pty.openpty()
+        program = os.environ.get("STOWAGE", ROOT / "build/stowage")
+        env = {"KUBECONFIG": str(tmp_path / "no-kubeconfig")}
+        with subprocess.Popen([program, *args], cwd=ROOT, env=env, stdout=subprocess.DEVNULL, stderr=terminal) as child:
+            os.close(terminal)
+            shown = b""
+            with contextlib.suppress(OSError):  # A terminal fails to read once its other end is closed.
+                while more := os.read(screen, 65536):
+                    shown += more
+        os.close(screen)
+        assert child.returncode == 2
+        return shown.decode().splitlines()
+
+    return call
+
+
+def test_a_long_error_wraps_on_a_terminal_only(stowage, error_on_terminal):
+    asked = "status", "--seed", "x" * 90
+    wrapped = error_on_terminal(*asked)
+    [whole] = stowage(*asked, status=2).stderr.splitlines()
     assert len(whole) > 120 >= max(map(len, wrapped)) and " ".join(wrapped).split() == whole.split()
 
 
@@ -148,19 +172,18 @@ def test_a_long_error_wraps_beside_a_table_only(on_fleet):
     "command, flag, lines",
     [("status", "--seed", 2), ("snapshot", "--kubeconfig", 2), ("status -o json", "--seed", 1), ("run", "--config", 1)],
 )
-def test_every_kind_of_error_wraps_but_for_a_program_or_a_log(stowage, command, flag, lines):
-    assert len(stowage(*command.split(), flag, "x" * 90, status=2).stderr.splitlines()) == lines
+def test_every_kind_of_error_wraps_but_for_a_program_or_a_log(error_on_terminal, command, flag, lines):
+    assert len(error_on_terminal(*command.split(), flag, "x" * 90)) == lines
 
 
-def test_the_words_after_a_long_path_stay_on_one_line(stowage, tmp_path):
+def test_the_words_after_a_long_path_stay_on_one_line(error_on_terminal, tmp_path):
     taken = tmp_path / "report.txt".rjust(90 - len(str(tmp_path)), "x")
     taken.write_text("notes")
-    result = stowage("status", "-f", "examples/demo.yaml", "--report", taken, status=2)
-    assert "\n  exists and is not an .html file; name another" in result.stderr
+    lines = error_on_terminal("status", "-f", "examples/demo.yaml", "--report", taken)
+    assert lines[-1].startswith("  exists and is not an .html file; name another")
 
 
-def test_a_huge_message_is_wrapped_whole(stowage, write):
+def test_a_huge_message_is_wrapped_whole(error_on_terminal, write):
     spec = {"containers": [{"name": "main"}], "priorityClassName": "é " * 300_000}
-    dump = write({"kind": "Pod", "metadata": {"name": "a"}, "spec": spec})
-    message = stowage("schedule", "-f", dump, status=2).stderr
-    assert message.count("é") == 300_000 and max(map(len, message.splitlines())) == 120
+    lines = error_on_terminal("schedule", "-f", write({"kind": "Pod", "metadata": {"name": "a"}, "spec": spec}))
+    assert "".join(lines).count("é") == 300_000 and max(map(len, lines)) == 120
