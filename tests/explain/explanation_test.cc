@@ -87,7 +87,8 @@ TEST(Explain, OffersTheSmallestChange) {
       FixesFor(MakeNode("a") +
                MakePod("p", "cpu: 4")
                    .Spec("initContainers: [{name: log, restartPolicy: Always, resources: {requests: {cpu: 500m}}}]")),
-      ElementsAre("Lower the cpu request of container main from 4 to 3500m: it then fits on a."));
+      ElementsAre("Lower the cpu request of container main from 4 to 3500m: it then fits on a.",
+                  "Add a larger node: like a, with 4500m cpu allocatable."));
   EXPECT_THAT(
       FixesFor(MakeNode("a").Taint("spot") + MakePod("p", "memory: 9Gi")),
       ElementsAre(
@@ -99,7 +100,8 @@ TEST(Explain, OffersNothingThatTheClusterWouldRefuse) {
   EXPECT_THAT(
       FixesFor(MakeNode("a", "cpu: 2") + MakePod("p", "cpu: 3").Spec("resources: {requests: {cpu: 4}}")),
       ElementsAre(
-          "Lower the cpu request of the pod from 4 to 2, and lower the cpu request from 3 to 2: it then fits on a."));
+          "Lower the cpu request of the pod from 4 to 2, and lower the cpu request from 3 to 2: it then fits on a.",
+          "Add a larger node: like a, with 4 cpu allocatable."));
   EXPECT_THAT(
       FixesFor(MakeNode("a") +
                MakeObject("CSINode", "a", "spec: {drivers: [{name: ebs.csi.aws.com, allocatable: {count: 0}}]}") +
