@@ -39,7 +39,7 @@ def copy(run, arguments, workdir):
     for name in filter(lambda name: (ROOT / name).exists(), kept):
         target = workdir / destination / (Path(name).name if name == source else Path(name).relative_to(source))
         target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, target)
+        shutil.copy(ROOT / name, target, follow_symlinks=False)
 
 
 @pytest.fixture
