@@ -55,8 +55,7 @@ def test_a_snapshot_keeps_what_a_rehearsal_needs_and_no_secret(cluster):
     assert check(web) == (["template"], "stalls", 0)
     assert check(db) == (["template"], "completes", 1)
     [lost] = answer("drill", "outage", "--nodes", "n0")["drills"]
-    assert {each["name"]: each["reason"].split()[-1] for each in lost["workloads"]} == {
-        "default/web": "cpu",
-        "default/db": "go",
-    }
+    reasons = {each["name"]: each["reason"] for each in lost["workloads"]}
+    assert reasons.keys() == {"default/web", "default/db"} and reasons["default/web"].endswith("cpu")
+    assert "stays Terminating" in reasons["default/db"]
     assert cluster.api.get("Deployment", "web")["metadata"]["generation"] == 1

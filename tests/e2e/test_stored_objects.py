@@ -16,7 +16,7 @@ def test_an_odd_object_gets_a_warning_live_and_in_a_snapshot(cluster):
     path.write_text(dump.stdout)
     for result in (dump, stowage("schedule", reader), stowage("schedule", "-f", path)):
         assert result.returncode == 0, result.stderr
-        assert result.stderr.count("Device n0: spec.devices[0].minor") == 1
+        assert " ".join(result.stderr.split()).count("Device n0: spec.devices[0].minor") == 1
 
 
 def test_a_numa_policy_is_read_from_the_attributes_of_v1alpha2(cluster, monkeypatch):

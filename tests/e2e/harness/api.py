@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from .system import wait_for
+
 Object = dict[str, Any]
 
 GROUPS = {
@@ -89,6 +91,19 @@ class Api:
         """Creates the objects in order."""
         for each in objects:
             self.call("POST", path_of(each["kind"], "", each["metadata"].get("namespace", "default")), each)
+            if each["kind"] == "PriorityClass":
+                wait_for("admission to know the PriorityClass", lambda: self._admits_pods_of(each))
+
+    def _admits_pods_of(self, priority_class: Object) -> bool:
+        """Admission reads a cache, which lags behind a new class."""
+        spec = {"priorityClassName": priority_class["metadata"]["name"], "containers": [{"name": "c", "image": "c"}]}
+        try:
+            admitted = self.call("POST", f"{path_of('Pod')}?dryRun=All", {"metadata": {"name": "probe"}, "spec": spec})
+        except ApiError as error:
+            if "no PriorityClass" not in str(error):
+                raise
+            return False
+        return bool(admitted["spec"]["priority"] == priority_class["value"])
 
     def create_many(self, objects: Iterable[Object]) -> None:
         """Creates the objects quickly, in no order."""
