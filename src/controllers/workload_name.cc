@@ -67,7 +67,7 @@ std::vector<std::string> WithKindInEachName(std::vector<std::string> words) {
   const auto is_first = [&](std::string_view kind) { return SpellsKind(words[0], kind); };
   if (words.size() < 2 || Contains(words[0], '/') || std::ranges::none_of(kKinds, is_first)) return words;
   for (std::string& word : std::span(words).subspan(1)) {
-    if (!Contains(word, '/')) word = words[0] + "/" + word;
+    if (!Contains(word, '/')) word = fmt::format("{}/{}", words[0], word);
   }
   words.erase(words.begin());
   return words;

@@ -225,13 +225,13 @@ namespace stowage {
 namespace estimates {
 
 HWY_EXPORT(Estimate);
+auto* ForThisCpu() { return &HWY_DYNAMIC_DISPATCH(Estimate); }
 
 }  // namespace estimates
 
 bool EstimateResourceScores(const ResourceFormula& formula, const NodeMask& nodes, ScoreColumn& column,
                             NodeMask& unsure) {
-  using namespace estimates;
-  return HWY_DYNAMIC_DISPATCH(Estimate)(formula, nodes, column, unsure);
+  return estimates::ForThisCpu()(formula, nodes, column, unsure);
 }
 
 }  // namespace stowage
