@@ -45,7 +45,8 @@ bool ScoreRunner::KeepTopScored(const PodClass& pod, NodeMask& nodes, Equivalenc
 }
 
 bool ScoreRunner::KeepTopByUpperBounds(const PodClass& pod, NodeMask& nodes) {
-  constexpr size_t kMostUnsure = 128;  // Round figures on like nodes can leave them all unsure.
+  // Round figures on like nodes can leave them all unsure. Past this many, it is quicker to score every node in vectors.
+  const size_t most_unsure = std::max<size_t>(128, nodes.capacity() / 32);
   estimates_.resize(nodes.capacity());
   unsure_.Grow(nodes.capacity());
   if (!estimator_->Estimate(pod, nodes, estimates_, unsure_)) return false;
@@ -56,7 +57,7 @@ bool ScoreRunner::KeepTopByUpperBounds(const PodClass& pod, NodeMask& nodes) {
     scores.KeepTopScored(leaders_, true);
     leaders_.ListCommon(unsure_, unsure_leaders_);
     checked += unsure_leaders_.size();
-    if (checked > kMostUnsure) return false;
+    if (checked > most_unsure) return false;
     const std::span<const int32_t> totals = estimator_->TotalsOf(unsure_leaders_);
     for (size_t i = 0; i < totals.size(); ++i) {
       const NodeId node = unsure_leaders_[i];
