@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "cli/daemon_flags.h"
 #include "cli/rebalancing_flags.h"
 #include "cli/terminal.h"
@@ -10,6 +12,15 @@
 
 namespace stowage {
 namespace {
+
+// Each kind is watched on its own thread. Left alone, glibc gives each thread a heap, and keeps the buffers of its
+// first list there for good.
+void KeepHeapSmall() {
+#ifdef __GLIBC__
+  mallopt(M_ARENA_MAX, 2);
+  mallopt(M_MMAP_THRESHOLD, 128 << 10);
+#endif
+}
 
 class RunCommand final : public Command {
  public:
@@ -39,6 +50,7 @@ class RunCommand final : public Command {
   }
 
   Result<ExitStatus> Run() override {
+    KeepHeapSmall();
     const bool rebalances = !rebalancing_.policy_file.empty();
     if (!rebalances && (rebalance_only_ || rebalancing_.dry_run || rebalancing_.no_verify || !interval_.empty() ||
                         !rebalancing_.wave_timeout.empty())) {

@@ -45,7 +45,8 @@ bool ScoreRunner::KeepTopScored(const PodClass& pod, NodeMask& nodes, Equivalenc
 }
 
 bool ScoreRunner::KeepTopByUpperBounds(const PodClass& pod, NodeMask& nodes) {
-  // Round figures on like nodes can leave them all unsure. Past this many, it is quicker to score every node in vectors.
+  // Round figures on like nodes can leave them all unsure. Past this many, it is quicker to score every node in
+  // vectors.
   const size_t most_unsure = std::max<size_t>(128, nodes.capacity() / 32);
   estimates_.resize(nodes.capacity());
   unsure_.Grow(nodes.capacity());
