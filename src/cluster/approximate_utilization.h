@@ -22,8 +22,8 @@ class ApproximateUtilization {
     uint16_t scaled = 0;
     int shift = 0;
 
-    // How far that, plus the node's own share, may be below the true sum.
-    uint16_t Error() const { return static_cast<uint16_t>((3 << shift) + 1); }
+    // That, plus the node's own share, is below the true sum by less than this power of two. Four steps round down.
+    uint16_t Error() const { return static_cast<uint16_t>(4 << shift); }
   };
 
   // Nothing if the request so dwarfs the smallest node that the error would be large.

@@ -181,5 +181,29 @@ TEST(ResourceMath, EstimatesAreNeverLowAndAreExactWhereSure) {
   EXPECT_GT(tally.too_high, 100U) << "the figures no longer test the boundaries";
 }
 
+// There a double cannot tell a share from the whole percent beside it, and no other rounding hides that.
+TEST(ResourceMath, EstimatesHoldOneUnitFromAWholePercentOfAHugeNode) {
+  constexpr int64_t kPercent = int64_t{1} << 55;
+  std::vector<Node> fleet(3 * 99);
+  for (size_t i = 0; i < fleet.size(); ++i) {
+    fleet[i].meta.name = fmt::format("{:03}", i);
+    fleet[i].allocatable[kMemory] = Quantity::FromUnits(100 * kPercent);
+  }
+  const NodeTable nodes(std::move(fleet));
+  ResourceColumns columns(nodes);
+  for (const NodeId node : nodes.all()) {
+    const auto number = static_cast<int64_t>(Index(node));
+    const int64_t used = (number / 3 + 1) * kPercent + number % 3 - 1;
+    columns.Add(node, {.amounts = {{ResourceId::kMemory, used, used}}}, 1);
+  }
+  const std::vector<ResourceTerm> fit(2, {&columns[ResourceId::kMemory], 0, 1});
+  EstimateTally tally;
+  for (const auto kind : {FitStrategy::Kind::kLeastAllocated, FitStrategy::Kind::kMostAllocated}) {
+    const FitStrategy strategy{kind};
+    tally.Check(nodes.all(), {&strategy, fit, 1});
+  }
+  EXPECT_GT(tally.too_high, 0U);
+}
+
 }  // namespace
 }  // namespace stowage::test

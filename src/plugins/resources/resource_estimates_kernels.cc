@@ -17,8 +17,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Shares = hn::CappedTag<uint16_t, 32>;
 using Share = hn::Vec<Shares>;
-using SignedShares = hn::RebindToSigned<Shares>;  // Older CPUs compare only these in one step.
-using Lanes = hn::Mask<SignedShares>;
 
 constexpr uint16_t kWhole = ApproximateUtilization::kWhole;
 constexpr int kPercentBits = ApproximateUtilization::kPercentBits;
@@ -91,65 +89,57 @@ struct Form {
   bool shares_terms = false;  // The balance reads what the fit does.
 };
 
-// How far each share is above a multiple of 2 to the `Bits`.
+// 0 where a share that is less than `error` too high could have crossed a multiple of 2 to the `Bits`.
 template <int Bits>
-HWY_INLINE Share Remainder(Share share) {
-  return hn::And(share, Each((1 << Bits) - 1));
+HWY_INLINE Share Margin(Share share, int error) {
+  return hn::And(share, Each((1 << Bits) - error));
 }
 
-// Where a share that is `error` too high could have crossed that multiple. The exact rules round too, so one more
-// counts.
-HWY_INLINE Lanes MayHaveCrossed(Share remainder, int error) {
-  return hn::Lt(hn::BitCast(SignedShares(), remainder), hn::Set(SignedShares(), static_cast<int16_t>(error + 1)));
+// No less than the whole units of the share that a term's score is the whole percents of.
+HWY_INLINE Share ScoredShare(Share free, int error, Form form) {
+  return form.packs ? hn::Sub(Each(kWhole + error - 1), free) : free;
 }
 
-// No less than the share that a term's score is the whole percents of.
-HWY_INLINE Share ScoredShare(Share free, const FitPart& fit, Form form) {
-  return form.packs ? hn::Sub(Each(kWhole + fit.error), free) : free;
-}
-
-HWY_INLINE Share FitOfTwo(Share first_free, Share second_free, const FitPart& fit, Form form, Lanes& unsure) {
-  const Share first = ScoredShare(first_free, fit, form);
-  const Share second = ScoredShare(second_free, fit, form);
-  unsure = MayHaveCrossed(hn::Min(Remainder<kPercentBits>(first), Remainder<kPercentBits>(second)), fit.error);
+HWY_INLINE Share FitOfTwo(Share first_free, Share second_free, int error, Form form, Share& margin) {
+  const Share first = ScoredShare(first_free, error, form);
+  const Share second = ScoredShare(second_free, error, form);
+  margin = hn::Min(Margin<kPercentBits>(first, error), Margin<kPercentBits>(second, error));
   return hn::ShiftRight<1>(hn::Add(hn::ShiftRight<kPercentBits>(first), hn::ShiftRight<kPercentBits>(second)));
 }
 
-HWY_INLINE Share FitOfAny(const FitPart& fit, int halved_reciprocal, size_t at, Form form, Lanes& unsure) {
+HWY_INLINE Share FitOfAny(const FitPart& fit, int halved_reciprocal, size_t at, Form form, Share& margin) {
   Share twice_the_sum = Each(0);
-  Share least_remainder = Each(kWhole / 2);
   for (size_t i = 0; i < fit.count; ++i) {
-    const Share share = ScoredShare(fit.terms[i].FreeAt(at, true), fit, form);
-    least_remainder = hn::Min(least_remainder, Remainder<kPercentBits>(share));
+    const Share share = ScoredShare(fit.terms[i].FreeAt(at, true), fit.error, form);
+    margin = hn::Min(margin, Margin<kPercentBits>(share, fit.error));
     twice_the_sum = hn::Add(twice_the_sum, hn::Mul(hn::ShiftRight<kPercentBits>(share), Each(2 * fit.terms[i].weight)));
   }
-  unsure = MayHaveCrossed(least_remainder, fit.error);
   return hn::MulHigh(twice_the_sum, Each(halved_reciprocal));
 }
 
 // The score is 100 less half the percents between the two shares: 50, and a point for each 2% that they do not differ.
-HWY_INLINE Share BalanceOfTwo(Share first, Share second, int error, Lanes& unsure) {
+HWY_INLINE Share BalanceOfTwo(Share first, Share second, int error, Share& margin) {
   const Share alike = hn::Sub(Each(kWhole + error), hn::Sub(hn::Max(first, second), hn::Min(first, second)));
-  unsure = hn::Or(unsure, MayHaveCrossed(Remainder<kPercentBits + 1>(alike), 2 * error));
+  margin = hn::Min(margin, Margin<kPercentBits + 1>(alike, 2 * error));
   return hn::Add(hn::ShiftRight<kPercentBits + 1>(alike), Each(kMaxScore / 2));
 }
 
-HWY_INLINE Share EstimateAt(const Pass& pass, size_t at, Form form, Lanes& unsure) {
+HWY_INLINE Share EstimateAt(const Pass& pass, size_t at, Form form, Share& margin) {
   Share first = Each(0);
   Share second = Each(0);
   if (form.is_usual) {
     first = pass.fit.terms[0].FreeAt(at, form.shifts);
     second = pass.fit.terms[1].FreeAt(at, form.shifts);
   }
-  const Share fit = form.is_usual ? FitOfTwo(first, second, pass.fit, form, unsure)
-                                  : FitOfAny(pass.fit, pass.halved_reciprocal, at, form, unsure);
+  const Share fit = form.is_usual ? FitOfTwo(first, second, pass.fit.error, form, margin)
+                                  : FitOfAny(pass.fit, pass.halved_reciprocal, at, form, margin);
   const Share total = hn::Mul(fit, Each(pass.fit_weight));
-  if (pass.balance.count == 0) return total;
   if (!form.shares_terms) {
+    if (pass.balance.count == 0) return total;
     first = pass.balance.terms[0].FreeAt(at, form.shifts);
     second = pass.balance.terms[1].FreeAt(at, form.shifts);
   }
-  Share balance = BalanceOfTwo(first, second, pass.balance.error, unsure);
+  Share balance = BalanceOfTwo(first, second, pass.balance.error, margin);
   if (form.scores_change) {
     const Share before = hn::Load(Shares(), pass.balance_before + at);
     balance = hn::ShiftRight<1>(hn::Sub(hn::Add(balance, Each(2 * kUnchangedBalanceScore)), before));
@@ -157,24 +147,23 @@ HWY_INLINE Share EstimateAt(const Pass& pass, size_t at, Form form, Lanes& unsur
   return hn::Add(total, hn::Mul(balance, Each(pass.balance_weight)));
 }
 
-// With `__restrict`, the compiler knows that no store changes the pass, and keeps it in registers.
-HWY_INLINE void Run(const Pass& __restrict pass, Form form, std::span<const uint64_t> words,
-                    uint16_t* __restrict column, uint64_t* __restrict unsure) {
+HWY_INLINE void Run(const Pass& pass, Form form, std::span<const uint64_t> words, uint16_t* column, uint64_t* unsure) {
   for (size_t word = 0; word < words.size(); ++word) {
     if (words[word] == 0) continue;
     unsure[word] = stowage::HWY_NAMESPACE::MaskWordOf([&](size_t i) HWY_ATTR {
       const size_t at = word * NodeMask::kWordBits + i;
-      Lanes lanes = hn::FirstN(SignedShares(), 0);
-      hn::Store(EstimateAt(pass, at, form, lanes), Shares(), column + at);
-      return lanes;
+      Share margin = Each(UINT16_MAX);
+      hn::Store(EstimateAt(pass, at, form, margin), Shares(), column + at);
+      return hn::RebindMask(stowage::HWY_NAMESPACE::WordLanes(), hn::Eq(margin, Each(0)));
     });
   }
 }
 
 template <bool... Flags>
-HWY_NOINLINE HWY_FLATTEN void RunUsual(const Pass& __restrict pass, std::span<const uint64_t> words,
-                                       uint16_t* __restrict column, uint64_t* __restrict unsure) {
-  Run(pass, {true, Flags...}, words, column, unsure);
+HWY_NOINLINE HWY_FLATTEN void RunUsual(const Pass& pass, std::span<const uint64_t> words, uint16_t* column,
+                                       uint64_t* unsure) {
+  const Pass own = pass;  // No store can change a copy, so the compiler keeps its figures in registers.
+  Run(own, {true, Flags...}, words, column, unsure);
 }
 
 // The RunUsual that has these flags as its constants.
