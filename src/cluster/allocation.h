@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -50,14 +51,14 @@ class Allocation {
     parts_[at] = std::make_unique<const T>(std::move(part));
   }
 
-  const std::vector<std::unique_ptr<const Part>>& parts() const { return parts_; }
+  std::span<const std::unique_ptr<const Part>> parts() const { return {parts_.data(), parts_.size()}; }
   bool empty() const { return parts_.empty() && annotations.empty(); }
 
   std::vector<Label> annotations;  // To be written on the pod with its bind.
 
  private:
-  boost::container::small_vector<size_t, 2> types_;
-  std::vector<std::unique_ptr<const Part>> parts_;
+  boost::container::small_vector<size_t, 1> types_;
+  boost::container::small_vector<std::unique_ptr<const Part>, 1> parts_;
 };
 
 // Null for an empty allocation, which is what most pods have.

@@ -1,5 +1,7 @@
 #include "plugins/devices/gpus/gpu_annotation.h"
 
+#include <fmt/compile.h>
+
 #include <algorithm>
 
 #include "syntax/json_parser.h"
@@ -33,18 +35,17 @@ const NodeDevices::Device* FindGpu(const NodeDevices* devices, int32_t index) {
 }
 
 // Every GPU pod comes this way, so the entry is not built member by member.
-void AppendEntry(std::string& text, const GpuShare& share, const NodeDevices::Device* gpu) {
-  text.append(R"({"minor":)").append(std::to_string(share.index));
-  if (gpu && !gpu->id.empty()) text.append(R"(,"id":)").append(JsonWriter().Value(gpu->id).Take());
-  text.append(R"(,"resources":{)");
-  const auto append = [&](std::string_view name, std::string_view amount) {
-    text.append(text.ends_with('{') ? "\"" : ",\"").append(name).append("\":\"").append(amount).append("\"");
-  };
+void AppendEntry(fmt::memory_buffer& text, const GpuShare& share, const NodeDevices::Device* gpu) {
+  const auto out = fmt::appender(text);
   const auto [core, ratio, bytes] = share.amounts;
-  if (core > 0) append(kKoordGpuCore, std::to_string(core));  // koordlet limits compute only where this is written.
-  append(kKoordGpuMemoryRatio, std::to_string(ratio));
-  if (bytes > 0) append(kKoordGpuMemory, FormatAmount(kMemory, bytes));
-  text.append("}}");
+  fmt::format_to(out, FMT_COMPILE(R"({{"minor":{})"), share.index);
+  if (gpu && !gpu->id.empty()) fmt::format_to(out, R"(,"id":{})", JsonWriter().Value(gpu->id).Take());
+  text.append(std::string_view(R"(,"resources":{)"));
+  // koordlet limits compute only where this is written.
+  if (core > 0) fmt::format_to(out, FMT_COMPILE(R"("{}":"{}",)"), kKoordGpuCore, core);
+  fmt::format_to(out, FMT_COMPILE(R"("{}":"{}")"), kKoordGpuMemoryRatio, ratio);
+  if (bytes > 0) fmt::format_to(out, R"(,"{}":"{}")", kKoordGpuMemory, FormatAmount(kMemory, bytes));
+  text.append(std::string_view("}}"));
 }
 
 }  // namespace
@@ -58,16 +59,14 @@ Result<std::vector<GpuShare>> ReadGpuShares(std::string_view annotation) {
 }
 
 std::string WriteGpuShares(std::span<const GpuShare> shares, const NodeDevices* devices) {
-  constexpr size_t kBareEntryBytes = 112;
-  std::string text;
-  text.reserve(shares.size() * kBareEntryBytes);
-  text += R"({"gpu":[)";
+  fmt::memory_buffer text;
+  text.append(std::string_view(R"({"gpu":[)"));
   for (const GpuShare& share : shares) {
-    if (&share != shares.data()) text += ',';
+    if (&share != shares.data()) text.push_back(',');
     AppendEntry(text, share, FindGpu(devices, share.index));
   }
-  text += "]}";
-  return text;
+  text.append(std::string_view("]}"));
+  return fmt::to_string(text);
 }
 
 }  // namespace stowage

@@ -56,7 +56,8 @@ void GpuReader::ListGpus(NodeId node, NodeGpus& into) {
   if (const auto* devices = cluster_.objects().Find<NodeDevices>(host.meta.name))
     ListDescribedGpus(*devices, into.gpus);
   into.plain = into.gpus.empty();
-  into.knows_koordinator = !into.plain || host.allocatable.Has(kKoordGpu);
+  into.is_described = !into.plain;
+  into.knows_koordinator = into.is_described || host.allocatable.Has(kKoordGpu);
   if (const auto twice = std::ranges::adjacent_find(into.gpus, {}, &Gpu::index); twice != into.gpus.end()) {
     warnings_.Add(fmt::format("Device {}: two GPUs have minor {}; the node's GPUs are set aside until each has its own",
                               host.meta.name, twice->index));
@@ -124,21 +125,22 @@ std::vector<Gpu> GpusOf(const Cluster& cluster, NodeId node) {
 }
 
 void AllocateGpus(const Cluster& cluster, const PodClass& pod, NodeId node, const NodeGpus& host,
-                  const std::vector<int32_t>& gpus, Allocation& allocation) {
+                  std::vector<int32_t> gpus, Allocation& allocation) {
   const GpuRequest request = GpuRequestOf(pod.resources, cluster.resources());
   if (gpus.empty()) return;
-  allocation.Set(GpuAllocation(gpus));
+  allocation.Set(GpuAllocation(std::move(gpus)));
   // Elsewhere the kubelet picks the cards, and an annotation would only mislead.
   const bool uses_koordinator =
       !request.plain || host.knows_koordinator || pod.annotations.Has(kDeviceAllocatedAnnotation);
   if (!uses_koordinator) return;
-  const auto* devices = cluster.objects().Find<NodeDevices>(cluster.nodes().NameOf(node));
+  // Only a Device gives the cards ids, and most nodes have none.
+  const auto* devices = host.is_described ? cluster.objects().Find<NodeDevices>(cluster.nodes().NameOf(node)) : nullptr;
   std::erase_if(allocation.annotations, [](const Label& each) { return each.key == kDeviceAllocatedAnnotation; });
-  std::vector<GpuShare> shares;
-  shares.reserve(gpus.size());
-  for (const int32_t index : gpus)
+  boost::container::small_vector<GpuShare, 8> shares;
+  for (const int32_t index : allocation.Find<GpuAllocation>()->gpus)
     shares.push_back({index, std::ranges::find(host.gpus, index, &Gpu::index)->Completed(request.Each())});
-  allocation.annotations.push_back({std::string(kDeviceAllocatedAnnotation), WriteGpuShares(shares, devices)});
+  allocation.annotations.push_back(
+      {std::string(kDeviceAllocatedAnnotation), WriteGpuShares({shares.data(), shares.size()}, devices)});
 }
 
 }  // namespace stowage

@@ -15,6 +15,7 @@ struct NodeGpus {
   std::vector<Gpu> gpus;  // In order of index.
   // Whether the node's count of nvidia.com/gpu tells all: it has no Device, and its pods ask for nothing else.
   bool plain = true;
+  bool is_described = false;       // By a Device.
   bool knows_koordinator = false;  // It has a Device, or lists koordinator.sh/gpu.
   bool guessed = false;            // Some pod's cards are not on record.
   size_t pods = 0;
@@ -48,6 +49,6 @@ std::vector<Gpu> GpusOf(const Cluster& cluster, NodeId node);
 
 // Puts `gpus` in the allocation, in place of any that it had, with the annotation where Koordinator is in use.
 void AllocateGpus(const Cluster& cluster, const PodClass& pod, NodeId node, const NodeGpus& host,
-                  const std::vector<int32_t>& gpus, Allocation& allocation);
+                  std::vector<int32_t> gpus, Allocation& allocation);
 
 }  // namespace stowage
