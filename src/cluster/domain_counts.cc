@@ -98,20 +98,20 @@ void DomainCounts::DropLevels() const {
 }
 
 void DomainCounts::AddToLevels(NodeId node, int32_t delta) const {
-  const Domain domain = topology_.DomainOf(node);
   int32_t count = delta;
   NodeMask spare;
   if (const auto old = std::ranges::find_if(levels_, [&](const Level& level) { return level.nodes.Has(node); });
       old != levels_.end()) {
     count += old->count;
-    topology_.RemoveNodesOf(domain, old->nodes);
+    topology_.SetDomainOf(node, false, old->nodes);
     if (--old->domains == 0) {
       spare = std::move(old->nodes);
       levels_.erase(old);
     }
   }
   STOWAGE_ASSERT(count >= 0);
-  if (!column_.empty()) topology_.ForEachNode(domain, [&](NodeId each) { column_[Index(each)] = count; });
+  if (!column_.empty())
+    topology_.ForEachNode(topology_.DomainOf(node), [&](NodeId each) { column_[Index(each)] = count; });
   if (count == 0) return;
   auto level = std::ranges::lower_bound(levels_, count, {}, &Level::count);
   if (level == levels_.end() || level->count != count) {
@@ -119,7 +119,7 @@ void DomainCounts::AddToLevels(NodeId node, int32_t delta) const {
     level = levels_.insert(level, {.count = count, .nodes = std::move(spare)});
   }
   ++level->domains;
-  topology_.AddNodesOf(domain, level->nodes);
+  topology_.SetDomainOf(node, true, level->nodes);
 }
 
 }  // namespace stowage

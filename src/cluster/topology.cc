@@ -9,7 +9,7 @@ std::optional<Domain> Topology::Find(std::string_view value) const {
 
 size_t Topology::CountDomainsIn(const NodeMask& nodes) const {
   if (labelled_.IsSubsetOf(nodes)) return size_;
-  if (size_ == labelled_.Count()) return (nodes & labelled_).Count();
+  if (HasOnlySingleNodes()) return (nodes & labelled_).Count();
   size_t count = 0;
   for (size_t i = 0; i < domains_.size(); ++i) {
     const auto domain = IdAt<Domain>(i);
@@ -22,30 +22,30 @@ size_t Topology::CountDomainsIn(const NodeMask& nodes) const {
 }
 
 void Topology::SetNodesOf(Domain domain, bool are_members, NodeMask& nodes) const {
-  ForEachNode(domain, [&](NodeId node) { nodes.Set(node, are_members); });
+  if (const NodeMask* mask = domains_[domain].mask.get()) {
+    are_members ? nodes |= * mask : nodes -= *mask;
+  } else {
+    ForEachNode(domain, [&](NodeId node) { nodes.Set(node, are_members); });
+  }
 }
 
-void Topology::AddNodesOf(Domain domain, NodeMask& nodes) const {
-  if (!domains_[domain].mask) return SetNodesOf(domain, true, nodes);
-  nodes |= *domains_[domain].mask;
-}
-
-void Topology::RemoveNodesOf(Domain domain, NodeMask& nodes) const {
-  if (!domains_[domain].mask) return SetNodesOf(domain, false, nodes);
-  nodes -= *domains_[domain].mask;
+void Topology::SetDomainOf(NodeId node, bool are_members, NodeMask& nodes) const {
+  HasOnlySingleNodes() ? nodes.Set(node, are_members) : SetNodesOf(DomainOf(node), are_members, nodes);
 }
 
 void Topology::Join(NodeId node, const std::string* value) {
   constexpr uint32_t kLargeDomain = 16;
   STOWAGE_ASSERT(!labelled_.Has(node));
-  std::optional<Domain> domain = value ? Find(*value) : std::nullopt;
-  if (!domain) {
-    domain = ids_.Take();
+  constexpr auto kNew = static_cast<Domain>(UINT32_MAX);
+  Domain own = kNew;
+  Domain* domain = value ? &values_.try_emplace(*value, kNew).first->second : &own;
+  if (*domain == kNew) {
+    *domain = ids_.Take();
     domains_.resize(ids_.end());
     ++size_;
-    if (value) values_.emplace(*value, *domain);
   }
   labelled_.Add(node);
+  ++labelled_count_;
   links_.resize(labelled_.capacity());
   Members& members = domains_[*domain];
   if (members.size++ == 0) members.first = links_[node].previous = node;
@@ -55,8 +55,9 @@ void Topology::Join(NodeId node, const std::string* value) {
   if (members.mask) {
     members.mask->Add(node);
   } else if (members.size == kLargeDomain) {
-    members.mask = std::make_unique<NodeMask>(labelled_.capacity());
-    SetNodesOf(*domain, true, *members.mask);
+    auto mask = std::make_unique<NodeMask>(labelled_.capacity());
+    AddNodesOf(*domain, *mask);
+    members.mask = std::move(mask);
   }
 }
 
@@ -64,6 +65,7 @@ void Topology::Leave(NodeId node, const std::string* value) {
   Members& members = domains_[DomainOf(node)];
   const Link link = links_[node];
   labelled_.Remove(node);
+  --labelled_count_;
   links_[link.previous].next = link.next;
   links_[link.next].previous = link.previous;
   if (members.first == node) members.first = link.next;

@@ -28,8 +28,9 @@ class Topology {
 
   // The domains that hold at least one of `nodes`.
   size_t CountDomainsIn(const NodeMask& nodes) const;
-  void AddNodesOf(Domain domain, NodeMask& nodes) const;
-  void RemoveNodesOf(Domain domain, NodeMask& nodes) const;
+  void AddNodesOf(Domain domain, NodeMask& nodes) const { SetNodesOf(domain, true, nodes); }
+  // Adds or removes all the nodes of this node's domain.
+  void SetDomainOf(NodeId node, bool are_members, NodeMask& nodes) const;
   // The first of a domain's nodes, in order of joining, that passes `test`.
   template <class Test>
   std::optional<NodeId> FindNode(Domain domain, Test test) const {
@@ -51,6 +52,7 @@ class Topology {
   void Join(NodeId node, const std::string* value);
   void Leave(NodeId node, const std::string* value);
   void Grow(size_t capacity);
+  void ReserveValues(size_t values) { values_.reserve(values); }
 
  private:
   // A domain's nodes form a ring. A large domain has a mask too.
@@ -65,9 +67,11 @@ class Topology {
     NodeId next{};
   };
 
+  bool HasOnlySingleNodes() const { return size_ == labelled_count_; }
   void SetNodesOf(Domain domain, bool are_members, NodeMask& nodes) const;
 
   NodeMask labelled_;
+  size_t labelled_count_ = 0;
   FlatMap<std::string, Domain> values_;
   IdVector<NodeId, Link> links_;
   IdVector<Domain, Members> domains_;
