@@ -39,6 +39,23 @@ HWY_INLINE uint64_t MaskWordOf(LanesAt lanes_at) {
   return word;
 }
 
+// A bit for each of up to 64 words in which two masks have a node in common. It spares a branch on each word, which
+// would be hard to predict.
+HWY_INLINE uint64_t WordsThatMeet(const uint64_t* a, const uint64_t* b, size_t count) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::CappedTag<uint64_t, 8> tag;
+  uint64_t meeting = 0;
+  size_t i = 0;
+  for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
+    uint64_t bits = 0;
+    const auto common = hn::And(hn::LoadU(tag, a + i), hn::LoadU(tag, b + i));
+    hn::StoreMaskBits(tag, hn::Ne(common, hn::Zero(tag)), reinterpret_cast<uint8_t*>(&bits));
+    meeting |= bits << i;
+  }
+  for (; i < count; ++i) meeting |= uint64_t{(a[i] & b[i]) != 0} << i;
+  return meeting;
+}
+
 }  // namespace stowage::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -10,6 +10,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "base/mask_word_inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace stowage::HWY_NAMESPACE {
 
@@ -69,13 +71,9 @@ size_t CountBits(std::span<const uint64_t> words) {
   return count;
 }
 
-// The words in which they meet are found first, since a branch on each word is hard to predict.
 void ListInBoth(const uint64_t* a, const uint64_t* b, size_t words, std::vector<NodeId>& common) {
   for (size_t first = 0; first < words; first += NodeMask::kWordBits) {
-    uint64_t meeting = 0;
-#pragma GCC unroll 4
-    for (size_t i = std::min(words, first + NodeMask::kWordBits); i-- > first;)
-      meeting = 2 * meeting + ((a[i] & b[i]) != 0 ? 1 : 0);
+    uint64_t meeting = WordsThatMeet(a + first, b + first, std::min(NodeMask::kWordBits, words - first));
     for (; meeting != 0; meeting &= meeting - 1) {
       const size_t word = first + hwy::Num0BitsBelowLS1Bit_Nonzero64(meeting);
       for (uint64_t bits = a[word] & b[word]; bits != 0; bits &= bits - 1)

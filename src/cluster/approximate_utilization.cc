@@ -2,17 +2,15 @@
 
 namespace stowage {
 
-uint16_t ApproximateUtilization::ReciprocalOf(double capacity) const {
-  return capacity == 0 ? 0 : static_cast<uint16_t>(std::min<double>(0x1p16 * unit_ / capacity, UINT16_MAX));
+bool ApproximateUtilization::LowerUnitFor(double capacity) {
+  if (capacity <= 0 || capacity >= unit_) return false;
+  while (capacity < unit_) unit_ /= 2;
+  return true;
 }
 
-void ApproximateUtilization::SetCapacity(NodeId node, std::span<const double> capacities) {
-  const double capacity = capacities[Index(node)];
-  if (capacity > 0 && capacity < unit_) {
-    while (capacity < unit_) unit_ /= 2;
-    std::ranges::transform(capacities, reciprocal_.begin(), [&](double each) { return ReciprocalOf(each); });
-  }
-  reciprocal_[Index(node)] = ReciprocalOf(capacity);
+void ApproximateUtilization::SetCapacity(NodeId node, double capacity) {
+  reciprocal_[Index(node)] =
+      capacity == 0 ? 0 : static_cast<uint16_t>(std::min<double>(0x1p16 * unit_ / capacity, UINT16_MAX));
   lacking_count_ -= lacking_.Has(node) ? 1 : 0;
   capacity == 0 ? lacking_.Add(node) : lacking_.Remove(node);
   lacking_count_ += lacking_.Has(node) ? 1 : 0;

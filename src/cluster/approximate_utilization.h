@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <span>
 
 #include "base/aligned_vector.h"
 #include "base/node_mask.h"
@@ -43,8 +42,9 @@ class ApproximateUtilization {
   const uint16_t* free_by_requests() const { return free_by_requests_.data(); }
   const uint16_t* free_by_scores() const { return unequal_count_ == 0 ? free_by_requests() : free_by_scores_.data(); }
 
-  // `capacities` has every node's, with this one's new value.
-  void SetCapacity(NodeId node, std::span<const double> capacities);
+  // Call it before a capacity is set. If it gives true, every other node's must be set again.
+  bool LowerUnitFor(double capacity);
+  void SetCapacity(NodeId node, double capacity);
   // Both are fractions of the node.
   void SetUse(NodeId node, double requested, double scored) {
     uint16_t& by_requests = free_by_requests_[Index(node)];
@@ -60,7 +60,6 @@ class ApproximateUtilization {
   static uint16_t FreeShare(double used) {
     return static_cast<uint16_t>(kWhole - static_cast<uint16_t>(std::min(used, 1.0) * kWhole));
   }
-  uint16_t ReciprocalOf(double capacity) const;
 
   double unit_ = 0x1p63;  // A power of two, and at most any capacity but 0.
   AlignedVector<uint16_t> reciprocal_;

@@ -9,20 +9,43 @@ namespace stowage {
 void ResourceArrays::Resize(size_t nodes) {
   if (sums.size() == nodes) return;
   sums.resize(nodes);
-  free.resize(nodes);
-  for (auto* view : {&capacity, &reciprocal, &requested, &scored}) view->resize(nodes);
-  least_free.resize(nodes / NodeMask::kWordBits);
+  free.resize(nodes, INT64_MAX);  // So that a slot that no node has had is never the one with least.
+  doubles_.reset();
+  least_free.resize(nodes / NodeMask::kWordBits, INT64_MAX);
   huge.Grow(nodes);
   utilization.Resize(nodes);
 }
 
 void ResourceArrays::SetAllocatable(NodeId node, int64_t allocatable) {
+  const auto capacity = static_cast<double>(allocatable);
   sums[node].allocatable = allocatable;
-  capacity[Index(node)] = static_cast<double>(allocatable);
-  sums[node].reciprocal = reciprocal[Index(node)] = allocatable == 0 ? 0 : 1 / static_cast<double>(allocatable);
+  sums[node].reciprocal = allocatable == 0 ? 0 : 1 / capacity;
   huge.Set(node, allocatable >= kHugeCapacity);
+  if (utilization.LowerUnitFor(capacity)) {
+    for (size_t i = 0; i < sums.size(); ++i) {
+      const auto other = IdAt<NodeId>(i);
+      if (sums[other].allocatable > 0) utilization.SetCapacity(other, static_cast<double>(sums[other].allocatable));
+    }
+  }
   utilization.SetCapacity(node, capacity);
+  if (doubles_) {
+    doubles_->capacity[Index(node)] = capacity;
+    doubles_->reciprocal[Index(node)] = sums[node].reciprocal;
+  }
   UpdateViews(node);
+}
+
+const ResourceArrays::Doubles& ResourceArrays::doubles() const {
+  if (doubles_) return *doubles_;
+  Doubles& made = doubles_.emplace(Doubles());
+  for (auto* view : {&made.capacity, &made.reciprocal, &made.requested, &made.scored}) view->reserve(sums.size());
+  for (const Sums& own : sums) {
+    made.capacity.push_back(static_cast<double>(own.allocatable));
+    made.reciprocal.push_back(own.reciprocal);
+    made.requested.push_back(static_cast<double>(Saturate(own.requested)));
+    made.scored.push_back(static_cast<double>(Saturate(own.scored)));
+  }
+  return made;
 }
 
 void ResourceArrays::UpdateViews(NodeId node) {
@@ -34,14 +57,15 @@ void ResourceArrays::UpdateViews(NodeId node) {
   if (now_free < least_free[word]) {
     least_free[word] = now_free;
   } else if (now_free > before && before == least_free[word]) {
-    const auto in_word = std::span(free).subspan(word * NodeMask::kWordBits, NodeMask::kWordBits);
-    // If the word's last node still has the old minimum, it stands. So it is while nodes are first filled in.
-    if (in_word.back() != before) least_free[word] = std::ranges::min(in_word);
+    least_free[word] = std::ranges::min(std::span(free).subspan(word * NodeMask::kWordBits, NodeMask::kWordBits));
   }
   if (!scorable) return;
-  const double now_requested = requested[Index(node)] = static_cast<double>(Saturate(own.requested));
-  const double now_scored = scored[Index(node)] = static_cast<double>(Saturate(own.scored));
-  utilization.SetUse(node, now_requested * own.reciprocal, now_scored * own.reciprocal);
+  const auto requested = static_cast<double>(Saturate(own.requested));
+  const auto scored = static_cast<double>(Saturate(own.scored));
+  utilization.SetUse(node, requested * own.reciprocal, scored * own.reciprocal);
+  if (!doubles_) return;
+  doubles_->requested[Index(node)] = requested;
+  doubles_->scored[Index(node)] = scored;
 }
 
 }  // namespace stowage

@@ -47,12 +47,18 @@ ResourceList ScoredWithoutSidecars(const PodSpec& spec) {
 
 ResourceColumns::ResourceColumns(const NodeTable& nodes, const Features& features)
     : nodes_(nodes), scores_placed_sidecars_(features.scores_placed_sidecars) {
-  zeros_.Resize(nodes.capacity());
-  for (const NodeId node : nodes.all()) {
-    zeros_.SetAllocatable(node, 0);
-    CountNode(nodes[node].allocatable, 1);
+  for (const std::string_view name : kStandardResources) {
+    AddEmptyArrays(AddColumn(name));
+    IdOf(name);
   }
-  for (const std::string_view name : kStandardResources) IdOf(name);
+  // One pass for all resources, since it mostly waits for the nodes' memory.
+  for (const NodeId node : nodes.all()) {
+    constexpr size_t kAhead = 4;
+    if (const auto next = IdAt<NodeId>(Index(node) + kAhead); Index(next) < nodes.size()) {
+      for (const ResourceList::Entry& entry : nodes[next].allocatable) Prefetch(&entry);
+    }
+    OnNodeChange(node, {});
+  }
 }
 
 ResourceId ResourceColumns::IdOf(std::string_view name) const {
@@ -63,25 +69,47 @@ ResourceId ResourceColumns::IdOf(std::string_view name) const {
 
 ResourceId ResourceColumns::Intern(std::string_view name) const {
   if (const ResourceId* known = FindOrNull(ids_, name)) return *known;
+  const ResourceId id = AddColumn(name);
+  if (nodes_with_.contains(name)) {
+    MakeArrays(id);
+  } else {
+    columns_[id]->arrays_ = &Zeros();
+  }
+  return id;
+}
+
+ResourceId ResourceColumns::AddColumn(std::string_view name) const {
   const ResourceId id = ids_[std::string(name)] = id_pool_.Take();
   columns_.resize(id_pool_.end());
   ResourceColumn& column = *(columns_[id] = std::make_unique<ResourceColumn>());
   column.name_ = name;
   column.shortage_ = name == kPods ? "Too many pods" : "Insufficient " + column.name_;
-  column.arrays_ = &zeros_;
-  if (id <= ResourceId::kEphemeralStorage || nodes_with_.contains(name)) MakeArrays(id);
   return id;
 }
 
-void ResourceColumns::MakeArrays(ResourceId resource) const {
+const ResourceArrays& ResourceColumns::Zeros() const {
+  if (zeros_) return *zeros_;
+  zeros_ = std::make_unique<ResourceArrays>();
+  zeros_->Resize(nodes_.capacity());
+  for (const NodeId node : nodes_.all()) zeros_->SetAllocatable(node, 0);
+  return *zeros_;
+}
+
+ResourceArrays& ResourceColumns::AddEmptyArrays(ResourceId resource) const {
   ResourceColumn& column = *columns_[resource];
   ResourceArrays& arrays = *(column.own_arrays_ = std::make_unique<ResourceArrays>());
   column.arrays_ = &arrays;
   arrays.scorable = resource != ResourceId::kPods;
   arrays.Resize(nodes_.capacity());
+  with_arrays_.push_back(resource);
+  return arrays;
+}
+
+void ResourceColumns::MakeArrays(ResourceId resource) const {
+  ResourceColumn& column = *columns_[resource];
+  ResourceArrays& arrays = AddEmptyArrays(resource);
   for (const auto& [node, sums] : std::exchange(column.sums_without_arrays_, {})) arrays.sums[node] = sums;
   for (const NodeId node : nodes_.all()) arrays.SetAllocatable(node, nodes_[node].allocatable.Amount(column.name_));
-  with_arrays_.push_back(resource);
 }
 
 void ResourceColumns::DropArrays(ResourceId resource) {
@@ -91,7 +119,7 @@ void ResourceColumns::DropArrays(ResourceId resource) {
     if (sums.requested != 0) column.sums_without_arrays_[node] = {sums.requested, sums.scored};
   }
   column.own_arrays_.reset();
-  column.arrays_ = &zeros_;
+  column.arrays_ = &Zeros();
   std::erase(with_arrays_, resource);
 }
 
@@ -149,8 +177,10 @@ PodResources ResourceColumns::ResourcesOf(const PodSpec& spec) const {
 
 void ResourceColumns::OnNodeChange(NodeId node, const ResourceList& before) {
   const ResourceList& now = nodes_[node].allocatable;
-  zeros_.Resize(nodes_.capacity());
-  zeros_.SetAllocatable(node, 0);
+  if (zeros_) {
+    zeros_->Resize(nodes_.capacity());
+    zeros_->SetAllocatable(node, 0);
+  }
   for (const ResourceId id : with_arrays_) {
     ResourceColumn& column = *columns_[id];
     column.own_arrays_->Resize(nodes_.capacity());

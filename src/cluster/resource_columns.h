@@ -31,10 +31,7 @@ class ResourceColumn {
   const int64_t* free() const { return arrays_->free.data(); }
   // For each word of a node mask, the least that any of its nodes has free.
   const int64_t* least_free() const { return arrays_->least_free.data(); }
-  const double* capacity() const { return arrays_->capacity.data(); }
-  const double* reciprocal() const { return arrays_->reciprocal.data(); }  // 0 where the node has none.
-  const double* requested() const { return arrays_->requested.data(); }
-  const double* scored() const { return arrays_->scored.data(); }
+  const ResourceArrays::Doubles& doubles() const { return arrays_->doubles(); }
   const NodeMask& huge() const { return arrays_->huge; }
   const ApproximateUtilization& utilization() const { return arrays_->utilization; }
 
@@ -81,15 +78,18 @@ class ResourceColumns {
 
  private:
   ResourceId Intern(std::string_view name) const;
+  ResourceId AddColumn(std::string_view name) const;
+  ResourceArrays& AddEmptyArrays(ResourceId resource) const;
   void MakeArrays(ResourceId resource) const;
+  const ResourceArrays& Zeros() const;
   void DropArrays(ResourceId resource);
   void CountNode(const ResourceList& allocatable, int32_t delta);
 
   const NodeTable& nodes_;
   bool scores_placed_sidecars_;
-  ResourceArrays zeros_;
   FlatMap<std::string, int32_t> nodes_with_;  // How many have each extended resource.
   uint64_t generation_ = 0;
+  mutable std::unique_ptr<ResourceArrays> zeros_;
   mutable IdVector<ResourceId, std::unique_ptr<ResourceColumn>> columns_;
   mutable FlatMap<std::string, ResourceId> ids_;
   mutable IdPool<ResourceId> id_pool_;

@@ -18,7 +18,8 @@ double ShareOfCluster(const Replicas& replicas) {
        cluster.ClassFor(replicas.workload_template().workload.pod_template).resources.amounts) {
     if (amount.resource == ResourceId::kPods) continue;
     double all = 1;
-    for (const NodeId node : cluster.nodes().all()) all += cluster.resources()[amount.resource].capacity()[Index(node)];
+    for (const NodeId node : cluster.nodes().all())
+      all += static_cast<double>(cluster.resources()[amount.resource].Allocatable(node));
     largest = std::max(largest, static_cast<double>(amount.requested) / all);
   }
   return largest;

@@ -7,6 +7,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "base/mask_word_inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace stowage::kernels::HWY_NAMESPACE {
 
@@ -48,13 +50,9 @@ struct Arrays {
   double weight;
 
   static Arrays Of(const ResourceTerm& term) {
-    const ResourceColumn& c = *term.column;
-    return {c.capacity(),
-            c.reciprocal(),
-            c.requested(),
-            c.scored(),
-            static_cast<double>(term.request),
-            static_cast<double>(term.weight)};
+    const ResourceArrays::Doubles& doubles = term.column->doubles();
+    return {doubles.capacity.data(), doubles.reciprocal.data(),         doubles.requested.data(),
+            doubles.scored.data(),   static_cast<double>(term.request), static_cast<double>(term.weight)};
   }
 };
 
@@ -120,14 +118,14 @@ HWY_INLINE uint64_t LackingIn(uint64_t word, const int64_t* free, int64_t reques
 
 void KeepRoomy(ResourceTerms terms, NodeMask& nodes) {
   const std::span<uint64_t> words = nodes.words();
-  for (const ResourceTerm term : terms) {
-    const int64_t* least_free = term.column->least_free();
-    const int64_t* free = term.column->free();
-    for (size_t first = 0; first < words.size(); first += NodeMask::kWordBits) {
-      const size_t count = std::min(NodeMask::kWordBits, words.size() - first);
-      for (uint64_t tight = Below(term.request, least_free + first, count); tight != 0; tight &= tight - 1) {
+  for (size_t first = 0; first < words.size(); first += NodeMask::kWordBits) {
+    const size_t count = std::min(NodeMask::kWordBits, words.size() - first);
+    for (const ResourceTerm term : terms) {
+      uint64_t tight = Below(term.request, term.column->least_free() + first, count);
+      if (tight != 0) tight &= stowage::HWY_NAMESPACE::WordsThatMeet(&words[first], &words[first], count);
+      for (; tight != 0; tight &= tight - 1) {
         const size_t word = first + hwy::Num0BitsBelowLS1Bit_Nonzero64(tight);
-        words[word] &= ~LackingIn(words[word], free + word * NodeMask::kWordBits, term.request);
+        words[word] &= ~LackingIn(words[word], term.column->free() + word * NodeMask::kWordBits, term.request);
       }
     }
   }
