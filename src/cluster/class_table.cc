@@ -43,32 +43,56 @@ struct ClassKey {
   }
 };
 
+PodTraits TraitsOf(const PodClass& pod) {
+  using enum PodTraits;
+  const PodSpec& spec = *pod.spec;
+  PodTraits traits = kAnyPod;
+  const auto add = [&](PodTraits trait, bool has) { traits = has ? traits | trait : traits; };
+  add(kAnnotations, !pod.annotations.empty());
+  add(kKoordinatorQos, pod.labels.Has(kKoordQosLabel));
+  add(kExtendedResources, std::ranges::any_of(pod.resources.amounts, [](const PodResources::Amount& amount) {
+        return amount.resource > ResourceId::kEphemeralStorage;
+      }));
+  add(kResourceClaims, !spec.resource_claims.empty());
+  add(kVolumes, spec.HasVolumes());
+  add(kHostPorts, !spec.HostPorts().empty());
+  add(kNodeName, !spec.pinned_node.empty());
+  add(kNodeConstraints, spec.node_constraints->RestrictsNodes() || !spec.node_constraints->preferred.empty());
+  add(kNodeFeatures, !spec.required_node_features.empty());
+  add(kAffinityTerms, !spec.affinity.empty());
+  add(kSpreadConstraints, !spec.spread.empty());
+  add(kSchedulingGates, !spec.gates.empty());
+  add(kFault, !spec.fault.empty());
+  return traits;
+}
+
 }  // namespace
 
 PodClass& ClassTable::For(const Pod& pod) {
   const ClassKey key = ClassKey::Of(pod);
   uint64_t slot = key.hash();  // Classes whose hashes collide take the next numbers.
-  for (; const ClassId* known = FindOrNull(by_hash_, slot); ++slot) {
-    if (ClassKey::Of((*this)[*known]) == key) return (*this)[*known];
+  for (; PodClass* const* known = FindOrNull(by_hash_, slot); ++slot) {
+    if (ClassKey::Of(**known) == key) return **known;
   }
   const ClassId id = id_pool_.Take();
-  if (id_pool_.end() > classes_.size()) classes_.emplace_back();
-  by_hash_.emplace(slot, id);
+  PodClass& made = id_pool_.end() > classes_.size() ? classes_.emplace_back() : (*this)[id];
+  by_hash_.emplace(slot, &made);
   IndexLater(id);
-  return (*this)[id] = {.id = id,
-                        .serial = next_serial_++,
-                        .spec = pod.spec,
-                        .ns = pod.meta.ns,
-                        .labels = pod.meta.labels,
-                        .annotations = pod.meta.annotations,
-                        .controller_kind = std::string(key.controller_kind),
-                        .controller_name = std::string(key.controller_name),
-                        .terminating = key.terminating,
-                        .resources = resources_.ResourcesOf(*pod.spec),
-                        .priority = pod.Priority(),
-                        .volumes = static_cast<uint32_t>(pod.spec->claims.size() + pod.spec->disks.size()),
-                        .has_affinity_terms = !pod.spec->affinity.empty(),
-                        .has_host_ports = !pod.spec->HostPorts().empty()};
+  made.serial = next_serial_++;
+  made.id = id;
+  made.priority = pod.Priority();
+  made.volumes = static_cast<uint32_t>(pod.spec->claims.size() + pod.spec->disks.size());
+  made.terminating = key.terminating;
+  made.resources = resources_.ResourcesOf(*pod.spec);
+  made.spec = pod.spec;
+  made.ns = pod.meta.ns;
+  made.labels = pod.meta.labels;
+  made.annotations = pod.meta.annotations;
+  made.controller_kind = key.controller_kind;
+  made.controller_name = key.controller_name;
+  made.traits = TraitsOf(made);
+  traits_seen_ = traits_seen_ | made.traits;
+  return made;
 }
 
 void ClassTable::IndexLater(ClassId id) {
@@ -115,7 +139,7 @@ std::vector<ClassId> ClassTable::Candidates(const PodSelector& selector) const {
     if (labelled && (!fewest || total(*labelled) < total(*fewest))) fewest = std::move(labelled);
   }
   if (!fewest) {
-    for (const auto& [slot, id] : by_hash_) candidates.push_back(id);
+    for (const auto& [slot, pod_class] : by_hash_) candidates.push_back(pod_class->id);
     return candidates;
   }
   for (const List* list : *fewest) candidates.insert(candidates.end(), list->begin(), list->end());
@@ -158,7 +182,7 @@ void ClassTable::Sweep() {
       continue;
     }
     uint64_t slot = ClassKey::Of(pod_class).hash();
-    while (!by_hash_.emplace(slot, pod_class.id).second) ++slot;
+    while (!by_hash_.emplace(slot, &pod_class).second) ++slot;
     IndexLater(pod_class.id);
   }
 }

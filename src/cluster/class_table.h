@@ -21,6 +21,8 @@ class ClassTable {
   PodClass& operator[](ClassId id) { return classes_[Index(id)]; }
   // By id. Swept classes are among them, with no members.
   const std::deque<PodClass>& all() const { return classes_; }
+  // Whether any class has had one of these traits.
+  bool HasSeen(PodTraits traits) const { return Overlap(traits_seen_, traits); }
   // The classes that `selector` may match, each once. The caller must still test it.
   std::vector<ClassId> Candidates(const PodSelector& selector) const;
 
@@ -50,7 +52,8 @@ class ClassTable {
   const ResourceColumns& resources_;
   std::deque<PodClass> classes_;
   IdPool<ClassId> id_pool_;
-  FlatMap<uint64_t, ClassId> by_hash_;
+  FlatMap<uint64_t, PodClass*> by_hash_;
+  PodTraits traits_seen_{};
   size_t in_use_ = 0;
   uint64_t next_serial_ = 1;
 

@@ -10,17 +10,17 @@ namespace stowage {
 namespace {
 
 // Giving a pod its class is mostly waiting for memory. Each step follows pointers that the step before it has fetched.
-[[gnu::always_inline]] inline void PrefetchAfter(const std::deque<Pod>& pods, size_t position) {
+[[gnu::always_inline]] inline void PrefetchAfter(const Cluster& cluster, size_t position, size_t pods) {
   constexpr size_t kStep = 2;
-  if (position + 4 * kStep >= pods.size()) return;
-  Prefetch(&pods[position + 4 * kStep]);
-  const Pod& third = pods[position + 3 * kStep];
-  third.spec.Prefetch();
-  third.meta.labels.Prefetch();
-  if (!third.meta.owners.empty()) Prefetch(third.meta.owners.data());
-  const Pod& second = pods[position + 2 * kStep];
-  if (!second.spec->containers.empty()) Prefetch(second.spec->containers.data());
-  for (const Container& container : pods[position + kStep].spec->containers) {
+  if (position + 4 * kStep >= pods) return;
+  const auto ahead = [&](size_t steps) -> const Pod& { return cluster.pod(IdAt<PodId>(position + steps * kStep)); };
+  Prefetch(&ahead(4));
+  ahead(3).spec.Prefetch();
+  ahead(3).meta.labels.Prefetch();
+  if (!ahead(3).meta.owners.empty()) Prefetch(ahead(3).meta.owners.data());
+  if (!ahead(2).spec->containers.empty()) Prefetch(ahead(2).spec->containers.data());
+  if (!ahead(2).meta.labels.empty()) Prefetch(&*ahead(2).meta.labels.begin());
+  for (const Container& container : ahead(1).spec->containers) {
     for (const ResourceList::Entry& request : container.requests) Prefetch(&request);
   }
 }
@@ -36,13 +36,14 @@ Cluster::Cluster(Snapshot snapshot, FastPaths fast_paths, const Features& featur
       classes_(resources_),
       nominated_(nodes_),
       pods_(std::move(snapshot.pods)),
-      states_(pods_.size()),
       id_pool_(pods_.size()),
       pods_on_(nodes_.capacity()),
       terminating_on_(nodes_.capacity()) {
   for (const auto& [key, budget] : objects_.All<PodDisruptionBudget>()) budgets_.Set(budget);
-  for (size_t i = 0; i < pods_.size(); ++i) {
-    PrefetchAfter(pods_, i);
+  states_.reserve(pods_.size());
+  for (Pod& pod : pods_) states_.push_back({.pod = &pod});
+  for (size_t i = 0; i < states_.size(); ++i) {
+    PrefetchAfter(*this, i, states_.size());
     Enter(IdAt<PodId>(i));
   }
 }
@@ -180,7 +181,7 @@ PodId Cluster::SetPod(Pod pod) {
     return PodIds()[std::move(key)] = *id;
   }
 
-  Pod& stored = pods_[Index(*id)];
+  Pod& stored = *states_[*id].pod;
   const PodState old = states_[*id];
   const bool stays = old.node && !pod.IsFinished() &&
                      (pod.node_name.empty() ? stored.node_name.empty() : pod.node_name == nodes_.NameOf(*old.node));
@@ -202,11 +203,8 @@ PodId Cluster::AddUnlistedPod(Pod pod) { return AddPod(std::move(pod), false); }
 
 PodId Cluster::AddPod(Pod pod, bool listed) {
   const PodId id = id_pool_.Take();
-  if (id_pool_.end() > pods_.size()) {
-    pods_.emplace_back();
-    states_.emplace_back();
-  }
-  pods_[Index(id)] = std::move(pod);
+  if (id_pool_.end() > pods_.size()) states_.push_back({.pod = &pods_.emplace_back()});
+  *states_[id].pod = std::move(pod);
   states_[id].listed = listed;
   Enter(id);
   return id;
@@ -215,7 +213,7 @@ PodId Cluster::AddPod(Pod pod, bool listed) {
 void Cluster::RemovePod(PodId id) {
   Leave(id);
   if (pod_ids_ && states_[id].listed) pod_ids_->erase(pod(id).meta.Key());
-  pods_[Index(id)] = {};
+  *states_[id].pod = {};
   id_pool_.Release(id);
 }
 
@@ -276,8 +274,6 @@ void Cluster::Place(PodId id, NodeId node, AllocationPtr allocation) {
   state.allocation = std::move(allocation);
   Count(id, 1);
   state.position_on_node = static_cast<uint32_t>(pods_on_[node].size());
-  constexpr size_t kUsualPods = 16;
-  pods_on_[node].reserve(kUsualPods);
   pods_on_[node].push_back(id);
   state.position_in_class = static_cast<uint32_t>(state.pod_class->placed.size());
   state.pod_class->placed.push_back({id, node});
@@ -287,7 +283,7 @@ void Cluster::Unplace(PodId id) {
   PodState& state = states_[id];
   STOWAGE_ASSERT(state.node && pods_on_[*state.node][state.position_on_node] == id);
   Count(id, -1);
-  std::vector<PodId>& neighbours = pods_on_[*state.node];
+  auto& neighbours = pods_on_[*state.node];
   states_[neighbours.back()].position_on_node = state.position_on_node;
   neighbours[state.position_on_node] = neighbours.back();
   neighbours.pop_back();

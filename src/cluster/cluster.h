@@ -74,7 +74,7 @@ class Cluster {
     return slot < indexes_.size() && indexes_[slot];
   }
 
-  const Pod& pod(PodId id) const { return pods_[Index(id)]; }
+  const Pod& pod(PodId id) const { return *states_[id].pod; }
   const PodClass& ClassOf(PodId id) const { return *states_[id].pod_class; }
   std::optional<NodeId> NodeOf(PodId id) const { return states_[id].node; }
   const AllocationPtr& AllocationOf(PodId id) const { return states_[id].allocation; }
@@ -86,7 +86,7 @@ class Cluster {
   // In order of id.
   std::vector<PodId> AllPods() const;
   // In no set order. Placing or unplacing on that node voids the span.
-  std::span<const PodId> PodsOn(NodeId node) const { return pods_on_[node]; }
+  std::span<const PodId> PodsOn(NodeId node) const { return {pods_on_[node].data(), pods_on_[node].size()}; }
   bool HasTerminatingPods(NodeId node) const { return terminating_on_[node] > 0; }
   // Whether any placed pod has a lower priority than this.
   bool HoldsPriorityBelow(int32_t priority) const {
@@ -128,6 +128,7 @@ class Cluster {
   friend class Trial;
 
   struct PodState {
+    Pod* pod = nullptr;             // Into `pods_`, which is slow to index.
     PodClass* pod_class = nullptr;  // Null where the id is free.
     std::optional<NodeId> node;
     std::optional<NodeId> nomination;
@@ -163,7 +164,7 @@ class Cluster {
   IdVector<PodId, PodState> states_;
   IdPool<PodId> id_pool_;
   mutable std::optional<FlatMap<std::string, PodId>> pod_ids_;
-  IdVector<NodeId, std::vector<PodId>> pods_on_;
+  IdVector<NodeId, boost::container::small_vector<PodId, 10>> pods_on_;  // Each fills a cache line.
   IdVector<NodeId, int32_t> terminating_on_;
   FlatMap<std::string, FlatSet<PodId>> pods_on_missing_nodes_;  // By the node's name.
   std::map<int32_t, int32_t> priorities_;                       // How many placed pods have each.

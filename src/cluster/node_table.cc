@@ -34,6 +34,7 @@ NodeMask NodeTable::Only(NodeId node) const {
 const Topology& NodeTable::TopologyOf(std::string_view label_key) const {
   if (const auto* known = FindOrNull(topologies_, label_key)) return **known;
   auto topology = std::make_unique<Topology>(capacity());
+  if (label_key == kHostnameLabel) topology->ReserveValues(size());
   // Read first, in a loop so short that the CPU waits for several nodes' labels at once.
   IdVector<NodeId, const std::string*> values(capacity());
   for (const NodeId node : all_) values[node] = nodes_[node].meta.labels.Find(label_key);
@@ -190,6 +191,7 @@ void NodeTable::Reserve(size_t nodes) {
 void NodeTable::Replace(NodeId id, Node node, bool comes_or_goes) {
   const Node before = std::exchange(nodes_[id], std::move(node));
   const Node& now = nodes_[id];
+  ++revision_;
   cordoned_.Set(id, now.cordoned);
   ready_.Set(id, now.ready);
   if (comes_or_goes || !now.IsSelectedLike(before)) {

@@ -49,6 +49,8 @@ class NodeTable {
   uint64_t epoch() const { return changes_.position(); }
   // Rises with the epoch, and when a node's images change.
   uint64_t image_epoch() const { return epoch() + image_changes_; }
+  // Rises with any change to a Node.
+  uint64_t revision() const { return revision_; }
 
   // Both follow the nodes, and last until DropTopologies.
   const Topology& TopologyOf(std::string_view label_key) const;
@@ -89,6 +91,7 @@ class NodeTable {
   NodeMask ready_;
   ChangeLog changes_;
   uint64_t image_changes_ = 0;
+  uint64_t revision_ = 0;
 
   mutable FlatMap<std::string, std::unique_ptr<Topology>> topologies_;
   mutable std::unique_ptr<Topology> per_node_;

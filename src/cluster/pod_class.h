@@ -1,9 +1,11 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
+#include <optional>
 #include <string>
 
 #include "cluster/pod_resources.h"
+#include "cluster/pod_traits.h"
 #include "model/pod.h"
 
 namespace stowage {
@@ -15,8 +17,19 @@ struct PodClass {
     NodeId node{};
   };
 
-  ClassId id{};
   uint64_t serial = 0;  // Unlike the id, never reused: the key for caches.
+  ClassId id{};
+  // These three come from the spec, for the passes over all pods, which would otherwise wait for memory.
+  int32_t priority = 0;
+  uint32_t volumes = 0;  // Its claims and disks.
+  PodTraits traits = PodTraits::kAnyPod;
+  bool terminating = false;
+  mutable std::optional<bool> may_name_group;  // Kept by MayNameGroup.
+
+  PodResources resources;
+  boost::container::small_vector<Placement, 1> placed;
+  size_t members = 0;
+  size_t stored = 0;  // The members that are real pods, and not ones that a Trial or a plan has made up.
 
   Shared<PodSpec> spec;
   std::string ns;
@@ -24,18 +37,8 @@ struct PodClass {
   Labels annotations;
   std::string controller_kind;
   std::string controller_name;
-  bool terminating = false;
 
-  PodResources resources;
-  // Copied from the spec, for the passes over all pods, which would otherwise wait for memory.
-  int32_t priority = 0;
-  uint32_t volumes = 0;  // Its claims and disks.
-  bool has_affinity_terms = false;
-  bool has_host_ports = false;
-
-  boost::container::small_vector<Placement, 1> placed;
-  size_t members = 0;
-  size_t stored = 0;  // The members that are real pods, and not ones that a Trial or a plan has made up.
+  bool HasAny(PodTraits wanted) const { return Overlap(traits, wanted); }
 };
 
 }  // namespace stowage

@@ -176,10 +176,10 @@ PodCounts::ClassCounters& PodCounts::Link(const PodClass& pod) {
   std::vector<ClassId>& neighbours = linked_in_namespace_[pod.ns];
   if (neighbours.empty()) unfiled_namespaces_.push_back(pod.ns);
   neighbours.push_back(pod.id);
-  if (pod.has_affinity_terms) {
+  if (pod.HasAny(PodTraits::kAffinityTerms)) {
     for (const AffinityTerm& term : pod.spec->affinity) Hold(term, counters);
   }
-  if (pod.has_host_ports) {
+  if (pod.HasAny(PodTraits::kHostPorts)) {
     for (const HostPort& port : pod.spec->HostPorts()) counters.counts.push_back(&Hold(port).holders);
   }
   query_index_.ForEachCandidate(pod.ns, pod.labels, objects_, [&](QueryCounts* queried) {

@@ -88,6 +88,7 @@ AdmissionCaveats CaveatsOfAdmission(const Snapshot& snapshot) {
     quotas.try_emplace(quota.meta.ns, objects, quota.meta.ns);
   if (std::ranges::none_of(snapshot.pods, is_new)) return {};
   for (const Pod& pod : snapshot.pods) {
+    if (quotas.empty()) break;
     if (Quotas* own = FindOrNull(quotas, pod.meta.ns); own && !is_new(pod))
       own->Add(own->ChargeOf(*pod.spec, !pod.IsFinished()));
   }

@@ -4,15 +4,17 @@
 
 namespace stowage {
 
-EquivalenceCache::Entry* EquivalenceCache::Find(const PodResources& resources, uint64_t revision, Admission admission) {
-  constexpr int32_t kLongStreak = 16;
+EquivalenceCache::Entry* EquivalenceCache::Find(const PodResources& resources, Admission admission) {
   if (!cluster_.fast_paths().caches) return nullptr;
   Entry* const* known = FindOrNull(by_hash_, resources.hash);
   const size_t lately = admission == Admission::kIfInARow ? kFewChanges : MostUsefulChanges();
   if (known ? (*known)->resources != resources : admission == Admission::kNever || !CameWithin(lately, resources))
     return nullptr;
-  Entry& entry = known ? **known : Admit(resources);
+  return known ? *known : &Admit(resources);
+}
 
+void EquivalenceCache::Refresh(Entry& entry, uint64_t revision) const {
+  constexpr int32_t kLongStreak = 16;
   const auto changed = cluster_.changes().Since(std::exchange(entry.position, cluster_.changes().position()));
   if (std::exchange(entry.revision, revision) != revision || !changed || changed->size() > MostUsefulChanges() ||
       entry.evaluated.capacity() != cluster_.nodes().capacity()) {
@@ -23,14 +25,15 @@ EquivalenceCache::Entry* EquivalenceCache::Find(const PodResources& resources, u
     entry.streak = changed->size() <= kFewChanges ? entry.streak + 1 : 0;
     if (entry.streak >= kLongStreak) entry.skips_estimates = true;
   }
-  return &entry;
 }
 
 bool EquivalenceCache::CameWithin(size_t changes, const PodResources& resources) {
   const uint64_t now = cluster_.changes().position();
   // Two slots, so that two sets of requests that take turns do not keep pushing each other out.
-  Sighting& first = sightings_[resources.hash % kSightings];
-  Sighting& second = sightings_[(resources.hash >> 32U) % kSightings];
+  const size_t last_slot =
+      changes <= kFewChanges ? 8 * kFewChanges - 1 : kSightings - 1;  // Few stay in the CPU's cache.
+  Sighting& first = sightings_[resources.hash & last_slot];
+  Sighting& second = sightings_[(resources.hash >> 32U) & last_slot];
   Sighting& slot = first.hash == resources.hash || (second.hash != resources.hash && first.position <= second.position)
                        ? first
                        : second;

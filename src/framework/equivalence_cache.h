@@ -33,9 +33,11 @@ class EquivalenceCache {
 
   explicit EquivalenceCache(const Cluster& cluster) : cluster_(cluster) {}
 
-  // Their entry, with the nodes that changed since its last use taken out of `evaluated` and `scored`.
-  // Null if they have none, and `admission` gives them none. Valid until the next call.
-  Entry* Find(const PodResources& resources, uint64_t revision, Admission admission);
+  // Their entry, to be refreshed before use. Null if they have none, and `admission` gives them none. Valid until the
+  // next call.
+  Entry* Find(const PodResources& resources, Admission admission);
+  // Takes the nodes that changed since its last use out of `evaluated` and `scored`.
+  void Refresh(Entry& entry, uint64_t revision) const;
 
  private:
   static constexpr size_t kMostBytes = size_t{32} << 20U;

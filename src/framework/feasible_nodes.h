@@ -53,6 +53,11 @@ class FeasibleNodes {
   const NodeMask& nodes() const { return nodes_; }
   // Whether reasons are wanted. A filter may skip work that only tells one reason from another.
   bool records_reasons() const { return record_ != nullptr; }
+  // Where they are not, a filter may remove nodes itself.
+  NodeMask& nodes_to_narrow() {
+    STOWAGE_ASSERT(!record_);
+    return nodes_;
+  }
   // The nodes that a filter with several reasons for one node must look at.
   const NodeMask& evaluated() const { return record_ ? evaluated_ : nodes_; }
 

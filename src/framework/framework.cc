@@ -7,9 +7,11 @@ namespace {
 
 using enum EquivalenceCache::Admission;
 
-void RunFilters(const std::vector<FilterPlugin*>& filters, const PodClass& pod, NodeMask& nodes) {
+void RunFilters(const std::vector<EnabledPlugin<FilterPlugin>>& filters, const PodClass& pod, NodeMask& nodes) {
   FeasibleNodes filtered(nodes);
-  for (FilterPlugin* filter : filters) filter->Filter(pod, filtered);
+  for (const EnabledPlugin<FilterPlugin>& enabled : filters) {
+    if (enabled.Concerns(pod)) enabled.plugin->Filter(pod, filtered);
+  }
 }
 
 // An error counts on the nodes that FindNodesThatFit would show to its filter.
@@ -44,7 +46,7 @@ Framework::Framework(const Cluster& cluster, ProfilePlugins plugins)
   };
   for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
     note_if_local(enabled.base);
-    (enabled.base->IsNodeLocal() ? local_filters_ : other_filters_).push_back(enabled.plugin);
+    (enabled.base->IsNodeLocal() ? local_filters_ : other_filters_).push_back(enabled);
   }
   for (const EnabledPlugin<ScorePlugin>& enabled : plugins_.scorers) {
     note_if_local(enabled.base);
@@ -62,6 +64,7 @@ bool Framework::SpreadsPods() const {
 
 std::optional<Rejection> Framework::PreEnqueue(const PodClass& pod) {
   for (const EnabledPlugin<PreEnqueuePlugin>& enabled : plugins_.pre_enqueues) {
+    if (!enabled.Concerns(pod)) continue;
     if (std::optional<std::string> reason = enabled.plugin->PreEnqueue(pod))
       return Rejection{enabled.name, std::move(*reason)};
   }
@@ -69,15 +72,18 @@ std::optional<Rejection> Framework::PreEnqueue(const PodClass& pod) {
 }
 
 EquivalenceCache::Entry* Framework::FindCached(const PodClass& pod, EquivalenceCache::Admission admission) {
+  EquivalenceCache::Entry* entry = cache_.Find(pod.resources, admission);
+  if (!entry) return nullptr;
   uint64_t revision = cluster_.resources().generation();
   for (Plugin* plugin : local_plugins_) revision += plugin->Revision();
-  return cache_.Find(pod.resources, revision, admission);
+  cache_.Refresh(*entry, revision);
+  return entry;
 }
 
 void Framework::FindNodesThatFit(const PodClass& pod, NodeMask& nodes) {
   FeasibleNodes filtered(nodes);
   for (const EnabledPlugin<PreFilterPlugin>& enabled : plugins_.pre_filters) {
-    if (enabled.plugin->PreFilter(pod, filtered)) return nodes.Reset(nodes.capacity());
+    if (enabled.Concerns(pod) && enabled.plugin->PreFilter(pod, filtered)) return nodes.Reset(nodes.capacity());
   }
   const bool is_quick = filters_were_quick_ && scores_were_quick_ && pod.resources.AreOnlyCpuAndMemory();
   if (EquivalenceCache::Entry* cached = FindCached(pod, is_quick ? kIfInARow : kIfLately)) {
@@ -140,7 +146,9 @@ PlacementScope Framework::PlacementScopeOf(const PodClass& pod, std::string_view
 
 AllocationPtr Framework::Reserve(const PodClass& pod, NodeId node) {
   Allocation allocation;
-  for (const EnabledPlugin<ReservePlugin>& enabled : plugins_.reservers) enabled.plugin->Reserve(pod, node, allocation);
+  for (const EnabledPlugin<ReservePlugin>& enabled : plugins_.reservers) {
+    if (enabled.Concerns(pod)) enabled.plugin->Reserve(pod, node, allocation);
+  }
   return allocation.empty() ? nullptr : std::make_shared<const Allocation>(std::move(allocation));
 }
 

@@ -63,8 +63,8 @@ class Framework {
   const Cluster& cluster_;
   ProfilePlugins plugins_;
   std::vector<Plugin*> local_plugins_;
-  std::vector<FilterPlugin*> local_filters_;
-  std::vector<FilterPlugin*> other_filters_;
+  std::vector<EnabledPlugin<FilterPlugin>> local_filters_;
+  std::vector<EnabledPlugin<FilterPlugin>> other_filters_;
 
   bool fills_nodes_in_order_ = false;
 

@@ -25,6 +25,9 @@ class Plugin {
  public:
   virtual ~Plugin() = default;
 
+  // A pod with none of these traits is one that it would never set aside, reject, score or reserve for. Decisions on
+  // such a pod pass it over.
+  virtual PodTraits ConcernedTraits() const { return PodTraits::kAnyPod; }
   // True promises that its verdict and score for a node depend on nothing but the pod's PodResources and that node's
   // own state, as ChangeLog records it. The framework then asks again only about the nodes that changed.
   virtual bool IsNodeLocal() const { return false; }

@@ -62,7 +62,7 @@ class PluginEnabler {
     STOWAGE_TRY(EnableAt(ExtensionPoint::kScore, plugins_.scorers));
     for (const EnabledPlugin<ScorePlugin>& scorer : plugins_.scorers) {
       if (FilterPlugin* check = scorer.plugin->FailureCheck())
-        plugins_.filters.push_back({scorer.name, scorer.base, check});
+        plugins_.filters.push_back({scorer.name, scorer.base, check, scorer.weight, scorer.traits});
     }
     STOWAGE_TRY(EnableAt(ExtensionPoint::kReserve, plugins_.reservers));
     STOWAGE_TRY(EnableAt(ExtensionPoint::kPreBind, plugins_.pre_binds));
@@ -184,7 +184,8 @@ class PluginEnabler {
       if (!registration) continue;
       const ProfilePlugins::Member& member = plugins_.members[registration - registry_.data()];
       if (auto* extension = dynamic_cast<Interface*>(member.plugin.get())) {
-        plugins.push_back({*member.name, member.plugin.get(), extension, std::max(entry.weight, 1)});
+        plugins.push_back({*member.name, member.plugin.get(), extension, std::max(entry.weight, 1),
+                           cluster_.fast_paths().caches ? member.plugin->ConcernedTraits() : PodTraits::kAnyPod});
       } else if (FindEntry(config_.At(point).enabled, entry.name) && !IsIgnoredAt(point, member)) {
         return Fail("{}: {} does not run at {}; enable it under multiPoint", entry.where, entry.name,
                     kExtensionPointNames.at(static_cast<size_t>(point)));

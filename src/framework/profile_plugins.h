@@ -16,6 +16,9 @@ struct EnabledPlugin {
   Plugin* base = nullptr;
   Interface* plugin = nullptr;  // The same object.
   int32_t weight = 1;
+  PodTraits traits = PodTraits::kAnyPod;  // See Plugin::ConcernedTraits.
+
+  bool Concerns(const PodClass& pod) const { return pod.HasAny(traits); }
 };
 
 // A profile's plugins, in their order at each extension point.

@@ -8,6 +8,7 @@ namespace {
 void ScoreWithAll(const std::vector<EnabledPlugin<ScorePlugin>>& scorers, const PodClass& pod, const NodeMask& nodes,
                   NodeScores& scores) {
   for (const EnabledPlugin<ScorePlugin>& enabled : scorers) {
+    if (!enabled.Concerns(pod)) continue;
     scores.set_weight(enabled.weight);
     enabled.plugin->Score(pod, nodes, scores);
   }

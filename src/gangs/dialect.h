@@ -68,6 +68,10 @@ extern const KindInfo kSucceededPodKind;
 
 // A quick test, since every pending pod takes it. False is certain.
 bool MayNameGroup(const PodMarks& pod);
+inline bool MayNameGroup(const PodClass& pod) {
+  if (!pod.may_name_group) pod.may_name_group = MayNameGroup(PodMarks(pod));
+  return *pod.may_name_group;
+}
 std::optional<Membership> MembershipOf(const PodMarks& pod);
 // Adds what a member says of its group in any dialect: Kueue's topology annotations.
 void ReadMember(const PodMarks& pod, GroupRules& rules);

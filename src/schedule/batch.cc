@@ -15,11 +15,9 @@ namespace {
   if (upcoming.size() < 3) return;
   Prefetch(&cluster.pod(upcoming[2]).meta.name);
   Prefetch(&cluster.ClassOf(upcoming[2]));
-  const PodClass& second = cluster.ClassOf(upcoming[1]);
-  Prefetch(&*second.spec);
+  Prefetch(&cluster.ClassOf(upcoming[1]).spec->scheduler_name);
   Prefetch(cluster.pod(upcoming[1]).meta.name.data());
-  second.labels.Prefetch();
-  for (const Label& label : cluster.ClassOf(upcoming[0]).labels) Prefetch(&label);
+  Prefetch(cluster.ClassOf(upcoming[0]).spec->scheduler_name.data());
 }
 
 class Batch {
@@ -241,7 +239,9 @@ std::vector<PodId> PendingInQueueOrder(const Scheduler& scheduler) {
   const Cluster& cluster = scheduler.cluster();
   std::vector<Queued> queue;
   FlatMap<const Group*, std::optional<Queued>> by_group;
-  for (const PodId pod : cluster.AllPods()) {
+  const std::vector<PodId> all = cluster.AllPods();
+  queue.reserve(all.size());
+  for (const PodId pod : all) {
     if (!cluster.IsPending(pod)) continue;
     const PodClass& pod_class = cluster.ClassOf(pod);
     Queued& own = queue.emplace_back(Queued{{.priority = scheduler.profiles().queue_sort().SortKey(pod_class),

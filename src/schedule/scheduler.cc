@@ -7,13 +7,13 @@
 namespace stowage {
 
 std::optional<std::string> Scheduler::WhySkipped(const PodClass& pod, bool calls_extenders) const {
-  const Profile* profile = profiles_.Find(pod.spec->scheduler_name);
+  const Profile* profile = FindProfile(pod);
   if (!profile) return "no profile for scheduler name " + pod.spec->scheduler_name;
   if (pod.terminating) return "it is being deleted";
-  if (!pod.spec->fault.empty()) return "it cannot be read: " + pod.spec->fault;
+  if (pod.HasAny(PodTraits::kFault)) return "it cannot be read: " + pod.spec->fault;
   if (std::optional<Rejection> gate = profile->framework->PreEnqueue(pod)) return std::move(gate->reason);
   if (std::optional<Gang> gang = GangOf(cluster_, pod); gang && gang->unusable) return std::move(gang->unusable);
-  if (!pod.spec->resource_claims.empty() && pod.spec->HasResourceClaims() &&
+  if (pod.HasAny(PodTraits::kResourceClaims) && pod.spec->HasResourceClaims() &&
       !profile->framework->RunsFilter("DynamicResources"))
     return "it has resource claims, and its profile does not run DynamicResources, so it would never start";
   for (const Extender& extender : extenders_) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cluster/trial.h"
@@ -52,7 +53,7 @@ class Scheduler {
 
   // Why the pod is left alone, or nothing. All that follows is only for pods that are not.
   std::optional<std::string> WhySkipped(const PodClass& pod, bool calls_extenders = false) const;
-  const Profile& ProfileOf(PodId pod) const { return *profiles_.Find(cluster_.ClassOf(pod).spec->scheduler_name); }
+  const Profile& ProfileOf(PodId pod) const { return *FindProfile(cluster_.ClassOf(pod)); }
 
   Decision Decide(PodId pod);
   Diagnosis Diagnose(PodId pod);
@@ -77,6 +78,11 @@ class Scheduler {
   void PlaceNominees(Trial& trial, PodId pod, const NodeMask& nodes) const;
 
  private:
+  // Each step of a decision asks.
+  const Profile* FindProfile(const PodClass& pod) const {
+    if (std::exchange(last_class_, pod.serial) != pod.serial) last_profile_ = profiles_.Find(pod.spec->scheduler_name);
+    return last_profile_;
+  }
   Nominees NomineesOf(PodId pod) const { return {cluster_, profiles_, *ProfileOf(pod).framework, pod}; }
   Decision Fit(PodId pod, NodeId node) const;
   NodeId BreakTie(PodId pod, const NodeMask& nodes) const;
@@ -87,6 +93,8 @@ class Scheduler {
   const Schema& schema_;
   std::vector<Extender> extenders_;
   SchedulerOptions options_;
+  mutable uint64_t last_class_ = 0;
+  mutable const Profile* last_profile_ = nullptr;
   NodeMask candidates_;  // Kept for its memory.
 };
 

@@ -21,6 +21,7 @@ class DynamicResources final : public Plugin,
 
   explicit DynamicResources(const PluginContext& context);
 
+  PodTraits ConcernedTraits() const override { return PodTraits::kResourceClaims | PodTraits::kExtendedResources; }
   std::optional<std::string> PreEnqueue(const PodClass& pod) override;
   bool AwaitsObjects(const PodClass& pod) override;
   std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& feasible) override;

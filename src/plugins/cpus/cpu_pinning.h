@@ -26,6 +26,7 @@ class CpuPinning final : public Plugin, public PreFilterPlugin, public FilterPlu
 
   explicit CpuPinning(const PluginContext& context, const Overrides& overrides = {});
 
+  PodTraits ConcernedTraits() const override { return PodTraits::kAnnotations | PodTraits::kKoordinatorQos; }
   std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& /*feasible*/) override {
     return FaultIn(pod, sharing_);
   }

@@ -45,10 +45,11 @@ DeviceGroups::DeviceGroups(const PluginContext& context)
 GroupReader::Allocator DeviceGroups::AllocatorFor(const PodClass& pod) {
   const bool has_annotation = !pod.annotations.empty() && pod.annotations.Has(kDeviceInfoAnnotation);
   if (!has_annotation && !GpuRequestOf(pod.resources, cluster_.resources())) return nullptr;
-  annotated_.Grow(cluster_.nodes().capacity());
-  cursor_.CatchUp([&](NodeId node) {
-    cluster_.nodes()[node].meta.annotations.Has(kDeviceInfoAnnotation) ? annotated_.Add(node) : annotated_.Remove(node);
-  });
+  const NodeTable& nodes = cluster_.nodes();
+  annotated_.Grow(nodes.capacity());
+  if (std::exchange(annotated_at_, nodes.revision()) != nodes.revision())
+    cursor_.CatchUp(
+        [&](NodeId node) { annotated_.Set(node, nodes[node].meta.annotations.Has(kDeviceInfoAnnotation)); });
   if (!has_annotation && annotated_.None()) return nullptr;
   GroupReader::Allocator allocator = reader_.AllocatorFor(pod);
   return allocator && (*allocator)->request().empty() ? nullptr : allocator;

@@ -20,6 +20,7 @@ class DeviceGroups final : public Plugin,
 
   explicit DeviceGroups(const PluginContext& context);
 
+  PodTraits ConcernedTraits() const override { return PodTraits::kAnnotations | PodTraits::kExtendedResources; }
   std::vector<std::string> TakeWarnings() override { return warnings_.Take(); }
   std::optional<std::string> PreEnqueue(const PodClass& pod) override;
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
@@ -45,6 +46,7 @@ class DeviceGroups final : public Plugin,
   GroupReader reader_;
   ChangeCursor cursor_;
   NodeMask annotated_;
+  std::optional<uint64_t> annotated_at_;                         // The node table's revision.
   KeyedCache<std::pair<uint64_t, uint64_t>, Verdict> verdicts_;  // By class and state of the node.
   KeyedCache<uint64_t, bool> warned_;                            // By class.
 };

@@ -18,6 +18,7 @@ class DeviceShare final : public Plugin, public FilterPlugin, public ReservePlug
 
   explicit DeviceShare(const PluginContext& context);
 
+  PodTraits ConcernedTraits() const override { return PodTraits::kExtendedResources; }
   bool IsNodeLocal() const override { return true; }
   std::vector<std::string> TakeWarnings() override { return gpus_.TakeWarnings(); }
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;

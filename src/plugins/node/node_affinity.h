@@ -14,6 +14,9 @@ class NodeAffinity final : public Plugin, public PreFilterPlugin, public FilterP
 
   explicit NodeAffinity(const PluginContext& context);
 
+  PodTraits ConcernedTraits() const override {
+    return *added_ == NodeConstraints() ? PodTraits::kNodeConstraints : PodTraits::kAnyPod;
+  }
   std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& feasible) override;
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
   PlacementScope PlacementScopeOf(const PodClass& /*pod*/) override { return PlacementScope::kNone; }

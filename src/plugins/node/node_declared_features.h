@@ -12,6 +12,7 @@ class NodeDeclaredFeatures final : public Plugin, public FilterPlugin {
 
   explicit NodeDeclaredFeatures(const PluginContext& context);
 
+  PodTraits ConcernedTraits() const override { return PodTraits::kNodeFeatures; }
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
   PlacementScope PlacementScopeOf(const PodClass& /*pod*/) override { return PlacementScope::kNone; }
   std::string ExplainRejection(const PodClass& pod, NodeId node) override;

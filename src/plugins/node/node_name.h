@@ -11,6 +11,7 @@ class NodeName final : public Plugin, public FilterPlugin {
 
   explicit NodeName(const PluginContext& context) : nodes_(context.cluster.nodes()) {}
 
+  PodTraits ConcernedTraits() const override { return PodTraits::kNodeName; }
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override {
     if (pod.spec->pinned_node.empty()) return;
     const std::optional<NodeId> node = nodes_.Find(pod.spec->pinned_node);

@@ -7,7 +7,7 @@ namespace stowage {
 
 template <class Visit>
 void NodePorts::ForEachClash(const PodClass& pod, Visit visit) const {
-  if (!pod.has_host_ports) return;
+  if (!pod.HasAny(PodTraits::kHostPorts)) return;
   for (const HostPort& wanted : pod.spec->HostPorts()) {
     for (const PodCounts::UsedPort* held : cluster_.counts().HoldersOfPort(wanted.port)) {
       const bool same_address = wanted.ip.empty() || held->port.ip.empty() || wanted.ip == held->port.ip;

@@ -11,6 +11,7 @@ class NodePorts final : public Plugin, public FilterPlugin {
 
   explicit NodePorts(const PluginContext& context) : cluster_(context.cluster) {}
 
+  PodTraits ConcernedTraits() const override { return PodTraits::kHostPorts; }
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
   PlacementScope PlacementScopeOf(const PodClass& pod) override {
     return pod.spec->HostPorts().empty() ? PlacementScope::kNone : PlacementScope::kOwnNode;

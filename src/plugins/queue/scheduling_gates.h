@@ -12,6 +12,7 @@ class SchedulingGates final : public Plugin, public PreEnqueuePlugin {
 
   explicit SchedulingGates(const PluginContext& /*context*/) {}
 
+  PodTraits ConcernedTraits() const override { return PodTraits::kSchedulingGates; }
   std::optional<std::string> PreEnqueue(const PodClass& pod) override {
     if (pod.spec->gates.empty()) return std::nullopt;
     return "waiting for scheduling gates: [" + Join(pod.spec->gates, " ") + "]";

@@ -81,11 +81,11 @@ void NodeResourcesFit::Filter(const PodClass& pod, FeasibleNodes& feasible) {
     feasible.RestrictWithExtraReason(roomy_, {column.shortage(), ResolvableBy::kPodRemoval});
   }
   // One pass for all the resources, unless each must give its own reason.
-  const size_t step = feasible.records_reasons() ? 1 : needs_.size();
-  for (size_t i = 0; i < needs_.size(); i += step) {
+  if (!feasible.records_reasons()) return KeepNodesWithRoom(needs_, cluster_.fast_paths(), feasible.nodes_to_narrow());
+  for (const ResourceTerm& need : needs_) {
     roomy_ = feasible.evaluated();
-    KeepNodesWithRoom(ResourceTerms(needs_).subspan(i, step), cluster_.fast_paths(), roomy_);
-    feasible.RestrictWithExtraReason(roomy_, {needs_[i].column->shortage(), ResolvableBy::kFreeResources});
+    KeepNodesWithRoom({&need, 1}, cluster_.fast_paths(), roomy_);
+    feasible.RestrictWithExtraReason(roomy_, {need.column->shortage(), ResolvableBy::kFreeResources});
   }
 }
 

@@ -59,8 +59,9 @@ void InterPodAffinity::BindExistingPodTerms(const PodClass& pod, Rules& rules) c
 }
 
 const InterPodAffinity::Rules& InterPodAffinity::RulesOf(const PodClass& pod) {
+  if (!cluster_.classes().HasSeen(PodTraits::kAffinityTerms)) return no_rules_;
   const size_t existing_pod_terms = cluster_.counts().existing_pod_terms();
-  if (existing_pod_terms == 0 && pod.spec->affinity.empty()) return no_rules_;
+  if (existing_pod_terms == 0 && !pod.HasAny(PodTraits::kAffinityTerms)) return no_rules_;
   return rules_.Get(
       pod.serial, MixHash(cluster_.counts_epoch() + cluster_.objects().Revision<Namespace>(), existing_pod_terms), [&] {
         Rules rules;

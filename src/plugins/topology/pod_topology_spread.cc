@@ -99,7 +99,7 @@ std::vector<PodTopologySpread::Rule> PodTopologySpread::Bind(const PodClass& pod
 
 const PodTopologySpread::Rules& PodTopologySpread::RulesOf(const PodClass& pod) {
   const ObjectStore& objects = cluster_.objects();
-  const bool has_own = !pod.spec->spread.empty();
+  const bool has_own = pod.HasAny(PodTraits::kSpreadConstraints);
   if (!has_own && pod.controller_kind.empty() && objects.All<Service>().empty()) return no_rules_;
   return rules_.Get(pod.serial, cluster_.counts_epoch() + (has_own ? 0 : objects.Revision<Service, Workload>()), [&] {
     // The system's defaults must still spread over hosts in a cluster that has no zones.

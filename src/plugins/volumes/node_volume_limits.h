@@ -14,6 +14,7 @@ class NodeVolumeLimits final : public Plugin, public FilterPlugin {
 
   explicit NodeVolumeLimits(const PluginContext& context) : cluster_(context.cluster), without_driver_(cluster_) {}
 
+  PodTraits ConcernedTraits() const override { return PodTraits::kVolumes; }
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
   PlacementScope PlacementScopeOf(const PodClass& pod) override {
     return pod.spec->HasVolumes() ? PlacementScope::kOwnNode : PlacementScope::kNone;

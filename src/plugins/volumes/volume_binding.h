@@ -21,6 +21,7 @@ class VolumeBinding : public Plugin,
 
   explicit VolumeBinding(const PluginContext& context);
 
+  PodTraits ConcernedTraits() const override { return PodTraits::kVolumes; }
   std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& feasible) override;
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
   PlacementScope PlacementScopeOf(const PodClass& pod) override {

@@ -12,6 +12,7 @@ class VolumeRestrictions final : public Plugin, public PreFilterPlugin, public F
 
   explicit VolumeRestrictions(const PluginContext& context) : cluster_(context.cluster) {}
 
+  PodTraits ConcernedTraits() const override { return PodTraits::kVolumes; }
   std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& feasible) override;
   // Linear in the classes, but only for a pod that names a disk directly, which few still do.
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;

@@ -12,6 +12,7 @@ class VolumeZone final : public Plugin, public PreFilterPlugin, public FilterPlu
 
   explicit VolumeZone(const PluginContext& context) : cluster_(context.cluster) {}
 
+  PodTraits ConcernedTraits() const override { return PodTraits::kVolumes; }
   std::optional<std::string> PreFilter(const PodClass& pod, FeasibleNodes& feasible) override;
   void Filter(const PodClass& pod, FeasibleNodes& feasible) override;
   PlacementScope PlacementScopeOf(const PodClass& /*pod*/) override { return PlacementScope::kNone; }
