@@ -85,7 +85,7 @@ class Cluster {
   std::optional<PodId> FindPod(std::string_view key) const;
   // In order of id.
   std::vector<PodId> AllPods() const;
-  // In no set order. Placing or unplacing on that node voids the span.
+  // In no set order. Placing or unplacing on that node voids the span, and so does adding a node.
   std::span<const PodId> PodsOn(NodeId node) const { return {pods_on_[node].data(), pods_on_[node].size()}; }
   bool HasTerminatingPods(NodeId node) const { return terminating_on_[node] > 0; }
   // Whether any placed pod has a lower priority than this.

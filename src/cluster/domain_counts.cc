@@ -103,7 +103,7 @@ void DomainCounts::AddToLevels(NodeId node, int32_t delta) const {
   if (const auto old = std::ranges::find_if(levels_, [&](const Level& level) { return level.nodes.Has(node); });
       old != levels_.end()) {
     count += old->count;
-    topology_.SetDomainOf(node, false, old->nodes);
+    topology_.SetNodesInDomainOf(node, false, old->nodes);
     if (--old->domains == 0) {
       spare = std::move(old->nodes);
       levels_.erase(old);
@@ -119,7 +119,7 @@ void DomainCounts::AddToLevels(NodeId node, int32_t delta) const {
     level = levels_.insert(level, {.count = count, .nodes = std::move(spare)});
   }
   ++level->domains;
-  topology_.SetDomainOf(node, true, level->nodes);
+  topology_.SetNodesInDomainOf(node, true, level->nodes);
 }
 
 }  // namespace stowage

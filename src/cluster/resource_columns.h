@@ -23,7 +23,8 @@ class ResourceColumn {
   int64_t Allocatable(NodeId node) const { return arrays_->sums[node].allocatable; }
   int64_t Requested(NodeId node) const { return ResourceArrays::Saturate(SumsOf(node).requested); }
   int64_t Scored(NodeId node) const { return ResourceArrays::Saturate(SumsOf(node).scored); }
-  // Negative on a node that is overcommitted, but 0 for a resource that no node has.
+  // Negative on a node that is overcommitted, but 0 for a resource that no node has. The limit of int64_t in a slot
+  // that no node has had.
   int64_t Free(NodeId node) const { return arrays_->free[Index(node)]; }
 
   [[gnu::always_inline]] void PrefetchSums(NodeId node) const { Prefetch(&arrays_->sums[node]); }

@@ -22,14 +22,17 @@ size_t Topology::CountDomainsIn(const NodeMask& nodes) const {
 }
 
 void Topology::SetNodesOf(Domain domain, bool are_members, NodeMask& nodes) const {
-  if (const NodeMask* mask = domains_[domain].mask.get()) {
-    are_members ? nodes |= * mask : nodes -= *mask;
-  } else {
+  const NodeMask* members = domains_[domain].mask.get();
+  if (!members) {
     ForEachNode(domain, [&](NodeId node) { nodes.Set(node, are_members); });
+  } else if (are_members) {
+    nodes |= *members;
+  } else {
+    nodes -= *members;
   }
 }
 
-void Topology::SetDomainOf(NodeId node, bool are_members, NodeMask& nodes) const {
+void Topology::SetNodesInDomainOf(NodeId node, bool are_members, NodeMask& nodes) const {
   HasOnlySingleNodes() ? nodes.Set(node, are_members) : SetNodesOf(DomainOf(node), are_members, nodes);
 }
 

@@ -30,7 +30,7 @@ class Topology {
   size_t CountDomainsIn(const NodeMask& nodes) const;
   void AddNodesOf(Domain domain, NodeMask& nodes) const { SetNodesOf(domain, true, nodes); }
   // Adds or removes all the nodes of this node's domain.
-  void SetDomainOf(NodeId node, bool are_members, NodeMask& nodes) const;
+  void SetNodesInDomainOf(NodeId node, bool are_members, NodeMask& nodes) const;
   // The first of a domain's nodes, in order of joining, that passes `test`.
   template <class Test>
   std::optional<NodeId> FindNode(Domain domain, Test test) const {

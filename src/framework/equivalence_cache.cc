@@ -29,9 +29,10 @@ void EquivalenceCache::Refresh(Entry& entry, uint64_t revision) const {
 
 bool EquivalenceCache::CameWithin(size_t changes, const PodResources& resources) {
   const uint64_t now = cluster_.changes().position();
+  // A short memory needs only a few slots, which then stay in the CPU's cache.
+  constexpr size_t kFewSightings = 64;
+  const size_t last_slot = (changes <= kFewChanges ? kFewSightings : kSightings) - 1;
   // Two slots, so that two sets of requests that take turns do not keep pushing each other out.
-  const size_t last_slot =
-      changes <= kFewChanges ? 8 * kFewChanges - 1 : kSightings - 1;  // Few stay in the CPU's cache.
   Sighting& first = sightings_[resources.hash & last_slot];
   Sighting& second = sightings_[(resources.hash >> 32U) & last_slot];
   Sighting& slot = first.hash == resources.hash || (second.hash != resources.hash && first.position <= second.position)

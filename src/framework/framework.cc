@@ -42,7 +42,10 @@ Framework::Framework(const Cluster& cluster, ProfilePlugins plugins)
       score_runner_(plugins_.scorers, cluster.fast_paths()),
       classes_that_matter_(cluster) {
   const auto note_if_local = [&](Plugin* plugin) {
-    if (plugin->IsNodeLocal() && !Contains(local_plugins_, plugin)) local_plugins_.push_back(plugin);
+    if (!plugin->IsNodeLocal() || Contains(local_plugins_, plugin)) return;
+    STOWAGE_ASSERT(plugin->ConcernedTraits() == PodTraits::kAnyPod ||
+                   plugin->ConcernedTraits() == PodTraits::kExtendedResources);
+    local_plugins_.push_back(plugin);
   };
   for (const EnabledPlugin<FilterPlugin>& enabled : plugins_.filters) {
     note_if_local(enabled.base);

@@ -26,7 +26,8 @@ class Plugin {
   virtual ~Plugin() = default;
 
   // A pod with none of these traits is one that it would never set aside, reject, score or reserve for. Decisions on
-  // such a pod pass it over.
+  // such a pod pass it over. A node-local plugin may name only kExtendedResources, since its answers are kept by
+  // requests.
   virtual PodTraits ConcernedTraits() const { return PodTraits::kAnyPod; }
   // True promises that its verdict and score for a node depend on nothing but the pod's PodResources and that node's
   // own state, as ChangeLog records it. The framework then asks again only about the nodes that changed.

@@ -186,7 +186,7 @@ void KeepDomainOfMembers(const Cluster& cluster, std::span<const GroupPtr> group
     if (placed == group->members.end()) continue;
     NodeMask domain = cluster.nodes().None();
     if (const NodeId node = *cluster.NodeOf(*placed); topology.labelled().Has(node))
-      topology.SetDomainOf(node, true, domain);
+      topology.SetNodesInDomainOf(node, true, domain);
     nodes &= domain;
   }
 }

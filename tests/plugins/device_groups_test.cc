@@ -39,6 +39,15 @@ TEST(DeviceGroups, ACountFitsEveryNodeWithEnoughWhateverItsShape) {
             (std::map<std::string, int>{{"boards", 100}, {"mesh", 50}, {"plain", 0}}));
 }
 
+TEST(DeviceGroups, FollowsANodeThatGainsAndLosesItsAnnotation) {
+  TestCluster cluster(GpuNode("n", 2) + PairPod("pair"));
+  EXPECT_EQ(cluster.Feasible("pair"), Names{});
+  cluster.cluster().Apply(DecodeAll(std::string(GroupedNode("n", "00")))[0]);
+  EXPECT_EQ(cluster.Feasible("pair"), Names{"n"});
+  cluster.cluster().Apply(DecodeAll(std::string(GpuNode("n", 2)))[0]);
+  EXPECT_EQ(cluster.Feasible("pair"), Names{});
+}
+
 TEST(DeviceGroups, WritesItsChoiceAndReadsItBackAfterARestart) {
   const std::string node = GroupedNode("n", "001");
   TestCluster first(node + WholePod("p", 1));

@@ -8,7 +8,7 @@
 namespace stowage {
 
 // Gives a pod that asks for it cores of its own, and records them in its annotations. It keeps no state that the pods
-// do not hold, so it needs no undo and survives a restart. Other pods cost it two lookups.
+// do not hold, so it needs no undo and survives a restart.
 class CpuPinning final : public Plugin, public PreFilterPlugin, public FilterPlugin, public ReservePlugin {
  public:
   static constexpr std::string_view kName = "CpuPinning";

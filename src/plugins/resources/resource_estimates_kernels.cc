@@ -95,7 +95,8 @@ HWY_INLINE Share Margin(Share share, int error) {
   return hn::And(share, Each((1 << Bits) - error));
 }
 
-// No less than the whole units of the share that a term's score is the whole percents of.
+// A term scores the whole percents of a share: the free one, or the used one where the profile packs. This is never
+// below that share rounded down.
 HWY_INLINE Share ScoredShare(Share free, int error, Form form) {
   return form.packs ? hn::Sub(Each(kWhole + error - 1), free) : free;
 }

@@ -116,13 +116,17 @@ HWY_INLINE uint64_t LackingIn(uint64_t word, const int64_t* free, int64_t reques
   return lacking;
 }
 
+HWY_INLINE uint64_t WordsWithNodes(std::span<const uint64_t> words) {
+  return stowage::HWY_NAMESPACE::WordsThatMeet(words.data(), words.data(), words.size());
+}
+
 void KeepRoomy(ResourceTerms terms, NodeMask& nodes) {
   const std::span<uint64_t> words = nodes.words();
   for (size_t first = 0; first < words.size(); first += NodeMask::kWordBits) {
     const size_t count = std::min(NodeMask::kWordBits, words.size() - first);
     for (const ResourceTerm term : terms) {
       uint64_t tight = Below(term.request, term.column->least_free() + first, count);
-      if (tight != 0) tight &= stowage::HWY_NAMESPACE::WordsThatMeet(&words[first], &words[first], count);
+      if (tight != 0) tight &= WordsWithNodes(words.subspan(first, count));
       for (; tight != 0; tight &= tight - 1) {
         const size_t word = first + hwy::Num0BitsBelowLS1Bit_Nonzero64(tight);
         words[word] &= ~LackingIn(words[word], term.column->free() + word * NodeMask::kWordBits, term.request);

@@ -30,7 +30,7 @@ class TopologySpreadGoal final : public PerPodGoal {
       const int32_t allowed_skew = std::max(spread.max_skew, counts.Most() - least);
       // A move within a domain changes nothing. Any other takes one from here, and adds one there.
       NodeMask elsewhere = counts.topology().labelled();
-      if (elsewhere.Has(move.from)) counts.topology().SetDomainOf(move.from, false, elsewhere);
+      if (elsewhere.Has(move.from)) counts.topology().SetNodesInDomainOf(move.from, false, elsewhere);
       const int32_t least_after = spread.nodes.Has(move.from) ? std::min(least, here - 1) : least;
       const std::string reason =
           feasible.records_reasons() ? "would skew its spread over " + spread.key : std::string();

@@ -93,7 +93,7 @@ bool Placer::VisitRegions(const Part& part, const RegionQuery& query, const Visi
       if (outer_key == &key || outer_key->empty() || region.None()) continue;
       const Topology& outer = cluster_.nodes().TopologyOf(*outer_key);
       NodeMask within = cluster_.nodes().None();
-      outer.SetDomainOf(*region.begin(), true, within);
+      outer.SetNodesInDomainOf(*region.begin(), true, within);
       region &= within;
     }
     return region;
