@@ -184,7 +184,7 @@ TEST(ResourceMath, EstimatesAreNeverLowAndAreExactWhereSure) {
 // There a double cannot tell a share from the whole percent beside it, and no other rounding hides that.
 TEST(ResourceMath, EstimatesHoldOneUnitFromAWholePercentOfAHugeNode) {
   constexpr int64_t kPercent = int64_t{1} << 55;
-  std::vector<Node> fleet(3 * 99);
+  std::vector<Node> fleet(size_t{3} * 99);
   for (size_t i = 0; i < fleet.size(); ++i) {
     fleet[i].meta.name = fmt::format("{:03}", i);
     fleet[i].allocatable[kMemory] = Quantity::FromUnits(100 * kPercent);
