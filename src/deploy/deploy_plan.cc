@@ -15,11 +15,10 @@ NodeRoom RoomOf(const NodeCapacity& row, const PodResources& resources, const Re
   NodeRoom room{.capacity = row.capacity, .existing = row.existing};
   const auto consider = [&](const PodResources::Amount& amount) {
     const ResourceColumn& column = columns[amount.resource];
-    const double per_unit = column.doubles().reciprocal[Index(row.node)];
+    const auto capacity = static_cast<double>(column.Allocatable(row.node));
+    const double per_unit = capacity == 0 ? 0 : 1 / capacity;
     if (static_cast<double>(amount.requested) * per_unit <= room.rate) return;
-    const auto share = [&](int64_t units) {
-      return static_cast<double>(units) / column.doubles().capacity[Index(row.node)];
-    };
+    const auto share = [&](int64_t units) { return static_cast<double>(units) / capacity; };
     room.rate = share(amount.requested);
     room.usage = share(column.Requested(row.node));
   };
