@@ -87,10 +87,11 @@ AdmissionCaveats CaveatsOfAdmission(const Snapshot& snapshot) {
   for (const auto& [key, quota] : objects.All<ResourceQuota>())
     quotas.try_emplace(quota.meta.ns, objects, quota.meta.ns);
   if (std::ranges::none_of(snapshot.pods, is_new)) return {};
-  for (const Pod& pod : snapshot.pods) {
-    if (quotas.empty()) break;
-    if (Quotas* own = FindOrNull(quotas, pod.meta.ns); own && !is_new(pod))
-      own->Add(own->ChargeOf(*pod.spec, !pod.IsFinished()));
+  if (!quotas.empty()) {
+    for (const Pod& pod : snapshot.pods) {
+      if (Quotas* own = FindOrNull(quotas, pod.meta.ns); own && !is_new(pod))
+        own->Add(own->ChargeOf(*pod.spec, !pod.IsFinished()));
+    }
   }
   const Admission admission(objects);
   std::map<std::string_view, RefusedPods> by_namespace;
